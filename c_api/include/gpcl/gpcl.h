@@ -1,0 +1,423 @@
+/* gpcl: point cloud filters on the GPU or the CPU, with PCL's results.
+ *
+ * This header is the whole C interface and its reference.
+ *
+ *   gpcl_context *context = gpcl_context_create(NULL);
+ *   gpcl_cloud cloud = gpcl_float_cloud(xyzi, count, 4);
+ *   gpcl_voxel_options voxel = {.grid.leaf = {0.2, 0.2, 0.2}};
+ *   gpcl_array points = {0};
+ *   gpcl_outputs outputs = {.points = &points};
+ *   if (gpcl_voxel_grid(context, &cloud, &voxel, &outputs) != GPCL_OK)
+ *     puts(gpcl_last_error(context));
+ *
+ * Zero every struct before you fill it: zero is each member's default, also
+ * for members that a later release adds.
+ *
+ * A result has the same bits on every run, thread count and back end. A call
+ * that fails leaves its input as it was, even when an output overlaps it. The
+ * library never exits or aborts, and prints only what GPCL_LOG asks for. */
+#ifndef GPCL_GPCL_H
+#define GPCL_GPCL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GPCL_API __attribute__((visibility("default")))
+
+#define GPCL_VERSION_MAJOR 0
+#define GPCL_VERSION_MINOR 1
+#define GPCL_VERSION_PATCH 0
+
+/* The most points or indices in one call, and the most bytes in one point. */
+#define GPCL_MAX_POINTS ((size_t)1 << 30)
+#define GPCL_MAX_STRIDE ((size_t)1 << 16)
+/* The smallest edge of a cell. */
+#define GPCL_MIN_LEAF 1e-18
+
+/* The version of the loaded library, as "major.minor.patch". */
+GPCL_API const char *gpcl_version(void);
+
+/* ---- Errors ------------------------------------------------------------- */
+
+typedef enum gpcl_status {
+  GPCL_OK = 0,
+  GPCL_ERROR_ARGUMENT,    /* an argument or a GPCL_ variable makes no sense */
+  GPCL_ERROR_LIMIT,       /* the input is past a limit stated above */
+  GPCL_ERROR_CAPACITY,    /* an output is too small; its `count` says the need */
+  GPCL_ERROR_MEMORY,      /* out of host or device memory */
+  GPCL_ERROR_UNAVAILABLE, /* the back end is absent or lacks something */
+  GPCL_ERROR_DEVICE       /* the driver reported a failure */
+} gpcl_status;
+
+/* The enumerator's name, such as "GPCL_ERROR_MEMORY". */
+GPCL_API const char *gpcl_status_name(gpcl_status status);
+
+/* ---- Contexts ----------------------------------------------------------- */
+
+/* Owns a stream, worker threads, pinned staging and scratch memory. Keep one
+ * for a stream of scans: once warm it allocates nothing. One thread at a time
+ * may use a context; any number of contexts may work at once. */
+typedef struct gpcl_context gpcl_context;
+
+typedef enum gpcl_backend {
+  /* What GPCL_BACKEND says, or GPCL_BACKEND_AUTO when it is unset. */
+  GPCL_BACKEND_DEFAULT = 0,
+  /* Picks by operation, size and where the data lives, and finishes on the CPU
+   * if the GPU fails. A back end asked for by name fails instead. */
+  GPCL_BACKEND_AUTO,
+  GPCL_BACKEND_CPU,
+  GPCL_BACKEND_CUDA,
+  GPCL_BACKEND_OPENCL
+} gpcl_backend;
+
+typedef struct gpcl_context_options {
+  gpcl_backend backend;
+  /* With `choose_device`, the GPU's number. Otherwise GPCL_DEVICE, or 0. */
+  bool choose_device;
+  int device;
+  /* CPU threads, the caller's included. 0: GPCL_THREADS, or one per core up to 8. */
+  int threads;
+  /* Memory kept between calls, in bytes; a call may use more. 0: no cap. */
+  size_t scratch_cap;
+  /* Stops `auto` from waking the GPU for host data: for programs too short to
+   * earn the driver's start back. gpcl_warm_up() still wakes it. */
+  bool stay_cold;
+  /* Runs the portable kernels in place of the tuned ones. Same bits, slower. */
+  bool portable;
+} gpcl_context_options;
+
+/* Touches no GPU and starts no thread. `options` may be NULL. Returns NULL only
+ * when out of memory; a bad option is reported by each call on the context. */
+GPCL_API gpcl_context *gpcl_context_create(const gpcl_context_options *options);
+
+/* Waits for the context's work and frees all that it holds. Accepts NULL. */
+GPCL_API void gpcl_context_destroy(gpcl_context *context);
+
+/* Names the cause if the context's last call failed; "" otherwise. */
+GPCL_API const char *gpcl_last_error(const gpcl_context *context);
+
+/* The back end that gave the last result; GPCL_BACKEND_DEFAULT before any. */
+GPCL_API gpcl_backend gpcl_last_backend(const gpcl_context *context);
+
+/* Why `auto` ran the last call on the CPU though the GPU suited it (no driver,
+ * still starting, out of memory, ...); "" otherwise. */
+GPCL_API const char *gpcl_last_fallback(const gpcl_context *context);
+
+/* Changes the back end for later calls. */
+GPCL_API gpcl_status gpcl_set_backend(gpcl_context *context, gpcl_backend backend);
+
+/* Queues later CUDA work on `stream`, a cudaStream_t or CUstream of the device's
+ * primary context. NULL restores the default: the legacy default stream for
+ * device memory, and a private stream for host memory. */
+GPCL_API gpcl_status gpcl_set_stream(gpcl_context *context, void *stream);
+
+/* Waits until the GPU is ready. Without this call `auto` serves from the CPU
+ * while the driver starts. Under `auto` a missing GPU is no error:
+ * gpcl_last_backend() and gpcl_last_fallback() tell the outcome. */
+GPCL_API gpcl_status gpcl_warm_up(gpcl_context *context);
+
+/* Waits for calls that left their count on the device. */
+GPCL_API gpcl_status gpcl_synchronize(gpcl_context *context);
+
+/* What a context holds, in bytes, over all back ends. */
+typedef struct gpcl_memory_use {
+  size_t scratch;       /* working memory, on the device or the host */
+  size_t copies;        /* copies of input and output, where the kernels run */
+  size_t staging;       /* host memory that those copies pass through */
+  uint64_t allocations; /* blocks allocated since the context was made */
+} gpcl_memory_use;
+
+GPCL_API gpcl_memory_use gpcl_get_memory_use(const gpcl_context *context);
+
+/* Warms up, then allocates `use` on the back end that large clouds would get.
+ * Pass what gpcl_get_memory_use() reported after your largest cloud. */
+GPCL_API gpcl_status gpcl_reserve(gpcl_context *context, const gpcl_memory_use *use);
+
+/* Frees the context's memory, lent results included. */
+GPCL_API void gpcl_trim(gpcl_context *context);
+
+/* ---- Back ends and devices ---------------------------------------------- */
+
+/* "auto", "cpu", "cuda" or "opencl"; "default" for GPCL_BACKEND_DEFAULT. */
+GPCL_API const char *gpcl_backend_name(gpcl_backend backend);
+
+/* Reads one of the four names, in either case. False for any other text. */
+GPCL_API bool gpcl_parse_backend(const char *name, gpcl_backend *backend);
+
+typedef struct gpcl_device_info {
+  char name[128];
+  char detail[256]; /* versions and sizes; or, if not usable, the reason */
+  bool usable;
+  bool is_gpu;
+} gpcl_device_info;
+
+/* Describes device number `device` of the CPU, CUDA or OpenCL back end, and
+ * waits for its driver if need be. Returns false past the last device; for
+ * device 0, `detail` then says why there is none. */
+GPCL_API bool gpcl_describe_device(gpcl_backend backend, int device, gpcl_device_info *info);
+
+/* ---- Memory ------------------------------------------------------------- */
+
+typedef enum gpcl_memory {
+  GPCL_MEMORY_HOST = 0, /* ordinary, pageable memory */
+  GPCL_MEMORY_PINNED,   /* page-locked by CUDA: copied with no staging */
+  GPCL_MEMORY_DEVICE    /* a CUDA device pointer, on the context's device */
+} gpcl_memory;
+
+/* For programs without CUDA headers; memory from CUDA itself works as well.
+ * Pinned and device memory need a CUDA device. gpcl_copy() waits for the copy. */
+GPCL_API gpcl_status gpcl_allocate(gpcl_context *context, gpcl_memory memory, size_t bytes,
+                                   void **data);
+GPCL_API void gpcl_free(gpcl_context *context, gpcl_memory memory, void *data);
+GPCL_API gpcl_status gpcl_copy(gpcl_context *context, void *to, gpcl_memory to_memory,
+                               const void *from, gpcl_memory from_memory, size_t bytes);
+
+/* A result. Give it room for `capacity` elements at `data`; one element for each
+ * input point is always enough. Or leave `capacity` 0, and the context lends its
+ * own memory of the kind `memory`: it sets `data`, aligned to 64 bytes, which
+ * holds until the context's next call ends and may be that call's input. */
+typedef struct gpcl_array {
+  void *data;
+  size_t capacity;
+  gpcl_memory memory;
+  size_t count; /* set by the call */
+} gpcl_array;
+
+/* ---- Clouds ------------------------------------------------------------- */
+
+/* Numbered as in pcl::PCLPointField and sensor_msgs/PointField. Little-endian. */
+typedef enum gpcl_type {
+  GPCL_INT8 = 1,
+  GPCL_UINT8,
+  GPCL_INT16,
+  GPCL_UINT16,
+  GPCL_INT32,
+  GPCL_UINT32,
+  GPCL_FLOAT32,
+  GPCL_FLOAT64,
+  GPCL_INT64,
+  GPCL_UINT64
+} gpcl_type;
+
+/* Bytes in one element; 0 for a value that is no gpcl_type. */
+GPCL_API size_t gpcl_type_size(gpcl_type type);
+
+/* How a voxel's points become one value of a field in its centroid. */
+typedef enum gpcl_merge {
+  /* Each element's mean, in its own type. A float is within 1 ulp of the exact
+   * mean; an integer is truncated towards zero. */
+  GPCL_MERGE_MEAN = 0,
+  GPCL_MERGE_COLOR,  /* 4-byte elements: the truncated mean of each byte */
+  GPCL_MERGE_NORMAL, /* float32 with a count of 3: summed and normalised */
+  GPCL_MERGE_LABEL,  /* one integer of up to 4 bytes: the commonest, then smallest */
+  GPCL_MERGE_NONE    /* left as in gpcl_voxel_options.blank */
+} gpcl_merge;
+
+typedef struct gpcl_field {
+  const char *name;
+  size_t offset; /* bytes from the start of the point; any alignment */
+  gpcl_type type;
+  size_t count; /* elements; 0 means 1 */
+  gpcl_merge merge;
+} gpcl_field;
+
+/* A view of the caller's points. The fields named x, y and z, in either case,
+ * are the position; each is one float32 or float64. A point whose position is
+ * not finite is in no voxel and passes no filter. */
+typedef struct gpcl_cloud {
+  const void *data;
+  size_t count;
+  size_t stride; /* bytes from one point to the next */
+  const gpcl_field *fields;
+  size_t field_count;
+  gpcl_memory memory;
+  /* Padded rows: `width` points start every `row_stride` bytes. 0: no padding. */
+  size_t width;
+  size_t row_stride;
+  /* If not NULL, the input is these points in this order, repeats included. They
+   * live where `data` does. Results that name points name them by their index in
+   * the cloud; results with an element per input point follow this list. */
+  const int32_t *indices;
+  size_t index_count;
+} gpcl_cloud;
+
+/* Describes host points of `floats_per_point` floats: x, y, z and, with four or
+ * more, intensity. */
+GPCL_API gpcl_cloud gpcl_float_cloud(const float *data, size_t count, size_t floats_per_point);
+
+/* ---- Grids -------------------------------------------------------------- */
+
+typedef enum gpcl_anchor {
+  GPCL_ANCHOR_ZERO = 0, /* a cell corner lies at (0, 0, 0), as in PCL */
+  GPCL_ANCHOR_MINIMUM,  /* at the low corner of the cloud's bounding box */
+  GPCL_ANCHOR_GIVEN     /* at `origin` */
+} gpcl_anchor;
+
+/* On each axis a point's cell is floor((x - origin) * (1 / leaf)), every step
+ * rounded to the coordinate's own type. Cells are ordered as in PCL: x fastest,
+ * then y, then z. Any finite position has a cell; past +-2^53, cells keep their
+ * order but are numbered more densely than the formula says. */
+typedef struct gpcl_grid_spec {
+  double leaf[3];
+  gpcl_anchor anchor;
+  double origin[3];
+} gpcl_grid_spec;
+
+/* The grid over one cloud. With no finite point, all but `spec` is zero. */
+typedef struct gpcl_grid {
+  gpcl_grid_spec spec; /* with `origin` filled in; the same cells for any cloud */
+  double min[3];       /* bounding box of the finite points */
+  double max[3];
+  int64_t min_cell[3];
+  uint64_t cells[3]; /* buckets on each axis */
+} gpcl_grid;
+
+/* ---- Filters ------------------------------------------------------------ */
+
+/* The results wanted from a filter; leave the others NULL. */
+typedef struct gpcl_outputs {
+  /* Whole points, `cloud->stride` bytes each, with no row padding. */
+  gpcl_array *points;
+  /* int32: each output point's index in the cloud. Not for centroids. */
+  gpcl_array *indices;
+  /* int32: the points dropped, in input order. Not with a voxel grid. */
+  gpcl_array *removed;
+
+  /* With a voxel grid only. */
+  gpcl_array *points_per_voxel; /* uint32 for each output point */
+  gpcl_array *voxel_cells;      /* three int64 for each output point */
+  gpcl_array *voxel_of_point;   /* int32 for each input point: its output point, or -1 */
+  gpcl_grid *grid;              /* in host memory; spans the points that reach the grid */
+
+  /* A uint32 in device memory. If set, the number of output points goes there and
+   * the call returns once its work is queued, with no wait for the stream (one, to
+   * check `cloud->indices`). The cloud and every output must be in device memory,
+   * with room for every input point; each `count` is set to that bound. */
+  uint32_t *device_count;
+} gpcl_outputs;
+
+/* Keeps the points whose `field` lies in [min, max], compared exactly. To get
+ * the float limits of pcl::PassThrough, round them to float first. */
+typedef struct gpcl_limits {
+  const char *field; /* its first element is tested; NULL or "" tests nothing */
+  double min;
+  double max;
+  bool negative;              /* keep the points outside instead */
+  bool negative_keeps_limits; /* with `negative`, keep values equal to a limit too */
+  bool keep_non_finite;       /* a NaN passes, and infinities compare as numbers */
+} gpcl_limits;
+
+typedef enum gpcl_policy {
+  GPCL_POLICY_CENTROID = 0, /* the merged point, in cell order: pcl::VoxelGrid */
+  GPCL_POLICY_FIRST,        /* the voxel's first point, in input order */
+  GPCL_POLICY_NEAREST,      /* the point nearest the cell's centre, in input order */
+  /* As pcl::UniformSampling, in cell order: nearest by a float distance over four
+   * components, the fourth being the 1 that pads PCL's points. */
+  GPCL_POLICY_UNIFORM
+} gpcl_policy;
+
+typedef struct gpcl_voxel_options {
+  gpcl_grid_spec grid;
+  gpcl_policy policy;  /* a tie in distance goes to the earlier point */
+  uint32_t min_points; /* voxels with fewer points are dropped */
+  gpcl_limits limits;  /* applied before the grid */
+  /* One point in host memory, whose bytes fill what a centroid's merged fields
+   * leave. NULL: zeros. */
+  const void *blank;
+} gpcl_voxel_options;
+
+/* Gives one point for each occupied cell. Memory follows the number of points,
+ * whatever the volume of their box. */
+GPCL_API gpcl_status gpcl_voxel_grid(gpcl_context *context, const gpcl_cloud *cloud,
+                                     const gpcl_voxel_options *options,
+                                     const gpcl_outputs *outputs);
+
+/* A point gets `transform`, then minus `translation`, then the inverse of
+ * `rotation`, and is tested against the bounds. As in PCL, a matrix within 1e-5 of
+ * the identity is skipped, and for float32 positions every number is rounded to
+ * float. Matrices are 3 x 4, row by row, in host memory. */
+typedef struct gpcl_box {
+  double min[3]; /* inclusive; may be infinite */
+  double max[3];
+  const double *transform; /* NULL: none */
+  double translation[3];
+  double rotation[3];             /* roll, pitch and yaw about x, y and z, in radians */
+  const double *inverse_rotation; /* if not NULL, used in place of `rotation` */
+  bool negative;                  /* keep the points outside instead */
+} gpcl_box;
+
+/* Keeps the points inside the box, unchanged and in input order. Points that are
+ * not finite are neither kept nor listed in `outputs->removed`. */
+GPCL_API gpcl_status gpcl_crop_box(gpcl_context *context, const gpcl_cloud *cloud,
+                                   const gpcl_box *box, const gpcl_outputs *outputs);
+
+/* Keeps the points within the limits, unchanged and in input order. Points that
+ * are not finite are listed in `outputs->removed`. */
+GPCL_API gpcl_status gpcl_pass_through(gpcl_context *context, const gpcl_cloud *cloud,
+                                       const gpcl_limits *limits, const gpcl_outputs *outputs);
+
+/* Keeps the points with min^2 <= (x^2 + y^2) + z^2 <= max^2, in the position's type. */
+typedef struct gpcl_range {
+  double min;
+  double max;
+  bool negative; /* keep the points outside instead */
+} gpcl_range;
+
+/* One step of a chain: set exactly one member. */
+typedef struct gpcl_step {
+  const double *transform; /* 3 x 4: moves x, y and z, as pcl::transformPointCloud */
+  const gpcl_range *range;
+  const gpcl_box *box;
+  const gpcl_limits *limits;
+  const gpcl_voxel_options *voxel; /* as the last step only */
+} gpcl_step;
+
+/* Gives what the steps would give one after another, with one upload and one
+ * download. Indices refer to `cloud`. */
+GPCL_API gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud,
+                                    const gpcl_step *steps, size_t step_count,
+                                    const gpcl_outputs *outputs);
+
+/* ---- The steps of a voxel filter ---------------------------------------- */
+
+/* Finds the cloud's bounding box and the buckets on each axis. `grid` points to
+ * memory of the kind `grid_memory`. */
+GPCL_API gpcl_status gpcl_find_grid(gpcl_context *context, const gpcl_cloud *cloud,
+                                    const gpcl_grid_spec *spec, gpcl_grid *grid,
+                                    gpcl_memory grid_memory);
+
+/* A bucket is an occupied cell; they are numbered in cell order. Bucket b holds
+ * the points order[begin[b]] to order[end[b] - 1]. Leave unwanted parts NULL. */
+typedef struct gpcl_buckets {
+  gpcl_array *bucket_of_point; /* int32 for each input point; -1 if it is not finite */
+  gpcl_array *order;           /* int32: the finite points, by bucket, then input order */
+  gpcl_array *begin;           /* uint32 for each bucket */
+  gpcl_array *end;             /* uint32 for each bucket */
+  gpcl_array *count;           /* uint32 for each bucket: end - begin */
+} gpcl_buckets;
+
+/* Builds the point-to-bucket table. */
+GPCL_API gpcl_status gpcl_hash_buckets(gpcl_context *context, const gpcl_cloud *cloud,
+                                       const gpcl_grid_spec *spec, const gpcl_buckets *buckets);
+
+/* Gives a uint8 for each point: 1 on the first point of each bucket, else 0. Each
+ * entry of `bucket_of_point` is -1, or less than its `count`. */
+GPCL_API gpcl_status gpcl_mark_first_in_bucket(gpcl_context *context,
+                                               const gpcl_array *bucket_of_point,
+                                               gpcl_array *markers);
+
+/* Keeps the points whose marker is not 0, unchanged and in input order. `markers`
+ * holds a uint8 for each input point. The cloud needs no fields. */
+GPCL_API gpcl_status gpcl_compact(gpcl_context *context, const gpcl_cloud *cloud,
+                                  const gpcl_array *markers, const gpcl_outputs *outputs);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
