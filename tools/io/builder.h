@@ -1,0 +1,20 @@
+/* Builds the cloud that a reader returns: its fields first, then its points. */
+#ifndef GPCL_IO_BUILDER_H
+#define GPCL_IO_BUILDER_H
+
+#include "report.h"
+
+/* Appends a field to the packed point, with a copy of `name`. */
+bool io_add_field(gpcl_cloud *cloud, const char *name, gpcl_type type, size_t count,
+                  gpcl_io_report *report);
+
+/* Refuses a count that no call of the library would take. */
+bool io_check_point_count(uint64_t count, gpcl_io_report *report);
+
+/* Gives the cloud `count` zeroed points; NULL on failure. Check first that the file has them. */
+unsigned char *io_allocate_points(gpcl_cloud *cloud, size_t count, gpcl_io_report *report);
+
+/* Makes room for one more element in an array of `count`; NULL on failure, with `array` kept. */
+void *io_grow(void *array, size_t count, size_t element_size, gpcl_io_report *report);
+
+#endif

@@ -1,0 +1,48 @@
+/* A file being read as lines of words, as bytes, or first one and then the other. */
+#ifndef GPCL_IO_INPUT_H
+#define GPCL_IO_INPUT_H
+
+#include "report.h"
+
+#include <stdio.h>
+
+typedef struct io_input {
+  FILE *stream;
+  uint64_t bytes_left;
+  char *line;
+  char *rest_of_line; /* NULL at the end of the file */
+  size_t line_number;
+  gpcl_io_report *report;
+} io_input;
+
+/* Close the input even if opening fails. */
+bool io_open_input(io_input *input, const char *path, gpcl_io_report *report);
+void io_close_input(io_input *input);
+
+/* Moves to the next line that is neither blank nor a # comment. The end is no failure. */
+bool io_next_line(io_input *input);
+bool io_at_end(const io_input *input);
+
+/* The line's next word, valid until the next line; NULL after the last. */
+char *io_next_word(io_input *input);
+size_t io_words_left(const io_input *input);
+
+/* Each takes one word, which errors call `what`. */
+bool io_read_word(io_input *input, const char *what, const char **word);
+bool io_read_value(io_input *input, const char *what, gpcl_type type, void *value);
+bool io_read_count(io_input *input, const char *what, uint64_t *count);
+
+bool io_read_bytes(io_input *input, void *bytes, size_t size);
+
+/* Fails unless the rest of the file could hold `count` points of `least_bytes` each. */
+bool io_check_room(io_input *input, uint64_t count, size_t least_bytes, bool is_text);
+
+/* Warns if data follows all that the header declared. PCL ignores it, so it is no error. */
+void io_warn_of_surplus(io_input *input, size_t count, bool is_text);
+
+void io_set_line_error(io_input *input, const char *format, ...) IO_PRINTF(2, 3);
+void io_set_short_data_error(io_input *input, uint64_t claimed, uint64_t found);
+#define IO_FAIL_LINE(...) (io_set_line_error(__VA_ARGS__), false)
+#define IO_FAIL_SHORT(...) (io_set_short_data_error(__VA_ARGS__), false)
+
+#endif

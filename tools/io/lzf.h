@@ -1,0 +1,32 @@
+/* LZF, the compression of binary_compressed PCD. A stream is a sequence of:
+ *
+ *   000LLLLL <L + 1 bytes>        bytes as they are
+ *   LLLddddd dddddddd             L + 2 bytes from d + 1 bytes back, for L in 1..6
+ *   111ddddd LLLLLLLL dddddddd    L + 9 bytes from d + 1 bytes back */
+#ifndef GPCL_IO_LZF_H
+#define GPCL_IO_LZF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Three bytes give at most 264. */
+enum { IO_LZF_BEST_RATIO = 88 };
+
+size_t io_lzf_bound(size_t size);
+
+/* `packed` needs room for io_lzf_bound(size) bytes, and `size` is below 2^32. Returns its size. */
+size_t io_lzf_compress(const unsigned char *plain, size_t size, unsigned char *packed);
+
+/* False unless the stream is sound and gives exactly `size` bytes. */
+bool io_lzf_decompress(const unsigned char *packed, size_t packed_size, unsigned char *plain,
+                       size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

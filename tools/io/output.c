@@ -1,0 +1,152 @@
+#include "output.h"
+
+#include "value.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NEW_FILE_MODE = 0666, PERMISSION_BITS = 0777, NAME_ATTEMPTS = 1000, LINK_SIZE = 32 };
+
+static bool fail(io_output *output, int cause) {
+  return IO_FAIL(output->report, "cannot write: %s", strerror(cause));
+}
+
+/* Includes the last slash. */
+static int folder_length(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? (int)(slash - path) + 1 : 0;
+}
+
+static void descriptor_link(int descriptor, char link[LINK_SIZE]) {
+  snprintf(link, LINK_SIZE, "/proc/self/fd/%d", descriptor);
+}
+
+/* A file with no name vanishes however the process ends. -1 where the system has none. */
+static int create_unnamed(const io_output *output) {
+  char folder[PATH_MAX + 1];
+  snprintf(folder, sizeof folder, "%.*s.", folder_length(output->path), output->path);
+  int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+  char link[LINK_SIZE];
+  descriptor_link(descriptor, link);
+  if (descriptor < 0 || access(link, F_OK) == 0)
+    return descriptor;
+  close(descriptor);
+  return -1;
+}
+
+/* A request to stop waits while a temporary name exists, so that none is left behind. */
+static void hold_signals(io_output *output) {
+  sigset_t stops;
+  sigemptyset(&stops);
+  sigaddset(&stops, SIGHUP);
+  sigaddset(&stops, SIGINT);
+  sigaddset(&stops, SIGTERM);
+  output->holds_signals = pthread_sigmask(SIG_BLOCK, &stops, &output->callers_signals) == 0;
+}
+
+static int create_or_link(const char *name, int unnamed) {
+  if (unnamed < 0)
+    return open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+  char link[LINK_SIZE];
+  descriptor_link(unnamed, link);
+  return linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0 ? unnamed : -1;
+}
+
+/* Gives a free name beside the output to the file `unnamed`, or to a new one if that is -1.
+ * Returns its descriptor, or -1 with errno set. */
+static int take_temporary_name(io_output *output, int unnamed) {
+  hold_signals(output);
+  errno = EEXIST;
+  for (int attempt = 0; attempt < NAME_ATTEMPTS && errno == EEXIST; attempt++) {
+    snprintf(output->temporary, PATH_MAX, "%.*s.gpcl-%d-%d.tmp", folder_length(output->path),
+             output->path, (int)getpid(), attempt);
+    int descriptor = create_or_link(output->temporary, unnamed);
+    if (descriptor >= 0)
+      return descriptor;
+  }
+  output->temporary[0] = '\0';
+  return -1;
+}
+
+bool io_open_output(io_output *output, const char *path, gpcl_io_report *report) {
+  *output = (io_output){.report = report};
+  if (!realpath(path, output->path) && snprintf(output->path, PATH_MAX, "%s", path) >= PATH_MAX)
+    return fail(output, ENAMETOOLONG);
+  struct stat older;
+  bool replaces = stat(output->path, &older) == 0;
+  if (replaces && !S_ISREG(older.st_mode))
+    return IO_FAIL(report, "cannot write: it exists and is not a regular file");
+  /* A rename would get past the older file's write protection. */
+  if (replaces && access(output->path, W_OK) != 0)
+    return fail(output, errno);
+
+  int descriptor = create_unnamed(output);
+  if (descriptor < 0)
+    descriptor = take_temporary_name(output, -1);
+  if (descriptor < 0)
+    return fail(output, errno);
+  /* May fail: FAT has no permissions. */
+  if (replaces)
+    fchmod(descriptor, older.st_mode & PERMISSION_BITS);
+  output->stream = fdopen(descriptor, "wb");
+  if (output->stream)
+    return true;
+  close(descriptor);
+  return fail(output, ENOMEM);
+}
+
+bool io_commit_output(io_output *output) {
+  if (output->write_error)
+    return fail(output, output->write_error);
+  int descriptor = fileno(output->stream);
+  /* Without the sync, a power cut could leave the new name on missing data. */
+  if (fflush(output->stream) != 0 || fdatasync(descriptor) != 0 ||
+      (!output->temporary[0] && take_temporary_name(output, descriptor) < 0) ||
+      rename(output->temporary, output->path) != 0)
+    return fail(output, errno);
+  output->temporary[0] = '\0';
+  return true;
+}
+
+void io_close_output(io_output *output) {
+  if (output->stream)
+    fclose(output->stream);
+  if (output->temporary[0])
+    unlink(output->temporary);
+  if (output->holds_signals)
+    pthread_sigmask(SIG_SETMASK, &output->callers_signals, NULL);
+}
+
+void io_write_bytes(io_output *output, const void *bytes, size_t size) {
+  if (size > 0 && !output->write_error && fwrite_unlocked(bytes, 1, size, output->stream) != size)
+    output->write_error = errno;
+}
+
+void io_write_text(io_output *output, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  if (!output->write_error && vfprintf(output->stream, format, values) < 0)
+    output->write_error = errno;
+  va_end(values);
+}
+
+void io_write_value(io_output *output, const void *value, gpcl_type type, bool as_text) {
+  if (!as_text) {
+    io_write_bytes(output, value, io_type_size(type));
+    return;
+  }
+  char text[IO_VALUE_TEXT_SIZE];
+  io_write_bytes(output, " ", output->line_has_values);
+  io_write_bytes(output, text, io_format_value(value, type, text));
+  output->line_has_values = true;
+}
+
+void io_end_record(io_output *output, bool as_text) {
+  io_write_bytes(output, "\n", as_text);
+  output->line_has_values = false;
+}

@@ -1,0 +1,128 @@
+#include "value.h"
+
+#include <errno.h>
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "points are little-endian");
+
+static const io_type_info types[] = {
+    [GPCL_INT8] = {"int8", 1, 'I', "char"},        [GPCL_UINT8] = {"uint8", 1, 'U', "uchar"},
+    [GPCL_INT16] = {"int16", 2, 'I', "short"},     [GPCL_UINT16] = {"uint16", 2, 'U', "ushort"},
+    [GPCL_INT32] = {"int32", 4, 'I', "int"},       [GPCL_UINT32] = {"uint32", 4, 'U', "uint"},
+    [GPCL_FLOAT32] = {"float32", 4, 'F', "float"}, [GPCL_FLOAT64] = {"float64", 8, 'F', "double"},
+    [GPCL_INT64] = {"int64", 8, 'I', NULL},        [GPCL_UINT64] = {"uint64", 8, 'U', NULL}};
+
+const io_type_info *io_describe_type(gpcl_type type) {
+  return type >= GPCL_INT8 && type <= GPCL_UINT64 ? &types[type] : NULL;
+}
+
+size_t io_type_size(gpcl_type type) {
+  return types[type].size;
+}
+
+static uint64_t load_unsigned(const void *value, size_t size) {
+  uint64_t bits = 0;
+  memcpy(&bits, value, size);
+  return bits;
+}
+
+static uint64_t sign_bit(size_t size) {
+  return (uint64_t)1 << (8 * size - 1);
+}
+
+static int64_t load_signed(const void *value, size_t size) {
+  return (int64_t)((load_unsigned(value, size) ^ sign_bit(size)) - sign_bit(size));
+}
+
+double io_value_as_double(const void *value, gpcl_type type) {
+  if (types[type].kind == 'I')
+    return (double)load_signed(value, types[type].size);
+  if (types[type].kind == 'U')
+    return (double)load_unsigned(value, types[type].size);
+  if (type == GPCL_FLOAT32) {
+    float narrow;
+    memcpy(&narrow, value, sizeof narrow);
+    return narrow;
+  }
+  double wide;
+  memcpy(&wide, value, sizeof wide);
+  return wide;
+}
+
+/* A float32 is rounded once, from the text: going through a double would round twice. */
+static bool parse_real(const char *text, gpcl_type type, void *value) {
+  char *end;
+  errno = 0;
+  if (type == GPCL_FLOAT32) {
+    float narrow = strtof(text, &end);
+    memcpy(value, &narrow, sizeof narrow);
+  } else {
+    double wide = strtod(text, &end);
+    memcpy(value, &wide, sizeof wide);
+  }
+  bool overflowed = errno == ERANGE && isinf(io_value_as_double(value, type));
+  return end != text && *end == '\0' && !overflowed;
+}
+
+/* Scripts that print a whole table as floats write 255 as "255.0" or "2.55e+02", and a missing
+ * return as "nan" in every column, which PCL reads as 0. */
+static bool parse_magnitude(const char *text, uint64_t *magnitude) {
+  if (*text == '-' || *text == '+')
+    return false;
+  char *end;
+  errno = 0;
+  *magnitude = strtoull(text, &end, 10);
+  if (end != text && *end == '\0')
+    return errno == 0;
+  double real;
+  if (!parse_real(text, GPCL_FLOAT64, &real) || real >= 0x1p53)
+    return false;
+  *magnitude = isnan(real) ? 0 : (uint64_t)real;
+  return isnan(real) || real == (double)*magnitude;
+}
+
+static bool parse_integer(const char *text, const io_type_info *type, void *value) {
+  bool negative = *text == '-';
+  uint64_t magnitude;
+  if (!parse_magnitude(text + (negative || *text == '+'), &magnitude))
+    return false;
+  uint64_t half = sign_bit(type->size);
+  uint64_t most = type->kind == 'I' ? half - !negative : negative ? 0 : half - 1 + half;
+  uint64_t bits = negative ? 0 - magnitude : magnitude;
+  memcpy(value, &bits, type->size);
+  return magnitude <= most;
+}
+
+bool io_parse_value(const char *text, gpcl_type type, void *value) {
+  return types[type].kind == 'F' ? parse_real(text, type, value)
+                                 : parse_integer(text, &types[type], value);
+}
+
+/* 9 digits identify any float32 and 17 any float64; up to two fewer often do. */
+static int format_real(const void *value, gpcl_type type, char *text) {
+  double real = io_value_as_double(value, type);
+  if (isnan(real))
+    return snprintf(text, IO_VALUE_TEXT_SIZE, "nan");
+  int enough = type == GPCL_FLOAT32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+  for (int digits = enough - 2; digits < enough; digits++) {
+    int length = snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", digits, real);
+    unsigned char again[sizeof real];
+    if (parse_real(text, type, again) && memcmp(again, value, types[type].size) == 0)
+      return length;
+  }
+  return snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", enough, real);
+}
+
+size_t io_format_value(const void *value, gpcl_type type, char text[IO_VALUE_TEXT_SIZE]) {
+  size_t size = types[type].size;
+  if (types[type].kind == 'I')
+    return snprintf(text, IO_VALUE_TEXT_SIZE, "%" PRId64, load_signed(value, size));
+  if (types[type].kind == 'U')
+    return snprintf(text, IO_VALUE_TEXT_SIZE, "%" PRIu64, load_unsigned(value, size));
+  return format_real(value, type, text);
+}
