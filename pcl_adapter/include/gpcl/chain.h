@@ -1,0 +1,167 @@
+// Several filters in one call, with one upload and one download. This header needs neither ROS nor
+// PCL, and filters a sensor_msgs PointCloud2 of ROS 1 or 2 straight from its bytes:
+//
+//   gpcl::Chain chain;
+//   chain.range(1, 80).cropBox({-40, -40, -2}, {40, 40, 4}).voxelGrid(0.2);
+//   if (!chain.filter(*scan, filtered))
+//     std::cerr << chain.getLastError() << '\n';
+//
+// For PCL's typed clouds, include <gpcl/filters/chain.h>.
+#pragma once
+
+#include <gpcl/backend.h>
+#include <gpcl/box.h>
+#include <gpcl/detail/message_layout.h>
+#include <gpcl/gpcl.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace gpcl {
+
+// Steps run in the order added. Build a chain once; one thread at a time may use it.
+class Chain : public BackendControl {
+public:
+  // Moves x, y and z, as pcl::transformPointCloud. Normals stay as they are.
+  Chain &transform(const Matrix3x4 &rows) {
+    add(Kind::kTransform).matrix = rows;
+    return *this;
+  }
+
+  // Takes what rowsOf() does, such as an Eigen::Affine3f.
+  template <typename Matrix, typename = decltype(std::declval<const Matrix &>()(0, 0))>
+  Chain &transform(const Matrix &matrix) {
+    return transform(rowsOf(matrix));
+  }
+
+  // Keeps the points whose distance from the origin lies in [min, max].
+  Chain &range(double min, double max, bool negative = false) {
+    add(Kind::kRange).range = {min, max, negative};
+    return *this;
+  }
+
+  // As pcl::CropBox.
+  Chain &cropBox(const Box &box) {
+    add(Kind::kBox).box = box;
+    return *this;
+  }
+
+  Chain &cropBox(const Vector3 &min, const Vector3 &max, bool negative = false) {
+    return cropBox(Box{min, max, negative});
+  }
+
+  // As the typed pcl::PassThrough, for a field of any type. For a float the limits are rounded.
+  Chain &passThrough(std::string field, double min, double max, bool negative = false) {
+    Step &step = add(Kind::kLimits);
+    step.field = std::move(field);
+    step.range = {min, max, negative};
+    return *this;
+  }
+
+  // As pcl::VoxelGrid for that kind of cloud. It must be the last step.
+  Chain &voxelGrid(const Vector3 &leaf, gpcl_policy policy = GPCL_POLICY_CENTROID,
+                   std::uint32_t min_points = 0) {
+    gpcl_voxel_options &voxel = add(Kind::kVoxel).voxel;
+    std::copy(leaf.begin(), leaf.end(), voxel.grid.leaf);
+    voxel.policy = policy;
+    voxel.min_points = min_points;
+    return *this;
+  }
+
+  Chain &voxelGrid(double leaf, gpcl_policy policy = GPCL_POLICY_CENTROID,
+                   std::uint32_t min_points = 0) {
+    return voxelGrid({leaf, leaf, leaf}, policy, min_points);
+  }
+
+  // Gives one row of points, with the input's header and fields. `output` may be `input`. A failure
+  // prints nothing, returns false and leaves both as they were; getLastError() names the cause.
+  template <typename Cloud>
+  bool filter(const Cloud &input, Cloud &output) {
+    using Layout = detail::Layout<Cloud>;
+    return attempt([&](detail::Workspace &workspace) {
+      const gpcl_cloud cloud = Layout::view(input, detail::Merged::kAllFields, workspace);
+      Layout::assign(input, run(workspace, cloud, Layout::blank()), output);
+      if (std::any_of(steps_.begin(), steps_.end(), dropsNonFinite))
+        output.is_dense = true;
+    });
+  }
+
+private:
+  enum class Kind { kTransform, kRange, kBox, kLimits, kVoxel };
+
+  struct Step {
+    Kind kind = Kind::kTransform;
+    Matrix3x4 matrix{};
+    gpcl_range range{};
+    Box box;
+    std::string field;
+    gpcl_voxel_options voxel{};
+    // These point into the members above, so each call sets them: a chain may be copied.
+    gpcl_box box_view{};
+    gpcl_limits limits{};
+  };
+
+  static bool dropsNonFinite(const Step &step) { return step.kind != Kind::kTransform; }
+
+  Step &add(Kind kind) {
+    steps_.emplace_back();
+    steps_.back().kind = kind;
+    return steps_.back();
+  }
+
+  static gpcl_limits limitsOf(const Step &step, const gpcl_cloud &cloud) {
+    const gpcl_field *field = detail::findField(cloud, step.field.c_str());
+    const bool rounds = field && field->type == GPCL_FLOAT32;
+    gpcl_limits limits{};
+    limits.field = step.field.c_str();
+    limits.min = rounds ? static_cast<float>(step.range.min) : step.range.min;
+    limits.max = rounds ? static_cast<float>(step.range.max) : step.range.max;
+    limits.negative = step.range.negative;
+    return limits;
+  }
+
+  static gpcl_step viewOf(Step &step, const gpcl_cloud &cloud, const void *blank) {
+    gpcl_step view{};
+    switch (step.kind) {
+    case Kind::kTransform:
+      view.transform = step.matrix.data();
+      break;
+    case Kind::kRange:
+      view.range = &step.range;
+      break;
+    case Kind::kBox:
+      step.box_view = step.box.view();
+      view.box = &step.box_view;
+      break;
+    case Kind::kLimits:
+      step.limits = limitsOf(step, cloud);
+      view.limits = &step.limits;
+      break;
+    case Kind::kVoxel:
+      step.voxel.blank = blank;
+      view.voxel = &step.voxel;
+      break;
+    }
+    return view;
+  }
+
+  gpcl_array run(detail::Workspace &workspace, const gpcl_cloud &cloud, const void *blank) {
+    views_.clear();
+    for (Step &step : steps_)
+      views_.push_back(viewOf(step, cloud, blank));
+    gpcl_array points{};
+    gpcl_outputs outputs{};
+    outputs.points = &points;
+    workspace.check(
+        gpcl_run_chain(workspace.context, &cloud, views_.data(), views_.size(), &outputs));
+    return points;
+  }
+
+  std::vector<Step> steps_;
+  std::vector<gpcl_step> views_;
+};
+
+} // namespace gpcl
