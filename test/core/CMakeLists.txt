@@ -1,0 +1,50 @@
+# The tests of the C interface. Their oracle is brute force, written from gpcl.h alone.
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+add_library(core_test_support OBJECT
+  support/backends.cpp
+  support/buffer.cpp
+  support/call.cpp
+  support/centroid.cpp
+  support/cloud.cpp
+  support/operation.cpp
+  support/outcome.cpp
+  support/point_rules.cpp
+  support/reference.cpp
+  support/scenes.cpp)
+gpcl_apply_conventions(core_test_support)
+target_link_libraries(core_test_support PUBLIC gpcl::gpcl GTest::gtest)
+# The time to run goes into the references and the time to compile into the cases' assertions.
+target_compile_options(core_test_support PRIVATE -O1 INTERFACE -O0)
+
+gpcl_add_test(core_test
+  SOURCES
+    arguments_test.cpp
+    auto_test.cpp
+    chain_test.cpp
+    compact_test.cpp
+    context_test.cpp
+    crop_box_test.cpp
+    cuda_memory_test.cpp
+    cuda_stream_test.cpp
+    environment_test.cpp
+    find_grid_test.cpp
+    hash_buckets_test.cpp
+    input_test.cpp
+    mark_first_test.cpp
+    memory_use_test.cpp
+    output_test.cpp
+    pass_through_test.cpp
+    voxel_grid_test.cpp
+    voxel_merge_test.cpp
+  LIBRARIES core_test_support ${CMAKE_DL_LIBS})
+
+gpcl_add_test(robustness_test
+  SOURCES
+    robustness/fault_test.cpp
+    robustness/process_test.cpp
+    robustness/threads_test.cpp
+  LIBRARIES core_test_support)
+target_include_directories(robustness_test PRIVATE . ${PROJECT_SOURCE_DIR})

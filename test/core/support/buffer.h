@@ -1,0 +1,33 @@
+// Bytes in pageable, pinned or device memory.
+#pragma once
+
+#include "cloud.h"
+
+namespace core_test {
+
+constexpr gpcl_memory kEveryMemory[] = {GPCL_MEMORY_HOST, GPCL_MEMORY_PINNED, GPCL_MEMORY_DEVICE};
+
+const char *memory_name(gpcl_memory memory);
+
+Bytes read_memory(const void *data, gpcl_memory memory, size_t size);
+
+// Ends where its allocation does, so that a sanitizer sees any access past it.
+class Buffer {
+public:
+  Buffer(gpcl_memory memory, const Bytes &contents, size_t misalignment = 0);
+  Buffer(const Buffer &) = delete;
+  Buffer &operator=(const Buffer &) = delete;
+  ~Buffer();
+
+  void *data() const { return static_cast<uint8_t *>(block_) + misalignment_; }
+  Bytes read() const { return read_memory(data(), memory_, size_); }
+  void write(const Bytes &contents);
+
+private:
+  gpcl_memory memory_;
+  size_t size_;
+  size_t misalignment_;
+  void *block_ = nullptr;
+};
+
+} // namespace core_test
