@@ -1,12 +1,13 @@
 # Sets GPCL_HAVE_PCL.
 
+set(GPCL_OLDEST_PCL 1.10)
 set(GPCL_HAVE_PCL OFF)
 if(NOT GPCL_WITH_PCL)
   gpcl_note_part("PCL adapter" "left out: GPCL_WITH_PCL is off")
 elseif(NOT CMAKE_CXX_COMPILER)
   gpcl_note_part("PCL adapter" "left out: no C++ compiler")
 else()
-  find_package(PCL 1.10 QUIET COMPONENTS common filters)
+  find_package(PCL ${GPCL_OLDEST_PCL} QUIET COMPONENTS common filters)
   if(PCL_FOUND)
     set(GPCL_HAVE_PCL ON)
     gpcl_note_part("PCL adapter" "built for PCL ${PCL_VERSION}")

@@ -1,0 +1,33 @@
+# Install rules for the library and the C++ headers, with files for find_package and pkg-config.
+# Every path in them is relative, so the installed tree can move.
+
+include(CMakePackageConfigHelpers)
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpcl)
+
+install(TARGETS gpcl EXPORT gpclTargets
+  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY c_api/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+if(TARGET gpcl_cpp)
+  install(TARGETS gpcl_cpp EXPORT gpclTargets)
+  install(DIRECTORY pcl_adapter/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endif()
+install(EXPORT gpclTargets NAMESPACE gpcl:: DESTINATION ${config_dir})
+
+# A set of its own, which gpclConfig.cmake loads only for a project that has PCL.
+if(TARGET gpcl_pcl)
+  install(TARGETS gpcl_pcl EXPORT gpclPclTargets)
+  install(EXPORT gpclPclTargets NAMESPACE gpcl:: DESTINATION ${config_dir})
+endif()
+
+configure_package_config_file(cmake/gpclConfig.cmake.in gpclConfig.cmake
+  INSTALL_DESTINATION ${config_dir} NO_SET_AND_CHECK_MACRO)
+# Before 1.0, a minor release may change the interface.
+write_basic_package_version_file(gpclConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/gpclConfig.cmake ${PROJECT_BINARY_DIR}/gpclConfigVersion.cmake
+  DESTINATION ${config_dir})
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/gpcl.pc.in gpcl.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/gpcl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,23 @@
+# Only three files include PCL's headers, which are slow: the two lists of subjects, and drop_in_test.
+# -O1 without debug information is the quickest build that still runs quickly.
+function(gpcl_add_adapter_test name)
+  gpcl_add_test(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE gpcl::pcl)
+  target_compile_options(${name} PRIVATE -O1 -g0)
+  set_target_properties(${name} PROPERTIES CXX_STANDARD 14)
+endfunction()
+
+gpcl_add_adapter_test(drop_in_test SOURCES drop_in_test.cpp)
+target_compile_definitions(drop_in_test PRIVATE PCL_NO_PRECOMPILE)
+
+if(TARGET gpcl_io)
+  gpcl_add_adapter_test(against_pcl_test LIBRARIES gpcl_io SOURCES
+    point_type_subjects.cpp subjects.cpp message.cpp voxel_reference.cpp against_pcl.cpp
+    voxel_grid_test.cpp crop_box_test.cpp pass_through_test.cpp selection_test.cpp
+    uniform_sampling_test.cpp every_filter_test.cpp message_chain_test.cpp)
+endif()
+
+if(TARGET voxel_demo)
+  add_test(NAME voxel_demo_agrees_with_pcl COMMAND voxel_demo data/street.pcd
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()

@@ -1,0 +1,48 @@
+// The fixture of the cases: it runs a job on the back end under test and judges the outcome.
+#pragma once
+
+#include "on_backend.h"
+#include "subject.h"
+#include "voxel_reference.h"
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+namespace adapter_test {
+
+constexpr Filter kFilters[] = {Filter::kVoxelGrid, Filter::kCropBox, Filter::kPassThrough,
+                               Filter::kUniformSampling};
+
+// Header, shape, is_dense, fields, and the bytes of every field.
+testing::AssertionResult sameCloud(const Message &got, const Message &expected);
+
+testing::AssertionResult mentions(const std::string &error, const std::string &cause);
+
+// A PCL type, a user's type and the blob, less any that lacks `filter`.
+std::vector<const Subject *> formsOf(Filter filter);
+
+// About four points to a voxel of the default Job, and a sixth of them in its box.
+Message sampleCloud(const Subject &subject, unsigned seed = 1);
+
+class AgainstPcl : public OnBackend {
+protected:
+  // Expects success, on the back end under test.
+  static Outcome run(const Subject &subject, Job job, const Message &input);
+
+  // Expects an error that names `cause`, and no output.
+  static void expectRefusal(const Subject &subject, Job job, const Message &input,
+                            const std::string &cause);
+
+  // Expects PCL's outcome, as far as the contract promises it for this filter. Returns gpcl's.
+  static Outcome expectPclsResult(const Subject &subject, const Job &job, const Message &input);
+
+  // The same, for every form of the job's filter, on sampleCloud() with and without holes.
+  static void expectPclsResultInEveryForm(const Job &job);
+
+  // For inputs on which PCL is wrong: expects the exact reference's mean in every field.
+  static Outcome expectExactVoxels(const Subject &subject, const Job &job, const Message &input);
+};
+
+} // namespace adapter_test

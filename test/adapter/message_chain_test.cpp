@@ -1,0 +1,98 @@
+// gpcl::Chain on a message. This file includes nothing of ROS or PCL.
+#include "against_pcl.h"
+
+#include <gpcl/chain.h>
+
+#include <cmath>
+
+#ifdef PCL_VERSION
+#error "<gpcl/chain.h> must not need PCL"
+#endif
+
+namespace adapter_test {
+namespace {
+
+class MessageChain : public AgainstPcl {
+protected:
+  Message apply(const Message &input) {
+    Message output;
+    chain.setBackend(GetParam());
+    EXPECT_TRUE(chain.filter(input, output)) << chain.getLastError();
+    EXPECT_EQ(chain.getLastBackend(), GetParam());
+    return output;
+  }
+
+  gpcl::Chain chain;
+  Message scan = sampleCloud(blob());
+};
+GPCL_ON_EVERY_BACKEND(MessageChain);
+
+TEST_P(MessageChain, GivesWhatPclsFiltersGiveInTurn) {
+  Job crop(Filter::kCropBox), pass(Filter::kPassThrough), voxel(Filter::kVoxelGrid);
+  pass.field = "intensity";
+  pass.min = 20;
+  pass.max = 100;
+  voxel.min_points = 2;
+  Message expected = scan;
+  for (const Job &job : {crop, pass, voxel})
+    expected = expectPclsResult(blob(), job, expected).cloud;
+  chain.cropBox({-1.5, -2, -1}, {2, 1.25, 2.5})
+      .passThrough("intensity", 20, 100)
+      .voxelGrid(0.7, GPCL_POLICY_CENTROID, 2);
+  EXPECT_TRUE(sameCloud(apply(scan), expected));
+}
+
+TEST_P(MessageChain, MeasuresRangeAfterTheTransform) {
+  chain.transform({1, 0, 0, 10, 0, 1, 0, 0, 0, 0, 1, 0}).range(1, 5);
+  const Message input = cloudAt(scan, {{-10, 0.5f, 0}, {-7, 4, 0}, {0, 0, 2}, {-10, 0, 1}});
+  Message expected = gather(input, {1, 3});
+  expected.setPosition(0, {3, 4, 0});
+  expected.setPosition(1, {0, 0, 1});
+  EXPECT_TRUE(sameCloud(apply(input), expected));
+}
+
+TEST_P(MessageChain, RoundsLimitsForAFloatFieldOnly) {
+  Message input = randomCloud(packedPrototype({{"x"}, {"y"}, {"z"}, {"t", 0, GPCL_FLOAT64}}), 3, 1);
+  for (int i = 0; i < 3; ++i) {
+    input.set(i, input.field("z"), 0.1f);
+    input.set(i, input.field("t"), 1.7e9 + i);
+  }
+  chain.passThrough("z", 0, 0.1).passThrough("t", 1.7e9 + 0.5, 1.7e9 + 1.5);
+  EXPECT_TRUE(sameCloud(apply(input), gather(input, {1})));
+}
+
+TEST_P(MessageChain, ReadsPaddedRowsInPlace) {
+  chain.voxelGrid(0.7);
+  const Message expected = apply(withHoles(scan));
+  Message padded = withPaddedRows(withHoles(scan), 30, 10);
+  ASSERT_TRUE(chain.filter(padded, padded));
+  EXPECT_TRUE(sameCloud(padded, expected));
+  EXPECT_TRUE(padded.is_dense);
+  EXPECT_EQ(padded.row_step, padded.data.size());
+}
+
+TEST_P(MessageChain, OutlivesTheChainThatItWasCopiedFrom) {
+  chain = gpcl::Chain().cropBox({0, 0, 0}, {9, 9, 9}, true).passThrough("x", 0, 9, true);
+  const Message output = apply(scan);
+  ASSERT_GT(output.size(), 0u);
+  for (std::size_t i = 0; i < output.size(); ++i)
+    ASSERT_LT(output.position(i)[0], 0);
+}
+
+TEST_P(MessageChain, RefusesBigEndianDataAndLeavesTheOutputAlone) {
+  chain.voxelGrid(0.7).setBackend(GetParam());
+  Message input = scan, output = scan;
+  input.is_bigendian = true;
+  EXPECT_FALSE(chain.filter(input, output));
+  EXPECT_TRUE(mentions(chain.getLastError(), "big-endian"));
+  EXPECT_TRUE(sameCloud(output, scan));
+}
+
+TEST_P(MessageChain, RefusesAStepAfterTheVoxelGrid) {
+  chain.voxelGrid(0.7).range(0, 1).setBackend(GetParam());
+  EXPECT_FALSE(chain.filter(scan, scan));
+  EXPECT_TRUE(mentions(chain.getLastError(), "last"));
+}
+
+} // namespace
+} // namespace adapter_test
