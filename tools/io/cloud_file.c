@@ -55,7 +55,7 @@ static bool require_format(const char *path, const file_format **format, gpcl_io
 
 /* Numbers have a decimal point whatever the program's locale. Only this thread is affected. */
 static locale_t begin_call(gpcl_io_report *report) {
-  report->error[0] = report->warning[0] = '\0';
+  *report = (gpcl_io_report){0};
   locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   if (!plain)
     io_set_error(report, "out of memory");
@@ -116,12 +116,25 @@ static bool check_view(const gpcl_cloud *cloud, gpcl_io_report *report) {
   return has_data || IO_FAIL(report, "the cloud has no fields");
 }
 
+static bool require_writer(const char *path, gpcl_encoding encoding, const file_format **format,
+                           gpcl_io_report *report) {
+  IO_TRY(require_format(path, format, report));
+  return (unsigned)encoding <= (*format)->last_encoding ||
+         IO_FAIL(report, "a .%s file cannot be %s; use binary, or a .pcd file", (*format)->ending,
+                 gpcl_encoding_name(encoding));
+}
+
+bool gpcl_check_output(const char *path, gpcl_encoding encoding, gpcl_io_report *report) {
+  const file_format *format;
+  *report = (gpcl_io_report){0};
+  bool possible = require_writer(path, encoding, &format, report);
+  io_finish_report(report, path);
+  return possible;
+}
+
 static bool write_file(const char *path, const gpcl_cloud_file *file, gpcl_io_report *report) {
   const file_format *format;
-  IO_TRY(require_format(path, &format, report));
-  if ((unsigned)file->encoding > format->last_encoding)
-    return IO_FAIL(report, "a .%s file cannot be %s; use binary, or a .pcd file", format->ending,
-                   gpcl_encoding_name(file->encoding));
+  IO_TRY(require_writer(path, file->encoding, &format, report));
   IO_TRY(check_view(&file->cloud, report));
   if (io_point_count(&file->cloud) % file->height != 0)
     return IO_FAIL(report, "%zu points do not fill %zu rows", io_point_count(&file->cloud),

@@ -1,0 +1,139 @@
+// What each filter option does, on clouds small enough to work out by hand.
+#include "process.h"
+
+#include <memory>
+
+namespace tools_test {
+namespace {
+
+class Filter : public FileTest {
+protected:
+  Outcome run(const std::string &command, const std::string &options) const {
+    return run_gpcl({command, path("in.pcd"), path("out.pcd")}, options);
+  }
+
+  std::unique_ptr<Cloud> filter(const std::string &command, const std::string &options) const {
+    const Outcome outcome = run(command, options);
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
+    return std::make_unique<Cloud>(path("out.pcd"));
+  }
+
+  Numbers x_after(const std::string &command, const std::string &options) const {
+    return filter(command, options)->values("x");
+  }
+
+  void given(const std::string &fields, const Words &rows) const {
+    put("in.pcd", text_pcd(fields, rows));
+  }
+};
+
+TEST_F(Filter, VoxelTakesEachOptionOfTheGrid) {
+  given(xyz_fields, {"2.5 0 0", "0.125 0 0", "0.625 0 0", "1.5 1 0"});
+  EXPECT_EQ(x_after("voxel", "--leaf 1"), (Numbers{0.375, 2.5, 1.5}));
+  EXPECT_EQ(x_after("voxel", "--leaf=2,4,1"), (Numbers{0.75, 2.5}));
+  EXPECT_EQ(x_after("voxel", "--leaf 1 --policy first"), (Numbers{2.5, 0.125, 1.5}));
+  EXPECT_EQ(x_after("voxel", "--leaf 1 --policy nearest"), (Numbers{2.5, 0.625, 1.5}));
+  EXPECT_EQ(x_after("voxel", "--leaf 1 --policy uniform"), (Numbers{0.625, 2.5, 1.5}));
+  EXPECT_EQ(x_after("voxel", "--leaf 1 --min-points 2"), Numbers{0.375});
+  EXPECT_EQ(x_after("voxel", "--leaf 1 --origin -0.5,0,0"), (Numbers{0.125, 0.625, 2.5, 1.5}));
+  EXPECT_EQ(x_after("voxel", "--leaf 2.4 --origin min"), Numbers{1.1875});
+  EXPECT_EQ(x_after("voxel", "--leaf 1 --limits x,0.625,2"), (Numbers{0.625, 1.5}));
+  EXPECT_EQ(x_after("voxel", "--leaf 1 --limits x,0.625,2 --negative"), (Numbers{0.375, 2.5}));
+}
+
+TEST_F(Filter, VoxelAveragesEachFieldInItsOwnTypeAndColourByChannel) {
+  given("FIELDS X Y Z _ rgb ring\nSIZE 8 8 8 1 4 2\nTYPE F F F U U U\n",
+        {"5400000.03125 0 0 7 65536 1", "5400000.0625 0 0 7 255 4"});
+  const auto cloud = filter("voxel", "--leaf 1");
+  EXPECT_EQ(cloud->layout(), Cloud(path("in.pcd")).layout());
+  EXPECT_EQ(cloud->values("x"), Numbers{5400000.046875});
+  EXPECT_EQ(cloud->values("_"), Numbers{0});
+  EXPECT_EQ(cloud->values("rgb"), Numbers{127});
+  EXPECT_EQ(cloud->values("ring"), Numbers{2});
+}
+
+TEST_F(Filter, VoxelVotesAndNormalisesOnlyWhenAsked) {
+  given("FIELDS x y z normal_x normal_y normal_z label\nTYPE F F F F F F U\n",
+        {"0 0 0 1 0 0 9", "0 0 0 -1 0 0 9", "0 0 0 0 0 1 0", "0 0 0 0 0 1 2"});
+  const auto plain = filter("voxel", "--leaf 1");
+  EXPECT_EQ(plain->values("normal_z"), Numbers{0.5});
+  EXPECT_EQ(plain->values("label"), Numbers{5});
+  const auto typed = filter("voxel", "--leaf 1 --vote label --normalize-normals");
+  EXPECT_EQ(typed->layout(), plain->layout());
+  EXPECT_EQ(typed->values("normal_z"), Numbers{1});
+  EXPECT_EQ(typed->values("label"), Numbers{9});
+}
+
+TEST_F(Filter, CropTakesEachOptionOfTheBox) {
+  given(xyz_fields, {"-1 0 0", "nan 0 0", "3 0 0", "0 3 0"});
+  const std::string box = "--min -1,-1,-1 --max 1,1,1 ";
+  EXPECT_EQ(x_after("crop", box), (Numbers{-1}));
+  EXPECT_EQ(x_after("crop", box + "--negative"), (Numbers{3, 0}));
+  EXPECT_EQ(x_after("crop", box + "--translation 3,0,0"), Numbers{3});
+  EXPECT_EQ(x_after("crop", box + "--transform 1,0,0,0,0,1,0,-3,0,0,1,0"), Numbers{0});
+  EXPECT_EQ(x_after("crop", "--min 2,-1,-1 --max 4,1,1 --rotation 0,0,1.57"), Numbers{0});
+  EXPECT_EQ(x_after("crop", "--min 0,-inf,-inf"), (Numbers{3, 0}));
+}
+
+TEST_F(Filter, ChainRunsItsStepsInTheOrderGiven) {
+  given(xyz_fields, {"0.3 0 0", "1 0 0", "2 0 0", "3 0 0"});
+  const std::string shift = " --transform 1,0,0,1,0,1,0,0,0,0,1,0,0,0,0,1 ";
+  EXPECT_EQ(x_after("chain", shift + "--range 2,3"), (Numbers{2, 3}));
+  EXPECT_EQ(x_after("chain", "--range 2,3" + shift), (Numbers{3, 4}));
+  EXPECT_EQ(x_after("chain", "--range 1,9 --box 2,0,0,2,0,0 --negative --voxel 8"), Numbers{2});
+  EXPECT_EQ(x_after("chain", "--pass-through x,0.3,2 --negative"), Numbers{3});
+  EXPECT_EQ(x_after("chain", "--pass-through x,0,0.3"), Numbers{0.3f});
+}
+
+TEST_F(Filter, KeepsTheViewpointAndOnlyATransformKeepsRows) {
+  put("in.pcd", "FIELDS x y z normal_x\nWIDTH 1\nHEIGHT 2\nVIEWPOINT 1 2 3 0 1 0 0\nDATA ascii\n"
+                "0 0 0 1\n5 0 0 1\n");
+  const auto voxels = filter("voxel", "--leaf 1");
+  EXPECT_EQ(voxels->pose(), (Numbers{1, 2, 3, 0, 1, 0, 0}));
+  EXPECT_EQ(voxels->height, 1u);
+  EXPECT_TRUE(contains(run("chain", "--transform 0,1,0,0,1,0,0,0,0,0,1,0").err, "the normals"));
+  EXPECT_EQ(Cloud(path("out.pcd")).height, 2u);
+}
+
+TEST_F(Filter, ACloudWithNoFinitePointGivesAnEmptyFile) {
+  for (const Words &rows : {Words{}, Words{"nan nan nan"}}) {
+    given(xyz_fields, rows);
+    EXPECT_EQ(x_after("voxel", "--leaf 1 --format binary_compressed"), Numbers{});
+    EXPECT_EQ(x_after("crop", "--max 1,1,1"), Numbers{});
+  }
+}
+
+TEST_F(Filter, AFieldThatIsMissingOrUnfitExitsWithOneAndWritesNothing) {
+  given("FIELDS x y intensity\n", {"1 2 3"});
+  const std::pair<const char *, const char *> cases[] = {
+      {"--leaf 1", "z"},
+      {"--leaf 1 --limits ring,0,1", "no field 'ring'; it has x y intensity"},
+      {"--leaf 1 --vote intensity", "--vote needs one integer"},
+      {"--leaf 1 --normalize-normals", "no field 'normal_x'"}};
+  for (const auto &[options, cause] : cases) {
+    const Outcome outcome = run("voxel", options);
+    EXPECT_EQ(outcome.code, 1);
+    EXPECT_TRUE(contains(outcome.err, path("in.pcd") + ": "));
+    EXPECT_TRUE(contains(outcome.err.substr(path("in.pcd").size()), cause));
+  }
+  EXPECT_EQ(list(), Words{"in.pcd"});
+}
+
+TEST_F(Filter, ABackEndAskedForByNameFailsIfItsDeviceIsAbsent) {
+  given(xyz_fields, {"1 2 3"});
+  const Outcome outcome = run("voxel", "--leaf 1 --backend cuda --device 99");
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_TRUE(contains(outcome.err, "gpcl: "));
+  EXPECT_EQ(list(), Words{"in.pcd"});
+}
+
+TEST_F(Filter, OneScanIsFilteredInPlaceWithoutWakingTheGpu) {
+  const std::string scan = put("scan.pcd", contents("data/street.pcd"));
+  const Outcome outcome = run_gpcl({"voxel", scan, scan}, "--leaf 0.2 --backend auto");
+  EXPECT_TRUE(contains(outcome.err, "120282 -> 28761 points"));
+  EXPECT_TRUE(contains(outcome.err, " on cpu\n"));
+  EXPECT_EQ(Cloud(scan).cloud.count, 28761u);
+}
+
+} // namespace
+} // namespace tools_test

@@ -1,0 +1,76 @@
+#include "process.h"
+
+namespace tools_test {
+namespace {
+
+using Usage = FileTest;
+
+TEST_F(Usage, HelpAndVersionGoToStandardOutput) {
+  const std::string overview = run_gpcl({"--help"}).out;
+  for (const std::string command : {"voxel", "crop", "chain", "convert", "info"}) {
+    EXPECT_TRUE(contains(overview, "  " + command));
+    const Outcome help = run_gpcl({command, "--help"});
+    EXPECT_EQ(help.code, 0);
+    EXPECT_TRUE(contains(help.out, "usage: gpcl " + command));
+    EXPECT_EQ(run_gpcl({"help", command}).out, help.out);
+  }
+  EXPECT_EQ(run_gpcl({"--version"}).out, std::string("gpcl ") + gpcl_version() + "\n");
+}
+
+TEST_F(Usage, TheManualCoversEveryOption) {
+  const std::string manual = contents("docs/command.md");
+  for (const char *command : {"voxel", "crop", "chain", "convert"}) {
+    const std::string help = run_gpcl({command, "--help"}).out;
+    for (size_t at = 0; (at = help.find(" --", at)) != std::string::npos;) {
+      at++;
+      EXPECT_TRUE(contains(manual, help.substr(at, help.find(' ', at) - at)));
+    }
+  }
+}
+
+TEST_F(Usage, AWrongCommandLineExitsWithTwoAndSaysWhy) {
+  const struct {
+    const char *command, *options, *cause;
+  } cases[] = {{"voxels", "", "unknown command 'voxels'"},
+               {"voxel", "", "needs a leaf size"},
+               {"voxel", "--leaf", "--leaf needs a value"},
+               {"voxel", "--leaf --quiet", "--leaf needs a value"},
+               {"voxel", "--leaf 0", "--leaf '0': a leaf is one positive number or three"},
+               {"voxel", "--leaf -1", "positive"},
+               {"voxel", "--leaf nan", "positive"},
+               {"voxel", "--leaf 0,2", "positive"},
+               {"voxel", "--leaf 1,1,inf", "positive"},
+               {"voxel", "-leaf 1", "options start with two dashes"},
+               {"voxel", "--leaf 1 1 1", "unexpected argument '1'"},
+               {"voxel", "--leaf 1 --policy last", "is not centroid"},
+               {"voxel", "--leaf 1 --min-points -1", "whole number"},
+               {"voxel", "--leaf 1 --backend metal", "is not auto, cpu, cuda or opencl"},
+               {"voxel", "--leaf 1 --limits z,3,1", "lower limit is above"},
+               {"voxel", "--leaf 1 --negative", "needs --limits"},
+               {"voxel", "--leaf 1 --policy first --vote a", "need the centroid policy"},
+               {"crop", "", "needs a box"},
+               {"crop", "--min 1,2", "three numbers"},
+               {"crop", "--min 1,1,1 --max 2,0,2", "low corner is above"},
+               {"crop", "--min 0,0,0 --negative=yes", "takes no value"},
+               {"crop", "--transform 1,0,0,0,0,1,0,0,0,0,1,0,5,0,0,1", "row by row"},
+               {"chain", "", "needs a step"},
+               {"chain", "--voxel 1 --range 0,1", "must come before --voxel"},
+               {"chain", "--negative --range 0,1", "--negative must follow"},
+               {"chain", "--range 0,1 --rotation 0,0,1", "must follow a --box"},
+               {"chain", "--policy first --voxel 1", "must follow --voxel"},
+               {"convert", "--format zip", "is not ascii"},
+               {"convert", "--format binary_compressed", "a .ply file cannot be"},
+               {"convert", "--to pcd", "--to is for a folder"}};
+  for (const auto &wrong : cases) {
+    const Outcome outcome =
+        run_gpcl({wrong.command, "data/driver.pcd", path("a.ply")}, wrong.options);
+    EXPECT_EQ(outcome.code, 2) << wrong.command << ' ' << wrong.options;
+    EXPECT_TRUE(contains(outcome.err, wrong.cause));
+  }
+  EXPECT_EQ(run_gpcl({}).code, 2);
+  EXPECT_EQ(run_gpcl({"convert", "data/driver.pcd"}).code, 2);
+  EXPECT_EQ(list(), Words{});
+}
+
+} // namespace
+} // namespace tools_test

@@ -1,0 +1,52 @@
+#include "console.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Characters in the bar's line; blanking them needs no terminal codes. */
+static int shown_width;
+
+void hide_progress(void) {
+  if (shown_width > 0)
+    fprintf(stderr, "\r%*s\r", shown_width, "");
+  shown_width = 0;
+}
+
+void show_progress(size_t done, size_t total, double elapsed) {
+  static const char full[] = "##############################";
+  enum { BAR_WIDTH = sizeof full - 1 };
+  if (!isatty(STDERR_FILENO))
+    return;
+  hide_progress();
+  shown_width = fprintf(stderr, "[%-*.*s] %zu/%zu files", BAR_WIDTH,
+                        (int)(done * BAR_WIDTH / total), full, done, total);
+  if (done > 0)
+    shown_width +=
+        fprintf(stderr, ", %.0f s left", elapsed / (double)done * (double)(total - done));
+}
+
+void complain(const char *format, ...) {
+  hide_progress();
+  fputs("gpcl: ", stderr);
+  va_list values;
+  va_start(values, format);
+  vfprintf(stderr, format, values);
+  va_end(values);
+  fputc('\n', stderr);
+}
+
+bool show_report(bool done, const gpcl_io_report *report) {
+  if (!done)
+    complain("%s", report->error);
+  else if (report->warning[0])
+    complain("warning: %s", report->warning);
+  return done;
+}
+
+double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}

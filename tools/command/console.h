@@ -1,0 +1,20 @@
+/* Standard error: messages, and a progress bar that makes way for them. */
+#ifndef GPCL_COMMAND_CONSOLE_H
+#define GPCL_COMMAND_CONSOLE_H
+
+#include "io/cloud_file.h"
+
+/* Prints "gpcl: " and a line. */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints the error or the warning of a call on a file, and passes its outcome on. */
+bool show_report(bool done, const gpcl_io_report *report);
+
+/* Draws the bar if standard error is a terminal. `elapsed` is in seconds. */
+void show_progress(size_t done, size_t total, double elapsed);
+void hide_progress(void);
+
+/* Seconds on a clock that never steps back. */
+double now(void);
+
+#endif

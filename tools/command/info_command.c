@@ -1,0 +1,137 @@
+#include "console.h"
+#include "io/view.h"
+#include "options.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+
+static void print_devices(gpcl_backend backend) {
+  gpcl_device_info info;
+  int device = 0;
+  for (; gpcl_describe_device(backend, device, &info); device++)
+    printf("%-6s %d  %s: %s%s\n", gpcl_backend_name(backend), device, info.name,
+           info.usable ? "" : "not usable: ", info.detail);
+  if (device == 0)
+    printf("%-6s -  not usable: %s\n", gpcl_backend_name(backend), info.detail);
+}
+
+/* The least and greatest of some values, kept as their own bytes so that they print exactly. */
+typedef struct extent {
+  const void *least; /* NULL while there are none */
+  const void *greatest;
+} extent;
+
+static void include(extent *range, const void *value, gpcl_type type) {
+  double number = io_value_as_double(value, type);
+  if (!isfinite(number))
+    return;
+  if (!range->least || number < io_value_as_double(range->least, type))
+    range->least = value;
+  if (!range->greatest || number > io_value_as_double(range->greatest, type))
+    range->greatest = value;
+}
+
+static void print_value(const char *before, const void *value, gpcl_type type) {
+  char text[IO_VALUE_TEXT_SIZE];
+  io_format_value(value, type, text);
+  printf("%s%s", before, text);
+}
+
+static void print_field(const gpcl_cloud *cloud, const gpcl_field *field) {
+  enum { TYPE_COLUMN = 32 };
+  int width = printf("  field      %s", field->name);
+  printf("%*s %s", width < TYPE_COLUMN ? TYPE_COLUMN - width : 0, "",
+         io_describe_type(field->type)->name);
+  if (io_element_count(field) > 1)
+    printf("[%zu]", io_element_count(field));
+  extent range = {0};
+  for (size_t i = 0; i < cloud->count && !io_is_color(field) && !io_is_padding(field); i++)
+    for (size_t at = 0; at < io_field_size(field); at += io_type_size(field->type))
+      include(&range, io_point(cloud, i) + field->offset + at, field->type);
+  if (range.least) {
+    print_value(", ", range.least, field->type);
+    print_value(" to ", range.greatest, field->type);
+  }
+  putchar('\n');
+}
+
+static bool is_finite(const unsigned char *point, const gpcl_field *const axes[3]) {
+  for (int axis = 0; axis < 3; axis++)
+    if (!isfinite(io_value_as_double(point + axes[axis]->offset, axes[axis]->type)))
+      return false;
+  return true;
+}
+
+/* Corners are printed in the form that `gpcl crop` takes. */
+static void print_bounds(const gpcl_cloud *cloud) {
+  const gpcl_field *axes[] = {io_find_field(cloud, "x"), io_find_field(cloud, "y"),
+                              io_find_field(cloud, "z")};
+  if (!axes[0] || !axes[1] || !axes[2]) {
+    puts("  bounds     none: it lacks x, y or z");
+    return;
+  }
+  extent box[3] = {0};
+  size_t finite = 0;
+  for (size_t i = 0; i < cloud->count; i++) {
+    const unsigned char *point = io_point(cloud, i);
+    if (!is_finite(point, axes))
+      continue;
+    finite++;
+    for (int axis = 0; axis < 3; axis++)
+      include(&box[axis], point + axes[axis]->offset, axes[axis]->type);
+  }
+  printf("  finite     %zu\n", finite);
+  if (finite == 0)
+    return;
+  for (int axis = 0; axis < 3; axis++)
+    print_value(axis ? "," : "  bounds     ", box[axis].least, axes[axis]->type);
+  for (int axis = 0; axis < 3; axis++)
+    print_value(axis ? "," : " to ", box[axis].greatest, axes[axis]->type);
+  putchar('\n');
+}
+
+static bool print_file(const char *path) {
+  gpcl_io_report report;
+  gpcl_cloud_file file;
+  if (!show_report(gpcl_read_cloud(path, &file, &report), &report))
+    return false;
+  const gpcl_cloud *cloud = &file.cloud;
+  printf("%s\n  format     %s, %s\n", path, gpcl_cloud_format(path),
+         gpcl_encoding_name(file.encoding));
+  printf("  points     %zu", cloud->count);
+  if (file.height > 1)
+    printf(", organised as %zu x %zu", cloud->count / file.height, file.height);
+  putchar('\n');
+  print_bounds(cloud);
+  for (size_t i = 0; i < sizeof file.viewpoint / sizeof *file.viewpoint; i++)
+    print_value(i ? " " : "  viewpoint  ", &file.viewpoint[i], GPCL_FLOAT64);
+  putchar('\n');
+  for (size_t i = 0; i < cloud->field_count; i++)
+    print_field(cloud, &cloud->fields[i]);
+  gpcl_free_cloud(&file);
+  return true;
+}
+
+static exit_code run_info(const command *self, char **arguments) {
+  exit_code code;
+  if (!parse_options(self, &(option_group){0}, arguments, &code))
+    return code;
+  if (!arguments[0]) {
+    printf("gpcl %s\n", gpcl_version());
+    for (gpcl_backend backend = GPCL_BACKEND_CPU; backend <= GPCL_BACKEND_OPENCL; backend++)
+      print_devices(backend);
+  }
+  for (; *arguments; arguments++)
+    if (!print_file(*arguments))
+      code = EXIT_FAILED;
+  return code;
+}
+
+const command info_command = {
+    .name = "info",
+    .summary = "Lists the back ends and devices, or a file's fields and bounds",
+    .usage = "[FILE...]",
+    .details = "A device that cannot be used is listed with the reason.\n",
+    .most_operands = INT_MAX,
+    .run = run_info};

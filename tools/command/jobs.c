@@ -1,0 +1,101 @@
+#include "jobs.h"
+
+#include "io/cloud_file.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool make_folder(const char *path) {
+  enum { FOLDER_MODE = 0777 };
+  char *partial = strdup(path);
+  if (!partial)
+    return false;
+  /* A parent that cannot be made shows in the last call's error. */
+  for (char *slash = strchr(partial, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    mkdir(partial, FOLDER_MODE);
+    *slash = '/';
+  }
+  free(partial);
+  return is_folder(path) || mkdir(path, FOLDER_MODE) == 0;
+}
+
+static char *path_in(const char *folder, const char *name, const char *ending) {
+  const char *dot = ending ? strrchr(name, '.') : NULL;
+  int kept = (int)(dot ? (size_t)(dot + 1 - name) : strlen(name));
+  const char *slash = folder[0] && folder[strlen(folder) - 1] == '/' ? "" : "/";
+  char *path;
+  return asprintf(&path, "%s%s%.*s%s", folder, slash, kept, name, dot ? ending : "") < 0 ? NULL
+                                                                                         : path;
+}
+
+static bool list_file(const char *input, const char *output, const char *ending, job_list *list) {
+  const char *slash = strrchr(input, '/');
+  list->jobs = calloc(1, sizeof *list->jobs);
+  if (!list->jobs)
+    return false;
+  list->count = 1;
+  list->jobs->input = strdup(input);
+  list->jobs->output =
+      is_folder(output) ? path_in(output, slash ? slash + 1 : input, ending) : strdup(output);
+  return list->jobs->input && list->jobs->output;
+}
+
+/* Hidden files include the "._scan.pcd" that macOS leaves beside each scan. */
+static int is_scan(const struct dirent *entry) {
+  return entry->d_name[0] != '.' && entry->d_type != DT_DIR && gpcl_cloud_format(entry->d_name);
+}
+
+static bool list_folder(const char *input, const char *output, const char *ending, job_list *list) {
+  struct dirent **entries;
+  int count = scandir(input, &entries, is_scan, NULL);
+  if (count < 0)
+    return false;
+  list->jobs = calloc((size_t)count + 1, sizeof *list->jobs);
+  bool done = list->jobs != NULL;
+  for (int i = 0; i < count; i++) {
+    if (done) {
+      job *added = &list->jobs[list->count++];
+      added->input = path_in(input, entries[i]->d_name, NULL);
+      added->output = path_in(output, entries[i]->d_name, ending);
+      done = added->input && added->output;
+    }
+    free(entries[i]);
+  }
+  free(entries);
+  return done;
+}
+
+static int by_output(const void *left, const void *right) {
+  return strcmp(((const job *)left)->output, ((const job *)right)->output);
+}
+
+bool list_jobs(const char *input, const char *output, const char *ending, job_list *list) {
+  *list = (job_list){0};
+  if (!(is_folder(input) ? list_folder : list_file)(input, output, ending, list))
+    return false;
+  job *jobs = list->jobs;
+  qsort(jobs, list->count, sizeof *jobs, by_output);
+  for (size_t i = 1; i < list->count; i++)
+    if (by_output(&jobs[i - 1], &jobs[i]) == 0) {
+      jobs[i - 1].rival = jobs[i].input;
+      jobs[i].rival = jobs[i - 1].input;
+    }
+  return true;
+}
+
+void free_jobs(job_list *list) {
+  for (size_t i = 0; i < list->count; i++) {
+    free(list->jobs[i].input);
+    free(list->jobs[i].output);
+  }
+  free(list->jobs);
+}

@@ -1,0 +1,30 @@
+/* Turns the operands IN and OUT into pairs of files. */
+#ifndef GPCL_COMMAND_JOBS_H
+#define GPCL_COMMAND_JOBS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct job {
+  char *input;
+  char *output;
+  const char *rival; /* another input with the same output; or NULL */
+} job;
+
+typedef struct job_list {
+  job *jobs; /* sorted by output */
+  size_t count;
+} job_list;
+
+bool is_folder(const char *path);
+
+/* One job for a file, or one for each scan directly in a folder. An output inside a folder has its
+ * input's name, with `ending` if that is not NULL. On failure errno says why. Always free `list`.
+ */
+bool list_jobs(const char *input, const char *output, const char *ending, job_list *list);
+void free_jobs(job_list *list);
+
+/* Like mkdir -p. On failure errno says why. */
+bool make_folder(const char *path);
+
+#endif

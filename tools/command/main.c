@@ -1,0 +1,56 @@
+#include "command.h"
+
+#include <gpcl/gpcl.h>
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const command *const commands[] = {&voxel_command,   &crop_command, &chain_command,
+                                          &convert_command, &info_command, NULL};
+
+static void print_overview(FILE *stream) {
+  fputs("usage: gpcl COMMAND [ARGUMENTS]\n\n"
+        "Filters point clouds (.pcd, .ply, KITTI .bin) on the GPU or CPU, with PCL's results.\n\n",
+        stream);
+  for (const command *const *each = commands; *each; each++)
+    fprintf(stream, "  %-9s %s\n", (*each)->name, (*each)->summary);
+  fputs("\n'gpcl COMMAND --help' lists a command's options; 'gpcl --version' gives the version.\n",
+        stream);
+}
+
+static exit_code run_command(const char *name, char **arguments) {
+  for (const command *const *each = commands; *each; each++)
+    if (strcmp(name, (*each)->name) == 0)
+      return (*each)->run(*each, arguments);
+  fprintf(stderr, "gpcl: unknown command '%s'\nTry 'gpcl --help'.\n", name);
+  return EXIT_MISUSED;
+}
+
+static exit_code dispatch(const char *name, char **arguments) {
+  if (strcmp(name, "--version") == 0) {
+    printf("gpcl %s\n", gpcl_version());
+    return EXIT_DONE;
+  }
+  if (strcmp(name, "--help") != 0 && strcmp(name, "-h") != 0 && strcmp(name, "help") != 0)
+    return run_command(name, arguments);
+  if (arguments[0])
+    return run_command(arguments[0], (char *[]){"--help", NULL});
+  print_overview(stdout);
+  return EXIT_DONE;
+}
+
+int main(int argc, char **argv) {
+  /* A limit on file size then gives an error message, not a core dump. */
+  signal(SIGXFSZ, SIG_IGN);
+  if (argc < 2) {
+    print_overview(stderr);
+    return EXIT_MISUSED;
+  }
+  exit_code code = dispatch(argv[1], argv + 2);
+  if (fflush(stdout) != 0 || ferror(stdout)) {
+    fputs("gpcl: cannot write to standard output\n", stderr);
+    return EXIT_FAILED;
+  }
+  return (int)code;
+}

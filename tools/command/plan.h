@@ -1,0 +1,37 @@
+/* Filter steps as the command line gave them, and how they run on a file's cloud. */
+#ifndef GPCL_COMMAND_PLAN_H
+#define GPCL_COMMAND_PLAN_H
+
+#include "io/cloud_file.h"
+
+enum { MOST_STEPS = 16, MOST_VOTES = 8, FIELD_NAME_SIZE = 128, MATRIX_SIZE = 12 };
+
+typedef enum step_kind { TRANSFORM, RANGE, BOX, PASS_THROUGH, VOXEL } step_kind;
+
+/* Holds no pointer into itself, so it can be copied. */
+typedef struct plan_step {
+  step_kind kind;
+  bool negative;
+  bool has_matrix; /* a transform's, or a box's */
+  double matrix[MATRIX_SIZE];
+  char field[FIELD_NAME_SIZE]; /* for a pass-through's or voxel grid's limits; or "" */
+  double limits[2];            /* of that field, or of the range */
+  bool has_corner;
+  gpcl_box box;
+  gpcl_voxel_options voxel;
+} plan_step;
+
+typedef struct filter_plan {
+  plan_step steps[MOST_STEPS];
+  size_t step_count;
+  const char *votes[MOST_VOTES]; /* label fields */
+  size_t vote_count;
+  bool normalize_normals;
+} filter_plan;
+
+/* `output` borrows the input's fields, and the context's memory until its next call.
+ * The report's texts do not start with a path. */
+bool run_plan(gpcl_context *context, const filter_plan *plan, const gpcl_cloud_file *input,
+              gpcl_cloud_file *output, gpcl_io_report *report);
+
+#endif
