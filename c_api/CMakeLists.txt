@@ -1,3 +1,14 @@
-add_library(gpcl INTERFACE)
-target_include_directories(gpcl INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+add_library(gpcl SHARED
+  check_data.c check_options.c context.c filters.c memory.c names.c steps.c
+  $<TARGET_OBJECTS:gpcl_core>)
 add_library(gpcl::gpcl ALIAS gpcl)
+gpcl_apply_core_settings(gpcl)
+target_include_directories(gpcl INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+find_package(Threads REQUIRED)
+target_link_libraries(gpcl PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+# The thread that starts the driver may outlive a plugin that loaded the library.
+target_link_options(gpcl PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+set_target_properties(gpcl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

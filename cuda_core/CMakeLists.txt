@@ -1,0 +1,18 @@
+function(gpcl_apply_core_settings target)
+  gpcl_apply_conventions(${target})
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR}/cuda_core ${PROJECT_SOURCE_DIR}/c_api/include)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  # Neither changes a result; they let floorf and sqrtf be inlined.
+  target_compile_options(${target} PRIVATE -fno-math-errno -fno-trapping-math)
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
+endfunction()
+
+# An operation is a folder: its files are found, not listed.
+file(GLOB sources CONFIGURE_DEPENDS */*.c backend/cpu/*.c backend/gpu/*.c)
+file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS *.h *.cu *.cuh *.cl)
+add_library(gpcl_core OBJECT ${sources})
+gpcl_apply_core_settings(gpcl_core)
+
+include(backend/cuda/Cuda.cmake)
+include(backend/opencl/OpenCl.cmake)

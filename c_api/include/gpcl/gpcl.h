@@ -180,7 +180,7 @@ GPCL_API gpcl_status gpcl_copy(gpcl_context *context, void *to, gpcl_memory to_m
 /* A result. Give it room for `capacity` elements at `data`; one element for each
  * input point is always enough. Or leave `capacity` 0, and the context lends its
  * own memory of the kind `memory`: it sets `data`, aligned to 64 bytes, which
- * holds until the context's next call ends and may be that call's input. */
+ * holds until the context's next filter or step, and may be that call's input. */
 typedef struct gpcl_array {
   void *data;
   size_t capacity;

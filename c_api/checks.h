@@ -1,0 +1,43 @@
+/* Argument checks. Past them, the core trusts what it is given. */
+#ifndef GPCL_C_API_CHECKS_H
+#define GPCL_C_API_CHECKS_H
+
+#include "cloud/input.h"
+#include "context/context.h"
+
+#define GPCL_REFUSE(error, ...) GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, __VA_ARGS__)
+
+/* A request's entry for an output of 32-bit integers. */
+#define GPCL_WORDS_OUTPUT(outputs, member)                                                         \
+  { (outputs)->member, sizeof(uint32_t), sizeof(uint32_t), #member }
+
+static inline gpcl_status gpcl_check_given(gpcl_error *error, const void *pointer,
+                                           const char *name) {
+  return pointer ? GPCL_OK : GPCL_REFUSE(error, "%s is NULL", name);
+}
+
+gpcl_status gpcl_check_memory_kind(gpcl_error *error, gpcl_memory memory, const char *name);
+
+/* Checks the cloud's memory, and with `needs_position` its fields. Adds it to the request. */
+gpcl_status gpcl_check_cloud(gpcl_error *error, const gpcl_cloud *cloud, bool needs_position,
+                             gpcl_input *input, gpcl_request *request);
+
+/* An array that a step reads. Adds it to the request. */
+gpcl_status gpcl_check_input_array(gpcl_error *error, const gpcl_array *array, size_t size,
+                                   const char *name, gpcl_request *request);
+
+/* Checks the request's outputs, which the caller has listed. */
+gpcl_status gpcl_check_output_arrays(gpcl_error *error, const gpcl_request *request);
+
+/* Checks that the filter can give these outputs, and lists them in the request. */
+gpcl_status gpcl_check_outputs(gpcl_error *error, const gpcl_outputs *outputs,
+                               const gpcl_input *input, const gpcl_voxel_options *voxel,
+                               gpcl_request *request);
+
+gpcl_status gpcl_check_grid_spec(gpcl_error *error, const gpcl_grid_spec *spec,
+                                 const gpcl_input *input);
+
+gpcl_status gpcl_check_steps(gpcl_error *error, const gpcl_step *steps, size_t count,
+                             const gpcl_input *input);
+
+#endif

@@ -1,0 +1,26 @@
+/* What the files of the CPU back end share. */
+#ifndef GPCL_BACKEND_CPU_CPU_H
+#define GPCL_BACKEND_CPU_CPU_H
+
+#include "backend/engine.h"
+
+/* The fewest points worth handing to another thread: some 20 microseconds of the cheapest pass. */
+#define GPCL_CPU_GRAIN 12288
+
+/* A tuned version of a kernel does items from `begin` on, as many as suit it up to `end`, and
+ * returns the first that it left to the portable rule. */
+typedef uint32_t gpcl_cpu_tuned(const void *args, uint32_t begin, uint32_t end);
+
+gpcl_cpu_tuned gpcl_cpu_find_key_word, gpcl_cpu_mark_new_cell, gpcl_cpu_merge_bucket,
+    gpcl_cpu_test_box, gpcl_cpu_test_range;
+
+/* The same for bounds. */
+uint32_t gpcl_cpu_widen_bounds(const gpcl_points *points, uint32_t begin, uint32_t end,
+                               gpcl_bounds *bounds);
+
+gpcl_status gpcl_cpu_find_bounds(gpcl_engine *engine, const gpcl_points *points,
+                                 gpcl_bounds *bounds);
+gpcl_status gpcl_cpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits);
+gpcl_status gpcl_cpu_compact(gpcl_engine *engine, const gpcl_compaction *compaction);
+
+#endif

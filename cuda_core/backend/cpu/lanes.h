@@ -1,0 +1,106 @@
+/* Four points at a time, in the vector types of GCC and Clang. They become SSE2 on x86-64 and NEON
+ * on aarch64, which every such processor has, so there is one version and no dispatch. */
+#ifndef GPCL_BACKEND_CPU_LANES_H
+#define GPCL_BACKEND_CPU_LANES_H
+
+#include "backend/cpu/cpu.h"
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#define GPCL_LANES 4
+typedef float gpcl_floats __attribute__((vector_size(16)));
+typedef int32_t gpcl_ints __attribute__((vector_size(16))); /* as a mask: -1 or 0 in each lane */
+typedef uint32_t gpcl_words __attribute__((vector_size(16)));
+typedef uint8_t gpcl_bytes __attribute__((vector_size(4)));
+
+#if defined(__clang__)
+#define GPCL_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define GPCL_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (gpcl_ints){__VA_ARGS__})
+#endif
+
+/* True if x, y and z are floats side by side. */
+GPCL_RULE bool gpcl_suits_lanes(const gpcl_layout *layout) {
+  return !gpcl_has_doubles(layout) && layout->offset[1] == layout->offset[0] + 4 &&
+         layout->offset[2] == layout->offset[0] + 8;
+}
+
+/* A load takes four bytes more than a position, so the last point before `end` is left out. */
+GPCL_RULE bool gpcl_lanes_fit(uint32_t i, uint32_t end) { return i + GPCL_LANES < end; }
+
+GPCL_RULE gpcl_floats gpcl_load_floats(const uint8_t *at) {
+  gpcl_floats floats;
+  memcpy(&floats, at, sizeof floats);
+  return floats;
+}
+
+/* Reads points i to i + 3 into a vector of x, of y and of z. Returns the mask of the finite. */
+GPCL_RULE gpcl_ints gpcl_read_lanes(const uint8_t *points, const gpcl_layout *layout, uint32_t i,
+                                    gpcl_floats p[3]) {
+  const size_t stride = layout->stride;
+  const uint8_t *at = points + i * stride + layout->offset[0];
+  const gpcl_floats a = gpcl_load_floats(at), b = gpcl_load_floats(at + stride);
+  const gpcl_floats c = gpcl_load_floats(at + 2 * stride), d = gpcl_load_floats(at + 3 * stride);
+  const gpcl_floats xy_ab = GPCL_SHUFFLE(a, b, 0, 4, 1, 5), z_ab = GPCL_SHUFFLE(a, b, 2, 6, 3, 7);
+  const gpcl_floats xy_cd = GPCL_SHUFFLE(c, d, 0, 4, 1, 5), z_cd = GPCL_SHUFFLE(c, d, 2, 6, 3, 7);
+  p[0] = GPCL_SHUFFLE(xy_ab, xy_cd, 0, 1, 4, 5);
+  p[1] = GPCL_SHUFFLE(xy_ab, xy_cd, 2, 3, 6, 7);
+  p[2] = GPCL_SHUFFLE(z_ab, z_cd, 0, 1, 4, 5);
+  /* Zero times an infinity or a NaN is a NaN, and zero times anything else is zero. */
+  return p[0] * 0.0f * p[1] * p[2] == 0.0f;
+}
+
+/* The markers of points i to i + 3; GPCL_KEPT if there are none. */
+GPCL_RULE gpcl_ints gpcl_read_markers(const uint8_t *markers, uint32_t i) {
+  if (!markers)
+    return (gpcl_ints){GPCL_KEPT, GPCL_KEPT, GPCL_KEPT, GPCL_KEPT};
+#if defined(__SSE2__)
+  const __m128i zero = _mm_setzero_si128(), bytes = _mm_cvtsi32_si128(gpcl_load_word(markers + i));
+  return (gpcl_ints)_mm_unpacklo_epi16(_mm_unpacklo_epi8(bytes, zero), zero);
+#else
+  gpcl_bytes bytes;
+  memcpy(&bytes, markers + i, sizeof bytes);
+  return __builtin_convertvector(bytes, gpcl_ints);
+#endif
+}
+
+GPCL_RULE void gpcl_write_markers(uint8_t *markers, uint32_t i, gpcl_ints lanes) {
+#if defined(__SSE2__)
+  const __m128i halves = _mm_packs_epi32((__m128i)lanes, (__m128i)lanes);
+  gpcl_store_word(markers + i, _mm_cvtsi128_si32(_mm_packus_epi16(halves, halves)));
+#else
+  const gpcl_bytes bytes = __builtin_convertvector(lanes, gpcl_bytes);
+  memcpy(markers + i, &bytes, sizeof bytes);
+#endif
+}
+
+GPCL_RULE gpcl_ints gpcl_choose(gpcl_ints mask, gpcl_ints yes, gpcl_ints no) {
+  return (mask & yes) | (~mask & no);
+}
+
+/* `candidate` where it is below (above) `best`; a NaN never is. */
+GPCL_RULE gpcl_floats gpcl_lower(gpcl_floats candidate, gpcl_floats best) {
+#if defined(__SSE2__)
+  return _mm_min_ps(candidate, best); /* NOLINT(portability-simd-intrinsics) */
+#else
+  return (gpcl_floats)gpcl_choose(candidate < best, (gpcl_ints)candidate, (gpcl_ints)best);
+#endif
+}
+
+GPCL_RULE gpcl_floats gpcl_higher(gpcl_floats candidate, gpcl_floats best) {
+#if defined(__SSE2__)
+  return _mm_max_ps(candidate, best); /* NOLINT(portability-simd-intrinsics) */
+#else
+  return (gpcl_floats)gpcl_choose(candidate > best, (gpcl_ints)candidate, (gpcl_ints)best);
+#endif
+}
+
+/* For values within the range of int32. */
+GPCL_RULE gpcl_ints gpcl_floor_lanes(gpcl_floats values) {
+  const gpcl_ints truncated = __builtin_convertvector(values, gpcl_ints);
+  return truncated + (__builtin_convertvector(truncated, gpcl_floats) > values);
+}
+
+#endif

@@ -1,0 +1,145 @@
+/* Bounds, sort and compaction on the CPU. Each part of the input is counted, then placed. */
+#include "backend/cpu/cpu.h"
+
+typedef struct bounds_job {
+  const gpcl_points *points;
+  bool tuned;
+  gpcl_bounds of_part[GPCL_MOST_PARTS];
+} bounds_job;
+
+static void bound_part(void *argument, size_t part, size_t begin, size_t end) {
+  bounds_job *job = argument;
+  const gpcl_points points = *job->points;
+  gpcl_bounds bounds;
+  gpcl_clear_bounds(&bounds);
+  uint32_t i = (uint32_t)begin;
+  if (job->tuned)
+    i = gpcl_cpu_widen_bounds(&points, i, (uint32_t)end, &bounds);
+  for (; i < end; i++) {
+    gpcl_position position;
+    if (gpcl_read_kept_position(points.data, points.markers, &points.layout, i, &position))
+      gpcl_widen_bounds(&bounds, &position, &points.layout);
+  }
+  job->of_part[part] = bounds;
+}
+
+gpcl_status gpcl_cpu_find_bounds(gpcl_engine *engine, const gpcl_points *points,
+                                 gpcl_bounds *bounds) {
+  bounds_job job;
+  job.points = points;
+  job.tuned = !engine->portable;
+  const size_t parts = gpcl_count_parts(engine->workers, points->count, GPCL_CPU_GRAIN);
+  gpcl_share(engine->workers, points->count, parts, bound_part, &job);
+  gpcl_clear_bounds(bounds);
+  for (size_t part = 0; part < parts; part++)
+    gpcl_join_bounds(bounds, &job.of_part[part]);
+  return GPCL_OK;
+}
+
+/* 2,048 counters and their streams of stores still fit the first two caches. */
+#define MOST_DIGIT_BITS 11
+
+typedef struct sort_job {
+  gpcl_pairs pairs;
+  uint32_t *places; /* for each part and digit: its count, then where it goes */
+  uint32_t shift;
+  uint32_t digits;
+} sort_job;
+
+static void count_digits(void *argument, size_t part, size_t begin, size_t end) {
+  const sort_job job = *(const sort_job *)argument;
+  uint32_t *counts = job.places + part * job.digits;
+  memset(counts, 0, job.digits * sizeof *counts);
+  /* Neighbours mostly share a digit, and would each wait for the last one's store: count from two
+   * distant places in turn. */
+  const size_t half = (end - begin) / 2;
+  for (size_t i = begin; i < begin + half; i++) {
+    counts[job.pairs.keys[i] >> job.shift & (job.digits - 1)]++;
+    counts[job.pairs.keys[i + half] >> job.shift & (job.digits - 1)]++;
+  }
+  if ((end - begin) % 2)
+    counts[job.pairs.keys[end - 1] >> job.shift & (job.digits - 1)]++;
+}
+
+static void place_by_digit(void *argument, size_t part, size_t begin, size_t end) {
+  const sort_job job = *(const sort_job *)argument;
+  uint32_t *places = job.places + part * job.digits;
+  for (size_t i = begin; i < end; i++) {
+    const uint32_t key = job.pairs.keys[i], place = places[key >> job.shift & (job.digits - 1)]++;
+    job.pairs.spare_keys[place] = key;
+    job.pairs.spare_values[place] = job.pairs.values[i];
+  }
+}
+
+static void turn_counts_into_places(const sort_job *job, size_t parts) {
+  uint32_t place = 0;
+  for (uint32_t digit = 0; digit < job->digits; digit++) {
+    for (size_t part = 0; part < parts; part++) {
+      uint32_t *slot = &job->places[part * job->digits + digit];
+      const uint32_t count = *slot;
+      *slot = place;
+      place += count;
+    }
+  }
+}
+
+gpcl_status gpcl_cpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits) {
+  if (bits == 0 || pairs->count < 2)
+    return GPCL_OK;
+  /* Small inputs get fewer counters than keys, or clearing them would cost the most. */
+  const uint32_t widest = GPCL_MIN(GPCL_MAX(gpcl_bit_length(pairs->count), 5u), MOST_DIGIT_BITS);
+  const uint32_t digit_bits = GPCL_DIVIDE_UP(bits, GPCL_DIVIDE_UP(bits, widest));
+  const size_t parts = gpcl_count_parts(engine->workers, pairs->count, GPCL_CPU_GRAIN);
+  sort_job job = {.pairs = *pairs};
+  GPCL_TRY(GPCL_SCRATCH(engine, parts << MOST_DIGIT_BITS, &job.places));
+  for (; job.shift < bits; job.shift += digit_bits) {
+    job.digits = 1u << GPCL_MIN(digit_bits, bits - job.shift);
+    gpcl_share(engine->workers, pairs->count, parts, count_digits, &job);
+    turn_counts_into_places(&job, parts);
+    gpcl_share(engine->workers, pairs->count, parts, place_by_digit, &job);
+    gpcl_swap_pairs(&job.pairs);
+  }
+  *pairs = job.pairs;
+  return GPCL_OK;
+}
+
+typedef struct compact_job {
+  gpcl_compaction compaction;
+  uint32_t first[GPCL_MOST_PARTS + 1]; /* for each part: the count before it */
+} compact_job;
+
+static inline uint32_t is_listed(const gpcl_compaction *compaction, size_t i) {
+  return (uint32_t)((compaction->markers[i] & (uint8_t)compaction->mask) != 0) ^ compaction->invert;
+}
+
+static void count_listed(void *argument, size_t part, size_t begin, size_t end) {
+  compact_job *job = argument;
+  const gpcl_compaction compaction = job->compaction;
+  uint32_t count = 0;
+  for (size_t i = begin; i < end; i++)
+    count += is_listed(&compaction, i);
+  job->first[part + 1] = count;
+}
+
+/* Stores every candidate and moves on only after a listed one, which needs no branch. */
+static void list_entries(void *argument, size_t part, size_t begin, size_t end) {
+  (void)end;
+  const compact_job *job = argument;
+  const gpcl_compaction compaction = job->compaction;
+  const uint32_t stop = job->first[part + 1];
+  for (uint32_t i = (uint32_t)begin, place = job->first[part]; place < stop; i++) {
+    compaction.entries[place] = i;
+    place += is_listed(&compaction, i);
+  }
+}
+
+gpcl_status gpcl_cpu_compact(gpcl_engine *engine, const gpcl_compaction *compaction) {
+  const size_t parts = gpcl_count_parts(engine->workers, compaction->count, GPCL_CPU_GRAIN);
+  compact_job job = {.compaction = *compaction};
+  gpcl_share(engine->workers, compaction->count, parts, count_listed, &job);
+  for (size_t part = 0; part < parts; part++)
+    job.first[part + 1] += job.first[part];
+  gpcl_share(engine->workers, compaction->count, parts, list_entries, &job);
+  *compaction->entry_count = job.first[parts];
+  return GPCL_OK;
+}

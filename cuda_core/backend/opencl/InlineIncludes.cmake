@@ -1,0 +1,22 @@
+# Writes INPUT to OUTPUT with each #include "..." replaced by that file, found under ROOT, once.
+# The device's own compiler does the rest of the preprocessing.
+cmake_minimum_required(VERSION 3.16)
+
+file(READ ${ROOT}/${INPUT} text)
+set(seen "")
+while(text MATCHES "#include \"([^\"]+)\"")
+  set(line "${CMAKE_MATCH_0}")
+  set(name "${CMAKE_MATCH_1}")
+  set(body "")
+  if(NOT name IN_LIST seen)
+    list(APPEND seen ${name})
+    file(READ ${ROOT}/${name} body)
+  endif()
+  string(FIND "${text}" "${line}" start)
+  string(LENGTH "${line}" length)
+  math(EXPR end "${start} + ${length}")
+  string(SUBSTRING "${text}" 0 ${start} before)
+  string(SUBSTRING "${text}" ${end} -1 after)
+  set(text "${before}${body}${after}")
+endwhile()
+file(WRITE ${OUTPUT} "${text}")

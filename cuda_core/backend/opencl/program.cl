@@ -1,0 +1,50 @@
+/* The OpenCL entry point of every kernel.
+ *
+ * OpenCL 1.2 cannot pass pointers inside a struct. So the struct arrives as plain words with an
+ * offset where each pointer goes, and the buffers arrive beside it. */
+#include "backend/gpu/group_kernels.h"
+#include "backend/kernels.h"
+
+#define BUFFERS                                                                                    \
+  __global uchar *b0, __global uchar *b1, __global uchar *b2, __global uchar *b3,                  \
+      __global uchar *b4, __global uchar *b5, __global uchar *b6, __global uchar *b7
+
+#define BIND(n, buffers)                                                                           \
+  if (n < buffers)                                                                                 \
+    bound.pointers[n] = b##n ? b##n + words.at[n < buffers ? n : 0] : 0;
+
+#define BEGIN_KERNEL(name, buffers)                                                                \
+  typedef struct {                                                                                 \
+    ulong at[sizeof(gpcl_##name##_args) / 8];                                                      \
+  } name##_words;                                                                                  \
+  __kernel __attribute__((reqd_work_group_size(GPCL_GROUP_SIZE, 1, 1))) void run_##name(           \
+      name##_words words, uint most, __global const uchar *actual, ulong actual_offset, BUFFERS)
+
+#define BIND_ARGS(name, buffers)                                                                   \
+  union {                                                                                          \
+    name##_words words;                                                                            \
+    __global uchar *pointers[GPCL_MOST_BUFFERS];                                                   \
+    gpcl_##name##_args args;                                                                       \
+  } bound;                                                                                         \
+  bound.words = words;                                                                             \
+  BIND(0, buffers) BIND(1, buffers) BIND(2, buffers) BIND(3, buffers)                              \
+  BIND(4, buffers) BIND(5, buffers) BIND(6, buffers) BIND(7, buffers)
+
+#define ITEM_KERNEL(name, buffers)                                                                 \
+  BEGIN_KERNEL(name, buffers) {                                                                    \
+    const uint i = (uint)get_global_id(0);                                                         \
+    if (i >= (actual ? *(__global const uint *)(actual + actual_offset) : most))                   \
+      return;                                                                                      \
+    BIND_ARGS(name, buffers)                                                                       \
+    gpcl_##name(i, &bound.args);                                                                   \
+  }
+
+#define GROUP_KERNEL(name, buffers)                                                                \
+  BEGIN_KERNEL(name, buffers) {                                                                    \
+    __local ulong shared[GPCL_LOCAL_WORDS / 2];                                                    \
+    BIND_ARGS(name, buffers)                                                                       \
+    gpcl_##name(&bound.args, (__local uint *)shared);                                              \
+  }
+
+GPCL_KERNELS(ITEM_KERNEL)
+GPCL_GROUP_KERNELS(GROUP_KERNEL)

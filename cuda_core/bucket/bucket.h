@@ -1,0 +1,28 @@
+/* The bucket hash: the points of each occupied cell, side by side. */
+#ifndef GPCL_BUCKET_BUCKET_H
+#define GPCL_BUCKET_BUCKET_H
+
+#include "grid/grid.h"
+
+typedef struct gpcl_bucket_table {
+  uint32_t *order; /* entries by bucket, then those in no bucket */
+  uint32_t *begin; /* for each bucket, its first place in `order` */
+  gpcl_extent buckets;
+} gpcl_bucket_table;
+
+/* Also sets the tally's `frame`, `buckets` and `placed`. */
+gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
+                                   const gpcl_lattice *lattice, gpcl_bucket_table *table);
+
+gpcl_status gpcl_name_buckets(gpcl_call *call, const gpcl_bucket_table *table,
+                              uint32_t *bucket_of_point);
+
+typedef struct gpcl_bucket_job {
+  gpcl_input input;
+  const gpcl_grid_spec *spec;
+  const gpcl_buckets *outputs;
+} gpcl_bucket_job;
+
+gpcl_status gpcl_run_hash_buckets(gpcl_call *call, const void *job);
+
+#endif

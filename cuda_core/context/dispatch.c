@@ -1,0 +1,201 @@
+/* Which back end runs a request, and what happens when it fails. */
+#include "context/context.h"
+
+#include <stdio.h>
+
+/* The fewest host points for which the GPU wins, copies included; see docs/benchmarks.md. One pass
+ * over the points costs the CPU less than sending them does. */
+static const size_t gpu_threshold[] = {[GPCL_ONE_PASS] = SIZE_MAX, [GPCL_BUCKETING] = 4000};
+
+static bool has_input_in(const gpcl_request *request, gpcl_memory memory) {
+  for (int i = 0; i < GPCL_MOST_INPUTS; i++)
+    if (request->inputs[i].memory == memory)
+      return true;
+  return false;
+}
+
+static bool touches_device(const gpcl_request *request) {
+  bool touches = has_input_in(request, GPCL_MEMORY_DEVICE);
+  for (int i = 0; i < GPCL_MOST_RESULTS; i++)
+    touches |= request->outputs[i].array && request->outputs[i].array->memory == GPCL_MEMORY_DEVICE;
+  return touches;
+}
+
+/* Work queued on the caller's stream may still be filling pinned input. */
+static bool awaits_stream(const gpcl_context *context, const gpcl_request *request) {
+  return context->stream && has_input_in(request, GPCL_MEMORY_PINNED);
+}
+
+static bool needs_cuda(const gpcl_context *context, const gpcl_request *request) {
+  bool needs = touches_device(request) || awaits_stream(context, request);
+  for (int i = 0; i < GPCL_MOST_RESULTS; i++) {
+    const gpcl_array *array = request->outputs[i].array;
+    needs |= array && array->memory == GPCL_MEMORY_PINNED && array->capacity == 0;
+  }
+  return needs;
+}
+
+/* A wrong pointer would fault the device, and every user of it in the process. */
+static gpcl_status check_memory(gpcl_engine *cuda, const gpcl_request *request) {
+  for (int i = 0; i < GPCL_MOST_INPUTS; i++) {
+    const gpcl_span *input = &request->inputs[i];
+    GPCL_TRY(cuda->table->check_memory(cuda, input->name, input->data, input->bytes, input->memory));
+  }
+  for (int i = 0; i < GPCL_MOST_RESULTS; i++) {
+    const struct gpcl_output *output = &request->outputs[i];
+    if (!output->array)
+      continue;
+    const size_t bytes = GPCL_MIN(output->array->capacity, request->points) * output->size;
+    GPCL_TRY(cuda->table->check_memory(cuda, output->name, output->array->data, bytes,
+                                       output->array->memory));
+  }
+  return cuda->table->check_memory(cuda, "device_count", request->device_count,
+                                   request->device_count ? sizeof(uint32_t) : 0,
+                                   GPCL_MEMORY_DEVICE);
+}
+
+static void hold_everywhere(gpcl_context *context, const void *address) {
+  for (int id = 0; address && id < GPCL_BACKEND_SLOTS; id++)
+    for (int pool = 0; context->engines[id] && pool < GPCL_POOL_CONSTANTS; pool++)
+      gpcl_pool_hold(&context->engines[id]->pools[pool], address);
+}
+
+/* An input may be the result that the last call lent. */
+static void reset_pools(gpcl_context *context, const gpcl_request *request) {
+  for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
+    for (int pool = 0; context->engines[id] && pool < GPCL_POOL_CONSTANTS; pool++)
+      gpcl_pool_reset(&context->engines[id]->pools[pool]);
+  for (int i = 0; i < GPCL_MOST_INPUTS; i++)
+    hold_everywhere(context, request->inputs[i].data);
+}
+
+static gpcl_status run_entered(gpcl_context *context, const gpcl_request *request,
+                               gpcl_call *call) {
+  if (call->cuda)
+    GPCL_TRY(check_memory(call->cuda, request));
+  if (call->cuda && awaits_stream(context, request))
+    GPCL_TRY(gpcl_wait(call->cuda));
+  reset_pools(context, request);
+  GPCL_TRY(GPCL_SCRATCH(call->engine, 1, &call->tally));
+  return request->run(call, request->job);
+}
+
+/* Nothing may still be writing to the caller's memory when a failure is reported. */
+static void settle(gpcl_context *context, gpcl_engine *engine) {
+  const gpcl_error error = context->error;
+  context->error.calls_until_fault = 0;
+  (void)gpcl_wait(engine);
+  context->error = error;
+}
+
+static gpcl_status attempt(gpcl_context *context, const gpcl_request *request, gpcl_backend id,
+                           gpcl_patience patience, bool *input_overwritten) {
+  gpcl_call call = {
+      .error = &context->error, .inputs = request->inputs, .device_count = request->device_count};
+  GPCL_TRY(gpcl_find_engine(context, GPCL_BACKEND_CPU, patience, &call.host));
+  GPCL_TRY(gpcl_find_engine(context, id, patience, &call.engine));
+  if (id == GPCL_BACKEND_CUDA || needs_cuda(context, request))
+    GPCL_TRY(gpcl_find_engine(context, GPCL_BACKEND_CUDA, GPCL_WAKE_AND_WAIT, &call.cuda));
+
+  gpcl_engine *engines[] = {call.engine, call.cuda};
+  const int count = call.cuda && call.cuda != call.engine ? 2 : 1;
+  gpcl_status status = GPCL_OK;
+  int entered = 0;
+  while (entered < count && status == GPCL_OK) {
+    status = gpcl_engine_enter(engines[entered], context->stream, touches_device(request));
+    entered += status == GPCL_OK;
+  }
+  if (status == GPCL_OK)
+    status = run_entered(context, request, &call);
+  while (entered-- > 0) {
+    if (status != GPCL_OK)
+      settle(context, engines[entered]);
+    gpcl_engine_leave(engines[entered], status == GPCL_OK && request->device_count);
+  }
+  *input_overwritten = call.input_overwritten;
+  return status;
+}
+
+static void enforce_cap(gpcl_context *context, const gpcl_request *request) {
+  const gpcl_memory_use use = gpcl_get_memory_use(context);
+  const size_t cap = context->settings.options.scratch_cap;
+  if (cap == 0 || use.scratch + use.copies + use.staging <= cap)
+    return;
+  for (int i = 0; i < GPCL_MOST_RESULTS; i++)
+    if (request->outputs[i].array)
+      hold_everywhere(context, request->outputs[i].array->data);
+  for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
+    if (context->engines[id])
+      gpcl_engine_trim(context->engines[id], true);
+}
+
+static void log_outcome(const gpcl_context *context, const gpcl_request *request,
+                        gpcl_status status) {
+  const bool troubled = status != GPCL_OK || context->fallback[0];
+  if (context->settings.log < (troubled ? GPCL_LOG_WARN : GPCL_LOG_INFO))
+    return;
+  if (status != GPCL_OK)
+    (void)fprintf(stderr, "gpcl: %s failed: %s\n", request->name, context->error.message);
+  else
+    (void)fprintf(stderr, "gpcl: %s of %zu points ran on %s%s%s\n", request->name, request->points,
+                  gpcl_backend_name(context->last_backend), troubled ? ": " : "",
+                  context->fallback);
+}
+
+static bool is_fault_of_backend(gpcl_status status) {
+  return status == GPCL_ERROR_MEMORY || status == GPCL_ERROR_UNAVAILABLE ||
+         status == GPCL_ERROR_DEVICE;
+}
+
+static void record_fallback(gpcl_context *context) {
+  memcpy(context->fallback, context->error.message, sizeof context->fallback);
+  context->error.message[0] = 0;
+}
+
+static gpcl_backend gpu_for_auto(const gpcl_context *context) {
+  return context->auto_picks ? context->auto_picks : GPCL_BACKEND_CUDA;
+}
+
+gpcl_status gpcl_dispatch(gpcl_context *context, const gpcl_request *request) {
+  const bool is_auto = context->settings.options.backend == GPCL_BACKEND_AUTO;
+  gpcl_backend id = is_auto ? gpu_for_auto(context) : context->settings.options.backend;
+  gpcl_patience patience = GPCL_WAKE_AND_WAIT;
+  if (is_auto && !context->auto_picks && !touches_device(request)) {
+    patience = context->settings.options.stay_cold ? GPCL_IF_AWAKE : GPCL_WAKE;
+    if (request->points < gpu_threshold[request->workload])
+      id = GPCL_BACKEND_CPU;
+  }
+
+  context->fallback[0] = 0;
+  bool input_overwritten = false;
+  gpcl_status status = attempt(context, request, id, patience, &input_overwritten);
+  if (is_auto && id != GPCL_BACKEND_CPU && is_fault_of_backend(status) && !input_overwritten) {
+    record_fallback(context);
+    id = GPCL_BACKEND_CPU;
+    status = attempt(context, request, id, patience, &input_overwritten);
+  }
+  gpcl_rest_workers(&context->workers);
+  if (status == GPCL_OK)
+    context->last_backend = id;
+  enforce_cap(context, request);
+  log_outcome(context, request, status);
+  return status;
+}
+
+static gpcl_status open_and_try(gpcl_context *context, gpcl_backend id, gpcl_engine **engine) {
+  GPCL_TRY(gpcl_find_engine(context, id, GPCL_WAKE_AND_WAIT, engine));
+  GPCL_TRY(gpcl_engine_enter(*engine, context->stream, false));
+  gpcl_engine_leave(*engine, false);
+  context->last_backend = id;
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_wake(gpcl_context *context, gpcl_engine **engine) {
+  context->fallback[0] = 0;
+  if (context->settings.options.backend != GPCL_BACKEND_AUTO)
+    return open_and_try(context, context->settings.options.backend, engine);
+  if (open_and_try(context, gpu_for_auto(context), engine) == GPCL_OK)
+    return GPCL_OK;
+  record_fallback(context);
+  return open_and_try(context, GPCL_BACKEND_CPU, engine);
+}

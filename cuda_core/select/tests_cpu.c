@@ -1,0 +1,35 @@
+/* The box and range tests, in vector instructions. */
+#include "backend/cpu/lanes.h"
+
+GPCL_DEFINE_GEOMETRY(lanes, gpcl_floats, gpcl_ints, gpcl_as_float)
+
+GPCL_RULE void end_test(uint32_t i, const gpcl_test *test, gpcl_ints finite, gpcl_ints outside) {
+  const gpcl_ints verdict = ((outside & 1) == (int32_t)test->negative) & GPCL_KEPT;
+  const gpcl_ints non_finite = (gpcl_ints){0} + (int32_t)test->non_finite_marker;
+  const gpcl_ints before = gpcl_read_markers(test->before, i);
+  gpcl_write_markers(
+      test->markers, i,
+      gpcl_choose(before == GPCL_KEPT, gpcl_choose(finite, verdict, non_finite), before));
+}
+
+uint32_t gpcl_cpu_test_box(const void *arguments, uint32_t begin, uint32_t end) {
+  const gpcl_test_box_args args = *(const gpcl_test_box_args *)arguments;
+  uint32_t i = begin;
+  for (; gpcl_suits_lanes(&args.test.layout) && gpcl_lanes_fit(i, end); i += GPCL_LANES) {
+    gpcl_floats p[3];
+    const gpcl_ints finite = gpcl_read_lanes(args.test.points, &args.test.layout, i, p);
+    end_test(i, &args.test, finite, gpcl_outside_box_lanes(p, &args.box));
+  }
+  return i;
+}
+
+uint32_t gpcl_cpu_test_range(const void *arguments, uint32_t begin, uint32_t end) {
+  const gpcl_test_range_args args = *(const gpcl_test_range_args *)arguments;
+  uint32_t i = begin;
+  for (; gpcl_suits_lanes(&args.test.layout) && gpcl_lanes_fit(i, end); i += GPCL_LANES) {
+    gpcl_floats p[3];
+    const gpcl_ints finite = gpcl_read_lanes(args.test.points, &args.test.layout, i, p);
+    end_test(i, &args.test, finite, gpcl_outside_range_lanes(p, &args.range));
+  }
+  return i;
+}
