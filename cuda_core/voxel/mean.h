@@ -137,8 +137,8 @@ GPCL_RULE uint64_t gpcl_double_from_fixed_point(int64_t fixed, uint32_t largest)
   const uint32_t exponent = gpcl_exponent(largest, 8);
   const uint32_t leading = GPCL_DOUBLE_FRACTION_BITS + GPCL_DOUBLE_GUARD_BITS + 1;
   const uint32_t shift = GPCL_MIN(leading - gpcl_bit_length(scaled), exponent - 1);
-  const uint64_t half = 1u << (GPCL_DOUBLE_GUARD_BITS - 1);
-  const uint64_t significand = ((scaled << shift) + half) >> GPCL_DOUBLE_GUARD_BITS;
+  const uint64_t half_ulp = 1u << (GPCL_DOUBLE_GUARD_BITS - 1);
+  const uint64_t significand = ((scaled << shift) + half_ulp) >> GPCL_DOUBLE_GUARD_BITS;
   return sign | (((uint64_t)(exponent - shift - 1) << GPCL_DOUBLE_FRACTION_BITS) + significand);
 }
 
