@@ -38,6 +38,7 @@ protected:
   }
 
   void noteFailure(const char *cause) { report_.fail(cause); }
+  void forgetLastCall() { report_ = {}; }
 
 private:
   gpcl_backend backend_ = GPCL_BACKEND_DEFAULT;

@@ -6,6 +6,8 @@
 #include <gpcl/filters/detail/fake_indices.h>
 #include <gpcl/filters/detail/filter_access.h>
 
+#include <pcl/impl/pcl_base.hpp>
+
 #include <exception>
 #include <stdexcept>
 #include <typeinfo>

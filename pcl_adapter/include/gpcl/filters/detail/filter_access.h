@@ -7,7 +7,6 @@
 
 #include <pcl/PCLPointCloud2.h>
 #include <pcl/filters/filter.h>
-#include <pcl/impl/pcl_base.hpp>
 
 #include <cstdint>
 #include <string>

@@ -4,7 +4,10 @@
 #include <gpcl/filters/detail/drop_in.h>
 #include <gpcl/filters/detail/selection.h>
 
+#include <pcl/filters/impl/filter_indices.hpp>
+
 #include <type_traits>
+#include <utility>
 
 namespace gpcl {
 namespace detail {
@@ -50,6 +53,7 @@ private:
   bool fillCloud(CloudOf<PointT> &output, std::true_type) {
     if (!this->isSubclassed())
       return trySelection(output);
+    this->forgetLastCall(); // the subclass may never reach the hook above
     CloudOf<PointT> selected;
     pcl::FilterIndices<PointT>::applyFilter(selected);
     if (!this->getLastError().empty())

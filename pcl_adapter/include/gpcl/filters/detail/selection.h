@@ -1,16 +1,13 @@
 // The outputs of every pcl::FilterIndices: a cloud, an organised cloud or indices, and the removed
 // indices. A filter supplies the test, as an overload of
 //
-//   void selectPoints(Workspace &, pcl::TheFilter<PointT> &, const gpcl_cloud &, const gpcl_outputs
-//   &);
+//   selectPoints(Workspace &, pcl::TheFilter<PointT> &, const gpcl_cloud &, const gpcl_outputs &)
 #pragma once
 
 #include <gpcl/filters/detail/filter_access.h>
 #include <gpcl/gpcl.h>
 
 #include <pcl/filters/filter_indices.h>
-
-#include <pcl/filters/impl/filter_indices.hpp>
 
 #include <cmath>
 #include <cstdint>
