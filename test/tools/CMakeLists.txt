@@ -1,6 +1,8 @@
+# For <filesystem>.
+set(CMAKE_CXX_STANDARD 17)
+
 add_library(gpcl_tools_test_support STATIC files.cpp process.cpp)
 gpcl_apply_conventions(gpcl_tools_test_support)
-target_compile_features(gpcl_tools_test_support PUBLIC cxx_std_17)
 target_link_libraries(gpcl_tools_test_support PUBLIC gpcl_io GTest::gtest PRIVATE util)
 
 gpcl_add_test(files_test

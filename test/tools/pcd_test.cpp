@@ -9,8 +9,8 @@ const std::string xyz = xyz_fields;
 
 TEST_F(Pcd, ReadsTheHeadersThatOtherProgramsWrite) {
   const Words files = {
-      "VERSION .7\r\nFIELDS x y z\r\nSIZE 4 4 4\r\nTYPE F F F\r\nWIDTH 2\r\nHEIGHT 1\r\n"
-      "POINTS 2\r\nDATA ascii\r\n1 2 3\r\n4 5 6\r\n",
+      "VERSION .7\r\nFIELDS x y z\r\nSIZE 4 4 4\r\nTYPE F F F\r\nWIDTH 2\r\nHEIGHT 1\r\n" +
+          std::string("POINTS 2\r\nDATA ascii\r\n1 2 3\r\n4 5 6\r\n"),
       "FIELDS\tX\tY\tZ\nSIZE\t4 4 4\nTYPE F F F \nWIDTH 2\nDATA\tascii\n 1\t2  3 \n\n4 5 6",
       "\xef\xbb\xbf# comment\nCOLUMNS x y z\n\nPOINTS 2\nDATA ascii\n+1 2 3e0\n4 5 6\n\n\x1a",
       "FIELDS x y z\nCOUNT 1 1 1\nTYPE F F F\nSIZE 4 4 4\nPOINTS 2\nDATA binary\r\n" +
