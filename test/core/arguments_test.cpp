@@ -159,7 +159,7 @@ TEST_P(BadArgument, SizePastALimitIsRefusedBeforeAnyPointIsRead) {
   };
   refuses(with_position(), "ind", too_many_indices, GPCL_ERROR_LIMIT);
   refuses(
-      {mark}, "bucket_of_point", [](Arguments &a) { a.list_array.count = GPCL_MAX_POINTS + 1; },
+      {mark}, "limit", [](Arguments &a) { a.list_array.count = GPCL_MAX_POINTS + 1; },
       GPCL_ERROR_LIMIT);
 }
 
@@ -199,7 +199,7 @@ TEST_P(BadArgument, FieldThatCannotBeMergedIsNamed) {
 
 TEST_P(BadArgument, GridThatMakesNoSenseIsRefused) {
   size_t axis = 0;
-  for (const double leaf : {0.0, -0.5, kNan, kInfinity})
+  for (const double leaf : {0.0, -0.5, kNan, -kInfinity})
     refuses(with_grid(), "leaf", [&](Arguments &a) { a.voxel.grid.leaf[axis++ % 3] = leaf; });
   refuses(with_grid(), "anchor", [](Arguments &a) { set_unknown(a.voxel.grid.anchor); });
   refuses(with_grid(), "origin", [](Arguments &a) {
@@ -218,6 +218,17 @@ TEST_P(BadArgument, LeafBelowTheSmallestIsPastALimit) {
 TEST_P(BadArgument, LimitsOnAnAbsentFieldNameIt) {
   refuses({pass, voxel, steps}, "reflectivity",
           [](Arguments &a) { a.voxel.limits = a.limits = limits_on("reflectivity", 0, 1); });
+}
+
+TEST_P(BadArgument, MatrixThatIsNotFiniteIsRefused) {
+  Matrix matrix = kPose;
+  matrix[7] = kNan;
+  refuses({crop, steps}, "transform", [&](Arguments &a) { a.box.transform = matrix.data(); });
+  refuses({crop, steps}, "rotation", [](Arguments &a) { a.box.rotation[1] = kInfinity; });
+  refuses({steps}, "transform", [&](Arguments &a) {
+    a.steps[0] = {};
+    a.steps[0].transform = matrix.data();
+  });
 }
 
 TEST_P(BadArgument, ChainThatMakesNoSenseIsRefused) {

@@ -103,7 +103,7 @@ TEST_F(Environment, DeviceAppliesUnlessTheOptionChoosesOne) {
 TEST_F(Environment, ThreadsBoundsTheWorkersForALargeCloudUnlessTheOptionDoes) {
   set("GPCL_THREADS", "3");
   EXPECT_EQ(workers_for_a_large_cloud(1), 0U);
-  // Ahead of the count, since ThreadSanitizer adds a thread of its own to a program's first.
+  // Not exact: ThreadSanitizer starts a thread of its own along with a program's first.
   EXPECT_GT(workers_for_a_large_cloud(2), 0U);
   EXPECT_EQ(workers_for_a_large_cloud(0), 2U);
 }

@@ -77,7 +77,7 @@ TEST_P(MemoryUse, SurvivesAReserveThatCannotBeMet) {
   gpcl_memory_use use{};
   use.scratch = SIZE_MAX - 1;
   EXPECT_EQ(gpcl_reserve(fresh.get(), &use), GPCL_ERROR_MEMORY);
-  EXPECT_TRUE(mentions(gpcl_last_error(fresh.get()), "memory"));
+  EXPECT_TRUE(mentions(gpcl_last_error(fresh.get()), std::to_string(use.scratch)));
   EXPECT_EQ(filter(fresh, scan(xyzi16(), 100)), GPCL_OK);
 }
 

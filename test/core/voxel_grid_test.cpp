@@ -121,6 +121,12 @@ TEST_P(VoxelGrid, FlattensTheCloudWithAHugeLeafOnZ) {
   check_each_policy(options, scan(xyzi16(), 1500));
 }
 
+TEST_P(VoxelGrid, HasOneCellOnAnAxisWithAnInfiniteLeaf) {
+  gpcl_voxel_options options = voxels(0.5);
+  options.grid.leaf[2] = kInfinity;
+  EXPECT_EQ(check(voxel_grid(options), scan(xyzi16(), 1500)).grid().cells[2], 1U);
+}
+
 TEST_P(VoxelGrid, KeepsDoublePrecisionAtUtmCoordinates) {
   gpcl_voxel_options options = voxels(0.2);
   for (const Layout &layout : {doubles32(), mixed24()})
