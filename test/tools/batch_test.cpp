@@ -55,11 +55,12 @@ TEST_F(Batch, TwoScansNeverShareOneOutput) {
 }
 
 TEST_F(Batch, AFileKeepsItsNameInAFolderAndLossesAreToldEvenWhenQuiet) {
-  const Outcome outcome = run_gpcl({"convert", "data/driver.pcd", path("in")}, "--to bin --quiet");
+  const Outcome outcome =
+      run_gpcl({"convert", "data/driver.pcd", path("new/")}, "--to bin --quiet");
   EXPECT_EQ(outcome.code, 0);
   EXPECT_TRUE(
-      contains(outcome.err, "warning: " + path("in/driver.bin") + ": left out field 'ring'"));
-  EXPECT_EQ(Cloud(path("in/driver.bin")).values("intensity"),
+      contains(outcome.err, "warning: " + path("new/driver.bin") + ": left out field 'ring'"));
+  EXPECT_EQ(Cloud(path("new/driver.bin")).values("intensity"),
             Cloud("data/driver.pcd").values("intensity"));
 }
 

@@ -138,7 +138,7 @@ static exit_code run_list(const batch_settings *settings, const job_list *list, 
   batch work = {.settings = settings};
   bool folder = is_folder(input);
   bool ready = (settings->plan.step_count == 0 || open_context(&work, list->count)) &&
-               (!folder || prepare_folder(list, input, output));
+               (!(folder || is_folder(output)) || prepare_folder(list, input, output));
   if (ready)
     run_jobs(&work, list, folder && !settings->quiet);
   if (ready && !settings->quiet && (folder || work.files_done > 0))

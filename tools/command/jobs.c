@@ -8,9 +8,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool is_folder(const char *path) {
+static bool folder_exists(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool ends_in_slash(const char *path) {
+  return path[0] && path[strlen(path) - 1] == '/';
+}
+
+bool is_folder(const char *path) {
+  return ends_in_slash(path) || folder_exists(path);
 }
 
 bool make_folder(const char *path) {
@@ -25,13 +33,13 @@ bool make_folder(const char *path) {
     *slash = '/';
   }
   free(partial);
-  return is_folder(path) || mkdir(path, FOLDER_MODE) == 0;
+  return folder_exists(path) || mkdir(path, FOLDER_MODE) == 0;
 }
 
 static char *path_in(const char *folder, const char *name, const char *ending) {
   const char *dot = ending ? strrchr(name, '.') : NULL;
   int kept = (int)(dot ? (size_t)(dot + 1 - name) : strlen(name));
-  const char *slash = folder[0] && folder[strlen(folder) - 1] == '/' ? "" : "/";
+  const char *slash = ends_in_slash(folder) ? "" : "/";
   char *path;
   return asprintf(&path, "%s%s%.*s%s", folder, slash, kept, name, dot ? ending : "") < 0 ? NULL
                                                                                          : path;

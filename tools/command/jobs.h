@@ -16,6 +16,7 @@ typedef struct job_list {
   size_t count;
 } job_list;
 
+/* Whether the path is a folder, or ends in a slash and so names one to be made. */
 bool is_folder(const char *path);
 
 /* One job for a file, or one for each scan directly in a folder. An output inside a folder has its
