@@ -102,11 +102,30 @@ TEST_P(VoxelGrid, HonoursRepeatedAndUnsortedIndices) {
 TEST_P(VoxelGrid, ConfinesNanAndHugeValuesToTheirVoxelAndField) {
   const Subject &subject = pclPointType("PointXYZINormal");
   Message input = sampleCloud(subject);
-  input.set(5, input.field("normal_y"), NAN);
+  for (const char *component : {"normal_x", "normal_y", "normal_z"})
+    input.set(5, input.field(component), NAN);
   input.set(6, input.field("intensity"), NAN);
   input.set(7, input.field("curvature"), 1e30f);
   input.set(8, input.field("intensity"), INFINITY);
   expectPclsResult(subject, job, input);
+}
+
+TEST_P(VoxelGrid, AveragesANormalThatIsNanInPart) {
+  const Subject &subject = pclPointType("PointNormal");
+  Message input = cloudAt(subject.prototype, {{0.1f, 0, 0}, {0.2f, 0, 0}});
+  input.set(0, input.field("normal_y"), NAN);
+  const Message output = run(subject, job, input).cloud;
+  for (const char *component : {"normal_x", "normal_y", "normal_z"})
+    EXPECT_TRUE(holdsMeans(input, job, {{0, 1}}, output, output.field(component)));
+}
+
+TEST_P(VoxelGrid, BoxSpansOnlyThePointsThatPassTheLimits) {
+  const Message input = cloudAt(xyzi().prototype, {{1, 1, 0}, {9, 9, 0.1f}});
+  job.field = "z";
+  job.max = 0.1; // just below 0.1f
+  EXPECT_EQ(run(xyzi(), job, input).grid, (std::vector<int>{1, 1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1}));
+  job.max = -1;
+  EXPECT_EQ(run(xyzi(), job, input).grid, std::vector<int>(12, 0));
 }
 
 TEST_P(VoxelGrid, KeepsPclOrderWhenGridExceedsInt32) {
