@@ -8,13 +8,21 @@
 
 #include <cstdlib>
 
-// ThreadSanitizer otherwise ends any child of a threaded process that starts a thread.
-extern "C" const char *__tsan_default_options() {
-  return "die_after_fork=0";
-}
-
 namespace core_test {
 namespace {
+
+#if defined(__SANITIZE_THREAD__)
+#define GPCL_THREAD_SANITIZER 1
+#elif defined(__has_feature)
+#define GPCL_THREAD_SANITIZER __has_feature(thread_sanitizer)
+#endif
+
+#if GPCL_THREAD_SANITIZER
+#define GPCL_SKIP_UNLESS_CHILD_MAY_START_THREADS()                                                 \
+  GTEST_SKIP() << "ThreadSanitizer ends a child of fork that starts a thread"
+#else
+#define GPCL_SKIP_UNLESS_CHILD_MAY_START_THREADS() static_cast<void>(0)
+#endif
 
 // Turns a hang into a death by SIGALRM.
 constexpr unsigned kHangSeconds = 60;
@@ -45,6 +53,7 @@ void expect_on_cpu(const Context &context, const Outcome &expected) {
 }
 
 TEST(Fork, ChildFiltersALargeCloudWithoutItsParentsWorkers) {
+  GPCL_SKIP_UNLESS_CHILD_MAY_START_THREADS();
   Context context = make_context(GPCL_BACKEND_CPU, 4);
   const Outcome expected = filter(context.get());
   const auto child = [&] {
@@ -66,6 +75,7 @@ using ForkAfterGpu = OnBackend;
 GPCL_RUN_ON(, ForkAfterGpu, gpu_backends());
 
 TEST_P(ForkAfterGpu, ChildFiltersALargeCloudOnTheCpu) {
+  GPCL_SKIP_UNLESS_CHILD_MAY_START_THREADS();
   Context context = make_context(GPCL_BACKEND_CPU, 4);
   const Outcome expected = filter(context.get());
   ASSERT_EQ(gpcl_set_backend(context.get(), GPCL_BACKEND_AUTO), GPCL_OK);
@@ -131,6 +141,7 @@ TEST(ExitDeathTest, IsCleanWithAGlobalContextThatFilteredALargeCloud) {
 }
 
 TEST(ForkDeathTest, ChildFiltersALargeCloudWhileItsParentsDriverIsStarting) {
+  GPCL_SKIP_UNLESS_CHILD_MAY_START_THREADS();
   expect_clean_exit([] {
     Context context = make_context(GPCL_BACKEND_AUTO);
     const Outcome expected = filter(context.get());
