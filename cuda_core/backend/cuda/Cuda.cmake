@@ -1,0 +1,74 @@
+# nvcc makes a fatbin, which is embedded. Nothing links against CUDA: the driver is opened at run
+# time.
+
+set(GPCL_CUDA_ARCHITECTURES "" CACHE STRING
+  "Compute capabilities to build for, such as 87;90. Empty: each family that nvcc knows")
+
+find_program(GPCL_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+  PATH_SUFFIXES bin)
+if(NOT GPCL_WITH_CUDA)
+  gpcl_note_part("CUDA back end" "left out: GPCL_WITH_CUDA is off")
+  return()
+elseif(NOT GPCL_NVCC)
+  gpcl_note_part("CUDA back end" "left out: nvcc was not found")
+  return()
+endif()
+
+get_filename_component(toolkit ${GPCL_NVCC} REALPATH)
+get_filename_component(toolkit ${toolkit}/../.. ABSOLUTE)
+file(GLOB target_folders ${toolkit}/targets/*)
+find_path(GPCL_CUDA_INCLUDE_DIR cuda.h HINTS ${toolkit} ${target_folders} PATH_SUFFIXES include)
+execute_process(COMMAND ${GPCL_NVCC} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+if(NOT GPCL_CUDA_INCLUDE_DIR OR NOT known)
+  gpcl_note_part("CUDA back end" "left out: ${GPCL_NVCC} is older than 11.4 or has no cuda.h")
+  return()
+endif()
+
+set(architectures ${GPCL_CUDA_ARCHITECTURES})
+if(NOT architectures)
+  # Code for x.0 serves every x.y, except on Jetsons (53, 62, 72, 87, 110), which need their own.
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  foreach(architecture 50 53 60 62 70 72 75 80 87 90 100 110 120)
+    if(architecture IN_LIST known)
+      list(APPEND architectures ${architecture})
+    endif()
+  endforeach()
+endif()
+set(targets "")
+foreach(architecture IN LISTS architectures)
+  list(APPEND targets -gencode=arch=compute_${architecture},code=sm_${architecture})
+endforeach()
+# PTX, for GPUs newer than the toolkit.
+list(GET architectures -1 newest)
+list(APPEND targets -gencode=arch=compute_${newest},code=compute_${newest})
+list(JOIN architectures ", " listed)
+
+# One probe now, so that a toolkit that refuses this host compiler costs only the CUDA back end.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe.cu "__global__ void probe() {}\n")
+execute_process(
+  COMMAND ${GPCL_NVCC} --ptx -arch=compute_${newest} probe.cu
+  WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
+if(failed)
+  string(REGEX MATCH "[^\n]*(error|fatal)[^\n]*" complaint "${complaint}")
+  gpcl_note_part("CUDA back end" "left out: nvcc does not work here: ${complaint}")
+  return()
+endif()
+gpcl_note_part("CUDA back end" "built for compute capabilities ${listed}")
+
+set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
+add_custom_command(
+  OUTPUT ${fatbin}
+  COMMAND ${GPCL_NVCC} --fatbin ${targets} --threads 0 --fmad=false -Xfatbin=-compress-all
+          -Wno-deprecated-gpu-targets $<$<BOOL:${GPCL_WERROR}>:--Werror=all-warnings>
+          -I${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}
+  DEPENDS ${device_sources}
+  COMMENT "Compiling the CUDA kernels"
+  COMMAND_EXPAND_LISTS VERBATIM)
+
+target_sources(gpcl_core PRIVATE
+  backend/cuda/cuda.c backend/cuda/driver.c backend/cuda/tuned.c ${fatbin})
+target_include_directories(gpcl_core SYSTEM PRIVATE ${GPCL_CUDA_INCLUDE_DIR})
+target_compile_definitions(gpcl_core PRIVATE GPCL_HAVE_CUDA)
+set_source_files_properties(backend/cuda/driver.c PROPERTIES
+  OBJECT_DEPENDS ${fatbin} COMPILE_DEFINITIONS "GPCL_CUDA_FATBIN=\"${fatbin}\"")

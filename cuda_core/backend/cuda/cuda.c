@@ -1,0 +1,173 @@
+/* The CUDA back end. It joins the device's primary context, so it mixes with the runtime API. */
+#include "backend/cuda/cuda_engine.h"
+
+#define CALL GPCL_CUDA_CALL
+
+static gpcl_status start(gpcl_engine *engine, int kernel, uint32_t groups, gpcl_extent extent,
+                         const void *args) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  void *parameters[] = {(void *)args, &extent.most, &extent.actual};
+  return CALL(cuda, cuLaunchKernel, cuda->device->kernels[kernel], groups, 1, 1, GPCL_GROUP_SIZE, 1,
+              1, 0, cuda->stream, parameters, NULL);
+}
+
+static void restore_context(const gpcl_cuda_engine *cuda) {
+  CUcontext popped;
+  cuda->device->api->cuCtxPopCurrent(&popped);
+}
+
+static gpcl_status enter(gpcl_engine *engine, void *stream, bool device_memory) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  if (!cuda->device)
+    return GPCL_FAIL(engine->error, GPCL_ERROR_UNAVAILABLE, "CUDA is not open");
+  GPCL_TRY(gpcl_cuda_check_usable(cuda->device, engine->error));
+  GPCL_TRY(CALL(cuda, cuCtxPushCurrent, cuda->device->context));
+  /* Device memory was most likely filled on the default stream; host memory waits for nobody. */
+  cuda->stream = stream ? stream : device_memory ? CU_STREAM_LEGACY : cuda->own_stream;
+  const gpcl_status status =
+      cuda->has_pending ? CALL(cuda, cuStreamWaitEvent, cuda->stream, cuda->pending, 0) : GPCL_OK;
+  if (status != GPCL_OK)
+    restore_context(cuda);
+  return status;
+}
+
+static void leave(gpcl_engine *engine, bool work_pending) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  if (work_pending) {
+    cuda->has_pending = cuda->device->api->cuEventRecord(cuda->pending, cuda->stream) == CUDA_SUCCESS;
+    if (!cuda->has_pending)
+      cuda->device->api->cuStreamSynchronize(cuda->stream);
+  }
+  restore_context(cuda);
+}
+
+static gpcl_status wait_for_stream(gpcl_engine *engine) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  if (cuda->stream)
+    GPCL_TRY(CALL(cuda, cuStreamSynchronize, cuda->stream));
+  cuda->has_pending = false;
+  return GPCL_OK;
+}
+
+static gpcl_status allocate(gpcl_engine *engine, gpcl_memory memory, size_t bytes, void **block) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  CUdeviceptr address = 0;
+  const gpcl_status status = memory == GPCL_MEMORY_DEVICE
+                                 ? CALL(cuda, cuMemAlloc, &address, bytes)
+                                 : CALL(cuda, cuMemHostAlloc, block, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+  if (status == GPCL_ERROR_MEMORY)
+    gpcl_explain(engine->error, "CUDA: out of memory for %zu bytes of %s memory", bytes,
+                 memory == GPCL_MEMORY_DEVICE ? "device" : "pinned");
+  if (status == GPCL_OK && memory == GPCL_MEMORY_DEVICE)
+    *block = (void *)address;
+  return status;
+}
+
+static void release(gpcl_engine *engine, gpcl_memory memory, void *block) {
+  const gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  if (cuda->has_pending)
+    cuda->device->api->cuStreamSynchronize(cuda->stream);
+  if (memory == GPCL_MEMORY_DEVICE)
+    cuda->device->api->cuMemFree((CUdeviceptr)block);
+  else
+    cuda->device->api->cuMemFreeHost(block);
+}
+
+static gpcl_status copy(gpcl_engine *engine, gpcl_direction direction, void *to, const void *from,
+                        size_t bytes) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  if (direction == GPCL_TO_ENGINE)
+    return CALL(cuda, cuMemcpyHtoDAsync, (CUdeviceptr)to, from, bytes, cuda->stream);
+  if (direction == GPCL_TO_HOST)
+    return CALL(cuda, cuMemcpyDtoHAsync, to, (CUdeviceptr)from, bytes, cuda->stream);
+  return CALL(cuda, cuMemcpyDtoDAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, cuda->stream);
+}
+
+static gpcl_status fill(gpcl_engine *engine, void *data, uint8_t byte, size_t bytes) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  return CALL(cuda, cuMemsetD8Async, (CUdeviceptr)data, byte, bytes, cuda->stream);
+}
+
+static gpcl_status create_handles(gpcl_cuda_engine *cuda) {
+  gpcl_engine *engine = &cuda->gpu.engine;
+  GPCL_TRY(CALL(cuda, cuStreamCreate, &cuda->own_stream, CU_STREAM_NON_BLOCKING));
+  cuda->stream = cuda->own_stream;
+  GPCL_TRY(CALL(cuda, cuEventCreate, &cuda->pending, CU_EVENT_DISABLE_TIMING));
+  void *state;
+  GPCL_TRY(allocate(engine, GPCL_MEMORY_DEVICE, sizeof *cuda->phase_state, &state));
+  cuda->phase_state = state;
+  GPCL_TRY(fill(engine, state, 0, sizeof *cuda->phase_state));
+  return wait_for_stream(engine);
+}
+
+static gpcl_status open_engine(gpcl_engine *engine, int device, gpcl_patience patience) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  cuda->gpu.start = start;
+  GPCL_TRY(gpcl_cuda_find_device(device, patience, engine->error, &cuda->device));
+  GPCL_TRY(enter(engine, NULL, false));
+  const gpcl_status status = create_handles(cuda);
+  leave(engine, false);
+  return status;
+}
+
+static void close_engine(gpcl_engine *engine) {
+  const gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  if (cuda->phase_state)
+    release(engine, GPCL_MEMORY_DEVICE, cuda->phase_state);
+  if (cuda->pending)
+    cuda->device->api->cuEventDestroy(cuda->pending);
+  if (cuda->own_stream)
+    cuda->device->api->cuStreamDestroy(cuda->own_stream);
+}
+
+/* Managed memory passes for either kind, and pinned memory for device memory: on a Jetson both are
+ * the usual way to share a cloud. */
+static gpcl_status check_byte(gpcl_cuda_engine *cuda, const char *what, CUdeviceptr address,
+                              gpcl_memory memory) {
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  unsigned type = 0, managed = 0;
+  int device = 0;
+  void *answers[] = {&type, &managed, &device};
+  GPCL_TRY(CALL(cuda, cuPointerGetAttributes, 3, asked, answers, address));
+  gpcl_error *error = cuda->gpu.engine.error;
+  if (managed || type == CU_MEMORYTYPE_HOST)
+    return GPCL_OK;
+  if (memory == GPCL_MEMORY_PINNED || type != CU_MEMORYTYPE_DEVICE)
+    return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, "%s does not lie wholly in %s memory, as it claims",
+                     what, memory == GPCL_MEMORY_PINNED ? "pinned" : "device");
+  if (device != cuda->device->number)
+    return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, "%s is on device %d, but the context uses device %d",
+                     what, device, cuda->device->number);
+  return GPCL_OK;
+}
+
+static gpcl_status check_memory(gpcl_engine *engine, const char *what, const void *data,
+                                size_t bytes, gpcl_memory memory) {
+  if (bytes == 0 || memory == GPCL_MEMORY_HOST)
+    return GPCL_OK;
+  GPCL_TRY(check_byte((gpcl_cuda_engine *)engine, what, (CUdeviceptr)data, memory));
+  return check_byte((gpcl_cuda_engine *)engine, what, (CUdeviceptr)data + bytes - 1, memory);
+}
+
+const gpcl_backend_table gpcl_cuda_backend = {
+    .id = GPCL_BACKEND_CUDA,
+    .engine_size = sizeof(gpcl_cuda_engine),
+    .describe = gpcl_cuda_describe,
+    .open = open_engine,
+    .close = close_engine,
+    .enter = enter,
+    .leave = leave,
+    .allocate = allocate,
+    .release = release,
+    .copy = copy,
+    .fill = fill,
+    .wait = wait_for_stream,
+    .launch = gpcl_gpu_launch,
+    .find_bounds = gpcl_gpu_find_bounds,
+    .sort = gpcl_gpu_sort,
+    .compact = gpcl_gpu_compact,
+    .rank_cells = gpcl_cuda_rank_cells,
+    .export_results = gpcl_cuda_export_results,
+    .check_memory = check_memory,
+};

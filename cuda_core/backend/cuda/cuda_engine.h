@@ -1,0 +1,28 @@
+/* What the files of the CUDA back end share. */
+#ifndef GPCL_BACKEND_CUDA_CUDA_ENGINE_H
+#define GPCL_BACKEND_CUDA_CUDA_ENGINE_H
+
+#include "backend/cuda/driver.h"
+#include "backend/cuda/tuned.h"
+
+typedef struct gpcl_cuda_engine {
+  gpcl_gpu_engine gpu;
+  const gpcl_cuda_device *device;
+  CUstream own_stream;
+  CUstream stream; /* of the current call */
+  /* A call that did not wait still uses the scratch, so the next one must queue behind it. */
+  CUevent pending;
+  bool has_pending;
+  gpcl_phase_state *phase_state;
+} gpcl_cuda_engine;
+
+#define GPCL_CUDA_CALL(cuda, function, ...)                                                        \
+  gpcl_cuda_check((cuda)->device, (cuda)->gpu.engine.error, #function,                             \
+                  gpcl_fault_fires((cuda)->gpu.engine.error)                                       \
+                      ? CUDA_ERROR_OUT_OF_MEMORY                                                   \
+                      : (cuda)->device->api->function(__VA_ARGS__))
+
+gpcl_status gpcl_cuda_rank_cells(gpcl_engine *engine, const gpcl_ranking *ranking);
+gpcl_status gpcl_cuda_export_results(gpcl_engine *engine, const gpcl_export *exports, size_t count);
+
+#endif

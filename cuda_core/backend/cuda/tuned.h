@@ -1,0 +1,82 @@
+/* The arguments and tuning numbers of the kernels that only CUDA has. */
+#ifndef GPCL_BACKEND_CUDA_TUNED_H
+#define GPCL_BACKEND_CUDA_TUNED_H
+
+#include "voxel/centroid_kernels.h"
+
+/* Two blocks fill a multiprocessor at 64 registers a thread. A tile is one block's share of a
+ * phase, and one thread watches each, so there are no more tiles than threads. */
+#define GPCL_RANK_THREADS 512u
+#define GPCL_RANK_BLOCKS_PER_SM 2u
+#define GPCL_FEWEST_TILES 32u
+
+/* A bitmap has this many bits for each point, so each level settles at least 6 bits of the key. */
+#define GPCL_BITMAP_BITS_PER_POINT 64u
+#define GPCL_FEWEST_BITMAP_BITS (1u << 21)
+#define GPCL_MOST_BITMAP_BITS (1u << 31)
+/* One 16-byte load; each has the count of the bits before it. */
+#define GPCL_LINE_BITS 128u
+/* Three key parts of 64 bits, at one bit a level. */
+#define GPCL_MOST_LEVELS 192
+
+/* More averaged values than this are read from global memory. */
+#define GPCL_SHARED_VALUES 64
+
+/* Zero between launches: the last block to leave sees to it. Each counter has its cache line. */
+typedef struct gpcl_phase_state {
+  uint32_t tickets[32];
+  uint32_t finished[32];
+  uint32_t departed[32];
+  uint64_t inverted_low[3]; /* the bounds, both ends as a maximum */
+  uint64_t high[3];
+} gpcl_phase_state;
+
+typedef struct gpcl_level_totals {
+  uint64_t of_tile[GPCL_RANK_THREADS]; /* level + 1 above the count of the tile's bits */
+  uint32_t of_level[GPCL_MOST_LEVELS];
+} gpcl_level_totals;
+
+/* A voxel's record starts so. The sums follow, then the magnitudes. */
+typedef struct gpcl_voxel_head {
+  uint32_t count;
+  uint32_t member; /* any one of its points */
+} gpcl_voxel_head;
+
+typedef struct gpcl_rank_args {
+  const uint8_t *points;
+  const uint8_t *markers;
+  gpcl_phase_state *state;
+  gpcl_level_totals *totals;
+  uint32_t *bitmaps; /* two, for even and odd levels */
+  uint32_t *bits_before;
+  uint32_t *places; /* each point's bit in the current level; at the end, its bucket */
+  uint32_t *bucket_count;
+  gpcl_frame *frame;
+  uint8_t *records;
+  gpcl_merge_plan plan;
+  gpcl_lattice lattice;
+  gpcl_layout layout;
+  uint32_t count;
+  uint32_t tiles;
+  uint32_t bitmap_lines;
+  uint32_t record_size;
+  uint32_t magnitudes_offset; /* in a record; 0 if there are none */
+  uint32_t names_buckets;     /* the caller reads `places` afterwards */
+} gpcl_rank_args;
+
+#define GPCL_EXPORT_THREADS 256u
+#define GPCL_EXPORT_SLOTS 7
+
+typedef struct gpcl_export_slot {
+  uint8_t *to;
+  const uint8_t *from;
+  const uint32_t *actual;
+  uint32_t most;
+  uint32_t size;
+} gpcl_export_slot;
+
+typedef struct gpcl_export_args {
+  gpcl_export_slot slots[GPCL_EXPORT_SLOTS];
+} gpcl_export_args;
+
+#endif
