@@ -12,9 +12,13 @@ target_compile_definitions(drop_in_test PRIVATE PCL_NO_PRECOMPILE)
 
 if(TARGET gpcl_io)
   gpcl_add_adapter_test(against_pcl_test LIBRARIES gpcl_io SOURCES
-    point_type_subjects.cpp subjects.cpp message.cpp voxel_reference.cpp against_pcl.cpp
+    subjects.cpp message.cpp voxel_reference.cpp against_pcl.cpp
     voxel_grid_test.cpp crop_box_test.cpp pass_through_test.cpp selection_test.cpp
-    uniform_sampling_test.cpp every_filter_test.cpp message_chain_test.cpp)
+    uniform_sampling_test.cpp every_filter_test.cpp message_chain_test.cpp
+    point_type_subjects.cpp)
+  # Sanitizers would triple the slowest compile, for templates that subjects.cpp has instrumented.
+  # The file comes last so that the linker takes shared inline functions from the others.
+  set_source_files_properties(point_type_subjects.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 endif()
 
 if(TARGET voxel_demo)
