@@ -141,7 +141,7 @@ gpcl_status gpcl_check_input_array(gpcl_error *error, const gpcl_array *array, s
 
 static gpcl_status check_output_array(gpcl_error *error, const struct gpcl_output *output,
                                       const gpcl_request *request) {
-  const gpcl_array *array = output->array;
+  gpcl_array *array = output->array;
   GPCL_TRY(gpcl_check_memory_kind(error, array->memory, output->name));
   if (array->capacity > 0 && !array->data)
     return GPCL_REFUSE(error, "%s has a capacity of %zu, but its data is NULL", output->name,
@@ -150,9 +150,12 @@ static gpcl_status check_output_array(gpcl_error *error, const struct gpcl_outpu
     GPCL_TRY(check_aligned(error, array->data, output->alignment, output->name));
   if (request->device_count && array->memory != GPCL_MEMORY_DEVICE)
     return GPCL_REFUSE(error, "with device_count, %s must be in device memory", output->name);
-  if (request->device_count && array->capacity > 0 && array->capacity < request->points)
-    return GPCL_REFUSE(error, "with device_count, %s needs a capacity of %zu, not %zu",
-                       output->name, request->points, array->capacity);
+  if (request->device_count && array->capacity > 0 && array->capacity < request->points) {
+    array->count = request->points;
+    return GPCL_FAIL(error, GPCL_ERROR_CAPACITY,
+                     "with device_count, %s needs a capacity of %zu, not %zu", output->name,
+                     request->points, array->capacity);
+  }
   return GPCL_OK;
 }
 

@@ -180,7 +180,8 @@ GPCL_API gpcl_status gpcl_copy(gpcl_context *context, void *to, gpcl_memory to_m
 /* A result. Give it room for `capacity` elements at `data`; one element for each
  * input point is always enough. Or leave `capacity` 0, and the context lends its
  * own memory of the kind `memory`: it sets `data`, aligned to 64 bytes, which
- * holds until the context's next filter or step, and may be that call's input. */
+ * holds until the context's next filter or step, and may be that call's input.
+ * Points may have any alignment; arrays of integers need their type's. */
 typedef struct gpcl_array {
   void *data;
   size_t capacity;
@@ -263,7 +264,7 @@ typedef enum gpcl_anchor {
  * then y, then z. Any finite position has a cell; past +-2^53, cells keep their
  * order but are numbered more densely than the formula says. */
 typedef struct gpcl_grid_spec {
-  double leaf[3];
+  double leaf[3]; /* positive; infinity makes the axis one cell */
   gpcl_anchor anchor;
   double origin[3];
 } gpcl_grid_spec;
@@ -297,7 +298,8 @@ typedef struct gpcl_outputs {
   /* A uint32 in device memory. If set, the number of output points goes there and
    * the call returns once its work is queued, with no wait for the stream (one, to
    * check `cloud->indices`). The cloud and every output must be in device memory,
-   * with room for every input point; each `count` is set to that bound. */
+   * with room for every input point; each `count` is set to that bound. `grid`
+   * must be NULL, and the length of `removed` is not reported. */
   uint32_t *device_count;
 } gpcl_outputs;
 
@@ -338,9 +340,10 @@ GPCL_API gpcl_status gpcl_voxel_grid(gpcl_context *context, const gpcl_cloud *cl
                                      const gpcl_outputs *outputs);
 
 /* A point gets `transform`, then minus `translation`, then the inverse of
- * `rotation`, and is tested against the bounds. As in PCL, a matrix within 1e-5 of
- * the identity is skipped, and for float32 positions every number is rounded to
- * float. Matrices are 3 x 4, row by row, in host memory. */
+ * `rotation`, and is tested against the bounds. For float32 positions, as in PCL,
+ * a matrix within 1e-5 of the identity is skipped and every number is rounded to
+ * float. Matrices are 3 x 4, row by row, in host memory. Only the bounds may be
+ * infinite, and nothing may be NaN. */
 typedef struct gpcl_box {
   double min[3]; /* inclusive; may be infinite */
   double max[3];
@@ -378,7 +381,8 @@ typedef struct gpcl_step {
 } gpcl_step;
 
 /* Gives what the steps would give one after another, with one upload and one
- * download. Indices refer to `cloud`. */
+ * download. Indices refer to `cloud`. A point that is not finite passes a transform
+ * unchanged; the first other step drops it, and unless that is a box lists it as removed. */
 GPCL_API gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud,
                                     const gpcl_step *steps, size_t step_count,
                                     const gpcl_outputs *outputs);

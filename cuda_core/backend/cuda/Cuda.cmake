@@ -56,6 +56,8 @@ if(failed)
 endif()
 gpcl_note_part("CUDA back end" "built for compute capabilities ${listed}")
 
+set(GPCL_CUDA_TARGETS ${targets} PARENT_SCOPE)
+
 set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
 add_custom_command(
   OUTPUT ${fatbin}

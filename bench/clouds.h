@@ -1,0 +1,22 @@
+// The clouds that are timed.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+struct Point {
+  float x, y, z, intensity;
+};
+
+using Points = std::vector<Point>;
+
+// The finite points of a file with float positions. Intensity is made up if the file has none.
+Points readPoints(const std::string &path);
+
+// The scan's first `count` points, or as many shifted copies as make up that count.
+Points resize(const Points &scan, std::size_t count);
+
+} // namespace bench
