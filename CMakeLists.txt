@@ -26,7 +26,7 @@ include(cmake/FindPcl.cmake)
 
 add_subdirectory(cuda_core)
 add_subdirectory(c_api)
-if(GPCL_HAVE_PCL)
+if(CMAKE_CXX_COMPILER)
   add_subdirectory(pcl_adapter)
 endif()
 if(GPCL_BUILD_TOOLS)

@@ -21,7 +21,8 @@ double cpuMicroseconds() {
 double microsecondsOf(const Call &call) {
   const auto start = std::chrono::steady_clock::now();
   call();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 Timing measure(const Call &call, std::size_t repeats, const std::function<void()> &prepare) {
@@ -52,7 +53,8 @@ Timing measure(const Call &call) {
 void requireSameCount(const Timing &timing, const Timing &reference) {
   if (timing.points != reference.points)
     throw std::runtime_error("a filter gave " + std::to_string(timing.points) +
-                             " points where the reference gave " + std::to_string(reference.points));
+                             " points where the reference gave " +
+                             std::to_string(reference.points));
 }
 
 void printHeading(const std::string &title, const Row &columns) {

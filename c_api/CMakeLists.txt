@@ -1,6 +1,5 @@
-add_library(gpcl SHARED
-  check_data.c check_options.c context.c filters.c memory.c names.c steps.c
-  $<TARGET_OBJECTS:gpcl_core>)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(gpcl SHARED ${sources} $<TARGET_OBJECTS:gpcl_core>)
 add_library(gpcl::gpcl ALIAS gpcl)
 gpcl_apply_core_settings(gpcl)
 target_include_directories(gpcl INTERFACE

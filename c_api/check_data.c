@@ -52,10 +52,11 @@ static gpcl_status check_field(gpcl_error *error, const gpcl_field *field, size_
                        name, field->offset, gpcl_field_count(field), gpcl_type_size(field->type),
                        stride);
   if (!suits_merge(field))
-    return GPCL_REFUSE(error,
-                       "field \"%s\" does not suit its merge rule: a colour has 4 bytes, a normal 3 "
-                       "floats, and a label one integer of up to 4 bytes",
-                       name);
+    return GPCL_REFUSE(
+        error,
+        "field \"%s\" does not suit its merge rule: a colour has 4 bytes, a normal 3 "
+        "floats, and a label one integer of up to 4 bytes",
+        name);
   return GPCL_OK;
 }
 
@@ -93,8 +94,9 @@ static gpcl_status check_rows(gpcl_error *error, gpcl_input *input) {
     return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "a row_stride of %zu bytes is past the limit of %zu",
                      cloud->row_stride, SIZE_MAX / 2 / GPCL_MAX_POINTS);
   if (cloud->count > 0)
-    input->bytes = cloud->stride + gpcl_point_offset((uint32_t)cloud->count - 1, input->layout.stride,
-                                                     (uint32_t)cloud->width, cloud->row_stride);
+    input->bytes =
+        cloud->stride + gpcl_point_offset((uint32_t)cloud->count - 1, input->layout.stride,
+                                          (uint32_t)cloud->width, cloud->row_stride);
   return GPCL_OK;
 }
 

@@ -21,7 +21,8 @@ gpcl_status gpcl_check_grid_spec(gpcl_error *error, const gpcl_grid_spec *spec,
     if (leaf < GPCL_MIN_LEAF)
       return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "the leaf size in %c is %g; the limit is %g",
                        'x' + axis, leaf, GPCL_MIN_LEAF);
-    if (spec->anchor == GPCL_ANCHOR_GIVEN && !is_finite(spec->origin[axis], input->layout.size[axis]))
+    if (spec->anchor == GPCL_ANCHOR_GIVEN &&
+        !is_finite(spec->origin[axis], input->layout.size[axis]))
       return GPCL_REFUSE(error, "the grid's origin in %c is %g; it must be finite", 'x' + axis,
                          spec->origin[axis]);
   }
@@ -90,7 +91,8 @@ gpcl_status gpcl_check_steps(gpcl_error *error, const gpcl_step *steps, size_t c
     GPCL_TRY(gpcl_check_given(error, steps, "the list of steps"));
   for (size_t i = 0; i < count; i++) {
     const gpcl_step *step = &steps[i];
-    const int members = !!step->transform + !!step->range + !!step->box + !!step->limits + !!step->voxel;
+    const int members =
+        !!step->transform + !!step->range + !!step->box + !!step->limits + !!step->voxel;
     if (members != 1)
       return GPCL_REFUSE(error, "step %zu sets %d members; a step sets exactly one", i, members);
     if (step->voxel && i + 1 < count)

@@ -48,16 +48,18 @@ bool gpcl_describe_device(gpcl_backend backend, int device, gpcl_device_info *in
 
 size_t gpcl_type_size(gpcl_type type) {
   static const uint8_t sizes[] = {
-      [GPCL_INT8] = 1,   [GPCL_UINT8] = 1,   [GPCL_INT16] = 2,   [GPCL_UINT16] = 2, [GPCL_INT32] = 4,
-      [GPCL_UINT32] = 4, [GPCL_FLOAT32] = 4, [GPCL_FLOAT64] = 8, [GPCL_INT64] = 8,  [GPCL_UINT64] = 8};
+      [GPCL_INT8] = 1,  [GPCL_UINT8] = 1,  [GPCL_INT16] = 2,   [GPCL_UINT16] = 2,
+      [GPCL_INT32] = 4, [GPCL_UINT32] = 4, [GPCL_FLOAT32] = 4, [GPCL_FLOAT64] = 8,
+      [GPCL_INT64] = 8, [GPCL_UINT64] = 8};
   return (size_t)type < COUNT(sizes) ? sizes[type] : 0;
 }
 
 gpcl_cloud gpcl_float_cloud(const float *data, size_t count, size_t floats_per_point) {
-  static const gpcl_field fields[] = {{.name = "x", .offset = 0, .type = GPCL_FLOAT32, .count = 1},
-                                      {.name = "y", .offset = 4, .type = GPCL_FLOAT32, .count = 1},
-                                      {.name = "z", .offset = 8, .type = GPCL_FLOAT32, .count = 1},
-                                      {.name = "intensity", .offset = 12, .type = GPCL_FLOAT32, .count = 1}};
+  static const gpcl_field fields[] = {
+      {.name = "x", .offset = 0, .type = GPCL_FLOAT32, .count = 1},
+      {.name = "y", .offset = 4, .type = GPCL_FLOAT32, .count = 1},
+      {.name = "z", .offset = 8, .type = GPCL_FLOAT32, .count = 1},
+      {.name = "intensity", .offset = 12, .type = GPCL_FLOAT32, .count = 1}};
   return (gpcl_cloud){.data = data,
                       .count = count,
                       .stride = GPCL_MIN(floats_per_point, GPCL_MAX_STRIDE) * sizeof(float),

@@ -28,6 +28,18 @@ function(gpcl_apply_conventions target)
   endif()
 endfunction()
 
+# Adds every folder below this one that has a CMakeLists.txt, except those named.
+function(gpcl_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    get_filename_component(name ${folder} NAME)
+    if(NOT name IN_LIST ARGN)
+      add_subdirectory(${name})
+    endif()
+  endforeach()
+endfunction()
+
 # Records whether an optional part is built, such as gpcl_note_part(CUDA "left out: no nvcc").
 function(gpcl_note_part part state)
   set_property(GLOBAL APPEND PROPERTY GPCL_PARTS "${part}: ${state}")

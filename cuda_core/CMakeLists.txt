@@ -1,7 +1,8 @@
 function(gpcl_apply_core_settings target)
   gpcl_apply_conventions(${target})
   target_include_directories(${target} PRIVATE
-    ${PROJECT_SOURCE_DIR}/cuda_core ${PROJECT_SOURCE_DIR}/c_api/include)
+    ${PROJECT_SOURCE_DIR}/cuda_core ${PROJECT_BINARY_DIR}/cuda_core/generated
+    ${PROJECT_SOURCE_DIR}/c_api/include)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   # Neither changes a result; they let floorf and sqrtf be inlined.
   target_compile_options(${target} PRIVATE -fno-math-errno -fno-trapping-math)
@@ -14,5 +15,6 @@ file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS *.h *.cu *.cuh *.cl)
 add_library(gpcl_core OBJECT ${sources})
 gpcl_apply_core_settings(gpcl_core)
 
+include(backend/KernelLists.cmake)
 include(backend/cuda/Cuda.cmake)
 include(backend/opencl/OpenCl.cmake)

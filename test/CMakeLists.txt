@@ -13,10 +13,6 @@ function(gpcl_add_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# Each folder leaves itself out if what it tests is not built. package/ is a project of its own.
 add_subdirectory(core)
-if(GPCL_BUILD_TOOLS)
-  add_subdirectory(tools)
-endif()
-if(GPCL_HAVE_PCL)
-  add_subdirectory(adapter)
-endif()
+gpcl_add_subfolders(core package)

@@ -19,7 +19,9 @@ typedef struct gpcl_extent {
   const uint32_t *actual;
 } gpcl_extent;
 
-static inline gpcl_extent gpcl_exactly(uint32_t count) { return (gpcl_extent){count, NULL}; }
+static inline gpcl_extent gpcl_exactly(uint32_t count) {
+  return (gpcl_extent){count, NULL};
+}
 
 /* Evenly spaced points in engine memory. */
 typedef struct gpcl_points {
@@ -69,6 +71,14 @@ typedef struct gpcl_export {
 
 #define GPCL_MOST_EXPORTS 7
 
+/* The blocks of a tuned launch. 0 `rows` means 1. */
+typedef struct gpcl_launch_shape {
+  uint32_t blocks;
+  uint32_t threads;
+  uint32_t rows;
+  uint32_t shared_bytes; /* dynamic shared memory, up to 48 kB */
+} gpcl_launch_shape;
+
 typedef enum gpcl_direction { GPCL_TO_ENGINE, GPCL_TO_HOST, GPCL_WITHIN_ENGINE } gpcl_direction;
 
 /* Whether opening a back end may wake its driver, and wait for it. */
@@ -110,6 +120,8 @@ typedef struct gpcl_backend_table {
   gpcl_status (*compact)(gpcl_engine *engine, const gpcl_compaction *compaction);
 
   /* Optional tuned paths. */
+  gpcl_status (*launch_tuned)(gpcl_engine *engine, int kernel, gpcl_launch_shape shape,
+                              const void *args);
   gpcl_status (*rank_cells)(gpcl_engine *engine, const gpcl_ranking *ranking);
   gpcl_status (*export_results)(gpcl_engine *engine, const gpcl_export *exports, size_t count);
   /* Optional: fails unless the caller's `data` really is memory of that kind. */
@@ -131,6 +143,7 @@ struct gpcl_engine {
   gpcl_workers *workers;
   bool portable;
   bool lacks_doubles;
+  uint32_t multiprocessors; /* of a GPU */
   gpcl_pool pools[GPCL_POOL_COUNT];
   struct {
     void *data;

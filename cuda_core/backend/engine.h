@@ -51,7 +51,9 @@ static inline gpcl_status gpcl_fill(gpcl_engine *engine, void *data, uint8_t byt
   return bytes ? engine->table->fill(engine, data, byte, bytes) : GPCL_OK;
 }
 
-static inline gpcl_status gpcl_wait(gpcl_engine *engine) { return engine->table->wait(engine); }
+static inline gpcl_status gpcl_wait(gpcl_engine *engine) {
+  return engine->table->wait(engine);
+}
 
 /* Copies to the host and waits. */
 gpcl_status gpcl_read_back(gpcl_engine *engine, void *to, const void *from, size_t bytes);

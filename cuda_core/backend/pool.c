@@ -30,9 +30,13 @@ typedef struct gpcl_block {
 
 static atomic_long live_blocks;
 
-long gpcl_test_live_blocks(void) { return atomic_load(&live_blocks); }
+long gpcl_test_live_blocks(void) {
+  return atomic_load(&live_blocks);
+}
 
-static size_t align_up(size_t bytes) { return GPCL_DIVIDE_UP(bytes, ALIGNMENT) * ALIGNMENT; }
+static size_t align_up(size_t bytes) {
+  return GPCL_DIVIDE_UP(bytes, ALIGNMENT) * ALIGNMENT;
+}
 
 static bool is_malloced(const gpcl_pool *pool) {
   return pool->engine->table->id == GPCL_BACKEND_CPU;

@@ -62,7 +62,8 @@ static gpcl_status emit_ranges(gpcl_call *call, const gpcl_bucket_table *table,
   GPCL_TRY(gpcl_add_result(call, outputs->begin, "begin", sizeof *begin, table->buckets, &begin));
   GPCL_TRY(gpcl_add_result(call, outputs->end, "end", sizeof *end, table->buckets, &end));
   GPCL_TRY(gpcl_add_result(call, outputs->count, "count", sizeof *count, table->buckets, &count));
-  GPCL_TRY(GPCL_LAUNCH(call->engine, look_up, table->buckets, .keys = table->begin, .values = begin));
+  GPCL_TRY(
+      GPCL_LAUNCH(call->engine, look_up, table->buckets, .keys = table->begin, .values = begin));
   return GPCL_LAUNCH(call->engine, measure_bucket, table->buckets, .begin = table->begin,
                      .bucket_count = table->buckets.actual, .placed = &call->tally->placed,
                      .end = end, .count = count);

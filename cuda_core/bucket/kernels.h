@@ -5,7 +5,11 @@
 #include "grid/cell.h"
 
 #define GPCL_BUCKET_KERNELS(X)                                                                     \
-  X(find_key_word, 5) X(mark_new_cell, 6) X(name_bucket, 5) X(measure_bucket, 5) X(count_point, 2)
+  X(find_key_word, 5)                                                                              \
+  X(mark_new_cell, 6)                                                                              \
+  X(name_bucket, 5)                                                                                \
+  X(measure_bucket, 5)                                                                             \
+  X(count_point, 2)
 
 GPCL_RULE uint64_t gpcl_sort_key_part(GPCL_GLOBAL const uint8_t *points,
                                       GPCL_GLOBAL const uint8_t *markers, const gpcl_layout *layout,

@@ -133,7 +133,8 @@ GPCL_RULE void gpcl_mark_tile(const gpcl_rank_args *args, const gpcl_frame *fram
       if (gpcl_read_kept_position(args->points, args->markers, &args->layout, i, &position)) {
         const uint32_t parent = level->number ? gpcl_rank_of(args, level->number - 1, above) : 0;
         const uint64_t part = gpcl_key_part(&position, &args->layout, frame, level->part);
-        place = parent << level->bits | ((uint32_t)(part >> level->shift) & ((1u << level->bits) - 1));
+        place =
+            parent << level->bits | ((uint32_t)(part >> level->shift) & ((1u << level->bits) - 1));
       }
       args->places[i] = place;
     }

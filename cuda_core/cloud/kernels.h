@@ -4,7 +4,10 @@
 
 #include "cloud/point.h"
 
-#define GPCL_CLOUD_KERNELS(X) X(gather_input, 4) X(gather, 3) X(look_up, 3)
+#define GPCL_CLOUD_KERNELS(X)                                                                      \
+  X(gather_input, 4)                                                                               \
+  X(gather, 3)                                                                                     \
+  X(look_up, 3)
 
 typedef struct gpcl_gather_input_args {
   GPCL_GLOBAL const uint8_t *cloud;

@@ -7,9 +7,10 @@
 #define WAVES 4
 
 static gpcl_status refuse_index(gpcl_call *call, size_t place, int32_t index, size_t count) {
-  return GPCL_FAIL(call->error, GPCL_ERROR_ARGUMENT,
-                   "index %d (at place %zu of the indices) is out of range: the cloud has %zu points",
-                   index, place, count);
+  return GPCL_FAIL(
+      call->error, GPCL_ERROR_ARGUMENT,
+      "index %d (at place %zu of the indices) is out of range: the cloud has %zu points", index,
+      place, count);
 }
 
 static gpcl_status check_host_indices(gpcl_call *call, const gpcl_cloud *cloud) {

@@ -59,7 +59,9 @@ GPCL_RULE uint64_t gpcl_double_bits(double value) {
 }
 #endif
 
-GPCL_RULE uint32_t gpcl_bit_length(uint64_t x) { return x ? 64 - gpcl_leading_zeros(x) : 0; }
+GPCL_RULE uint32_t gpcl_bit_length(uint64_t x) {
+  return x ? 64 - gpcl_leading_zeros(x) : 0;
+}
 
 GPCL_RULE uint32_t gpcl_load_word(GPCL_GLOBAL const uint8_t *at) {
 #ifdef GPCL_ON_HOST
@@ -123,7 +125,9 @@ GPCL_RULE void gpcl_copy_record(GPCL_GLOBAL uint8_t *to, GPCL_GLOBAL const uint8
     to[done] = from[done];
 }
 
-GPCL_RULE uint64_t gpcl_sign_bit(uint32_t size) { return (uint64_t)1 << (8 * size - 1); }
+GPCL_RULE uint64_t gpcl_sign_bit(uint32_t size) {
+  return (uint64_t)1 << (8 * size - 1);
+}
 
 GPCL_RULE uint64_t gpcl_infinity(uint32_t size) {
   return size == 8 ? GPCL_DOUBLE_INFINITY : GPCL_FLOAT_INFINITY;

@@ -9,7 +9,8 @@ gpcl_context *gpcl_context_create(const gpcl_context_options *options) {
   gpcl_context *context = calloc(1, sizeof *context);
   if (!context)
     return NULL;
-  const bool good = gpcl_read_settings(options, &context->settings, &context->bad_settings) == GPCL_OK;
+  const bool good =
+      gpcl_read_settings(options, &context->settings, &context->bad_settings) == GPCL_OK;
   context->workers.threads = good ? context->settings.options.threads : 1;
   return context;
 }
@@ -49,7 +50,9 @@ gpcl_status gpcl_find_engine(gpcl_context *context, gpcl_backend id, gpcl_patien
   return GPCL_OK;
 }
 
-void gpcl_test_fail_gpu_call(gpcl_context *context, long n) { context->error.calls_until_fault = n; }
+void gpcl_test_fail_gpu_call(gpcl_context *context, long n) {
+  context->error.calls_until_fault = n;
+}
 
 bool gpcl_test_fault_pending(const gpcl_context *context) {
   return context->error.calls_until_fault > 0;

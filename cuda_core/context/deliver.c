@@ -6,7 +6,9 @@
  * is, which takes one wait. Beyond, a second wait is cheaper than pinning that much. */
 #define MOST_EXPORT_BYTES ((size_t)16 << 20)
 
-static bool is_lent(const gpcl_result *result) { return result->array->capacity == 0; }
+static bool is_lent(const gpcl_result *result) {
+  return result->array->capacity == 0;
+}
 
 static bool is_on_device(const gpcl_result *result) {
   return result->array->memory == GPCL_MEMORY_DEVICE;
@@ -14,7 +16,8 @@ static bool is_on_device(const gpcl_result *result) {
 
 static bool overlaps_input(const gpcl_call *call, const gpcl_result *result) {
   const uintptr_t begin = (uintptr_t)result->array->data;
-  const uintptr_t end = begin + GPCL_MIN(result->array->capacity, result->extent.most) * result->size;
+  const uintptr_t end =
+      begin + GPCL_MIN(result->array->capacity, result->extent.most) * result->size;
   for (int i = 0; i < GPCL_MOST_INPUTS; i++) {
     const uintptr_t input = (uintptr_t)call->inputs[i].data;
     if (input < end && begin < input + call->inputs[i].bytes)
@@ -111,7 +114,8 @@ static gpcl_status fetch_tally(gpcl_call *call, const gpcl_tally **tally) {
 static uint32_t count_of(const gpcl_call *call, const gpcl_tally *tally, gpcl_extent extent) {
   if (!extent.actual)
     return extent.most;
-  return gpcl_load_word((const uint8_t *)tally + ((uintptr_t)extent.actual - (uintptr_t)call->tally));
+  return gpcl_load_word((const uint8_t *)tally +
+                        ((uintptr_t)extent.actual - (uintptr_t)call->tally));
 }
 
 static gpcl_status check_capacities(gpcl_call *call) {

@@ -39,7 +39,8 @@ static bool needs_cuda(const gpcl_context *context, const gpcl_request *request)
 static gpcl_status check_memory(gpcl_engine *cuda, const gpcl_request *request) {
   for (int i = 0; i < GPCL_MOST_INPUTS; i++) {
     const gpcl_span *input = &request->inputs[i];
-    GPCL_TRY(cuda->table->check_memory(cuda, input->name, input->data, input->bytes, input->memory));
+    GPCL_TRY(
+        cuda->table->check_memory(cuda, input->name, input->data, input->bytes, input->memory));
   }
   for (int i = 0; i < GPCL_MOST_RESULTS; i++) {
     const struct gpcl_output *output = &request->outputs[i];

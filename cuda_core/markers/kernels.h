@@ -5,7 +5,10 @@
 #include "cloud/point.h"
 
 #define GPCL_MARKERS_KERNELS(X)                                                                    \
-  X(check_bucket, 2) X(lower_best, 3) X(drop_beaten, 4) X(mark_winner, 4)
+  X(check_bucket, 2)                                                                               \
+  X(lower_best, 3)                                                                                 \
+  X(drop_beaten, 4)                                                                                \
+  X(mark_winner, 4)
 
 typedef struct gpcl_check_bucket_args {
   GPCL_GLOBAL const uint32_t *bucket_of_point;

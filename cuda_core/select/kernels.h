@@ -4,7 +4,11 @@
 
 #include "select/geometry.h"
 
-#define GPCL_SELECT_KERNELS(X) X(move_point, 2) X(test_box, 3) X(test_range, 3) X(test_limits, 3)
+#define GPCL_SELECT_KERNELS(X)                                                                     \
+  X(move_point, 2)                                                                                 \
+  X(test_box, 3)                                                                                   \
+  X(test_range, 3)                                                                                 \
+  X(test_limits, 3)
 
 typedef struct gpcl_move_point_args {
   GPCL_GLOBAL const uint8_t *points;

@@ -5,7 +5,8 @@
 static long double value_of_key(uint64_t key, gpcl_element element) {
   if (element.kind == GPCL_REAL)
     return gpcl_real_value(gpcl_real_of_key(key, element.size), element.size);
-  return (long double)key - (long double)(element.kind == GPCL_SIGNED ? gpcl_sign_bit(element.size) : 0);
+  return (long double)key -
+         (long double)(element.kind == GPCL_SIGNED ? gpcl_sign_bit(element.size) : 0);
 }
 
 /* Finds the first key whose value is above `limit`, or with `or_equal` not below it. */

@@ -39,10 +39,10 @@ static gpcl_value *list_field(const gpcl_source *source, const gpcl_field *field
   if (field->merge == GPCL_MERGE_COLOR)
     element = (gpcl_element){element.offset, 1, GPCL_UNSIGNED};
   for (uint32_t i = 0; i < count; i++) {
-    *value++ = (gpcl_value){{element.offset + i * element.size, element.size, element.kind},
-                            (uint32_t)field->offset + i * element.size,
-                            element.kind == GPCL_REAL ? GPCL_SCALE_BY_LARGEST
-                                                      : GPCL_SCALE_NOT_NEEDED};
+    *value++ =
+        (gpcl_value){{element.offset + i * element.size, element.size, element.kind},
+                     (uint32_t)field->offset + i * element.size,
+                     element.kind == GPCL_REAL ? GPCL_SCALE_BY_LARGEST : GPCL_SCALE_NOT_NEEDED};
   }
   return value;
 }

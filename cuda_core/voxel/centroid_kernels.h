@@ -5,8 +5,12 @@
 #include "bucket/kernels.h"
 #include "voxel/normal.h"
 
-#define GPCL_CENTROID_KERNELS(X)                                                                   \
-  X(merge_bucket, 8) X(normalise_field, 1) X(read_label, 3) X(count_votes, 5) X(write_label, 4)
+#define GPCL_VOXEL_CENTROID_KERNELS(X)                                                             \
+  X(merge_bucket, 8)                                                                               \
+  X(normalise_field, 1)                                                                            \
+  X(read_label, 3)                                                                                 \
+  X(count_votes, 5)                                                                                \
+  X(write_label, 4)
 
 /* How points become centroids. */
 typedef struct gpcl_merge_plan {

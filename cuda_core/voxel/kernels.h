@@ -5,7 +5,10 @@
 #include "grid/cell.h"
 
 #define GPCL_VOXEL_KERNELS(X)                                                                      \
-  X(score_distance, 4) X(mark_full_bucket, 2) X(number_voxel, 2) X(write_cell, 5)
+  X(score_distance, 4)                                                                             \
+  X(mark_full_bucket, 2)                                                                           \
+  X(number_voxel, 2)                                                                               \
+  X(write_cell, 5)
 
 typedef struct gpcl_score_distance_args {
   GPCL_GLOBAL const uint8_t *points;

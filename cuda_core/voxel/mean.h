@@ -88,7 +88,8 @@ GPCL_RULE gpcl_sum gpcl_addend(uint64_t bits, gpcl_element element, uint32_t lar
     return addend;
   }
   if (element.kind == GPCL_REAL)
-    whole = size == 4 ? gpcl_to_fixed_point(bits, 4, largest) : gpcl_to_fixed_point(bits, 8, largest);
+    whole =
+        size == 4 ? gpcl_to_fixed_point(bits, 4, largest) : gpcl_to_fixed_point(bits, 8, largest);
   else if (element.kind == GPCL_SIGNED)
     whole = (int64_t)((bits ^ gpcl_sign_bit(size)) - gpcl_sign_bit(size));
   addend.low = size == 8 ? whole & 0xFFFFFFFF : whole;

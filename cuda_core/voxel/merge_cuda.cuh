@@ -70,7 +70,8 @@ typedef struct gpcl_cursor {
 } gpcl_cursor;
 
 GPCL_RULE gpcl_cursor gpcl_record_of(const gpcl_rank_args *args, uint32_t bucket) {
-  uint8_t *record = args->records + (uint64_t)(bucket == GPCL_NONE ? 0 : bucket) * args->record_size;
+  uint8_t *record =
+      args->records + (uint64_t)(bucket == GPCL_NONE ? 0 : bucket) * args->record_size;
   const gpcl_cursor cursor = {(gpcl_voxel_head *)record,
                               (int64_t *)(record + sizeof(gpcl_voxel_head)),
                               (uint32_t *)(record + args->magnitudes_offset)};

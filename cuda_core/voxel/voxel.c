@@ -19,7 +19,9 @@ typedef struct downsampling {
   uint32_t *bucket_of_voxel; /* NULL if each bucket is the voxel of the same number */
 } downsampling;
 
-static bool drops_buckets(const gpcl_voxel_options *options) { return options->min_points > 1; }
+static bool drops_buckets(const gpcl_voxel_options *options) {
+  return options->min_points > 1;
+}
 
 static bool keeps_input_order(const gpcl_voxel_options *options) {
   return options->policy == GPCL_POLICY_FIRST || options->policy == GPCL_POLICY_NEAREST;

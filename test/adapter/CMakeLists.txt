@@ -1,3 +1,7 @@
+if(NOT TARGET gpcl::pcl)
+  return()
+endif()
+
 # Only three files include PCL's headers, which are slow: the two lists of subjects, and drop_in_test.
 # -O1 without debug information is the quickest build that still runs quickly.
 function(gpcl_add_adapter_test name)

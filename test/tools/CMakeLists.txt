@@ -1,3 +1,7 @@
+if(NOT TARGET gpcl_command)
+  return()
+endif()
+
 # For <filesystem>.
 set(CMAKE_CXX_STANDARD 17)
 

@@ -16,13 +16,8 @@ GPCL_KERNELS(DEFINE_LOOP)
 #define NAME_LOOP(name, buffers) loop_##name,
 static void (*const loops[])(const void *, uint32_t, uint32_t) = {GPCL_KERNELS(NAME_LOOP)};
 
-static gpcl_cpu_tuned *const tuned_loops[GPCL_KERNEL_COUNT] = {
-    [GPCL_KERNEL_find_key_word] = gpcl_cpu_find_key_word,
-    [GPCL_KERNEL_mark_new_cell] = gpcl_cpu_mark_new_cell,
-    [GPCL_KERNEL_merge_bucket] = gpcl_cpu_merge_bucket,
-    [GPCL_KERNEL_test_box] = gpcl_cpu_test_box,
-    [GPCL_KERNEL_test_range] = gpcl_cpu_test_range,
-};
+#define NAME_TUNED_LOOP(name) [GPCL_KERNEL_##name] = gpcl_cpu_##name,
+static gpcl_cpu_tuned *const tuned_loops[GPCL_KERNEL_COUNT] = {GPCL_CPU_KERNELS(NAME_TUNED_LOOP)};
 
 typedef struct launch_job {
   gpcl_kernel kernel;

@@ -3,6 +3,7 @@
 #define GPCL_BACKEND_CPU_CPU_H
 
 #include "backend/engine.h"
+#include "lists/cpu.h"
 
 /* The fewest points worth handing to another thread: some 20 microseconds of the cheapest pass. */
 #define GPCL_CPU_GRAIN 12288
@@ -11,8 +12,8 @@
  * returns the first that it left to the portable rule. */
 typedef uint32_t gpcl_cpu_tuned(const void *args, uint32_t begin, uint32_t end);
 
-gpcl_cpu_tuned gpcl_cpu_find_key_word, gpcl_cpu_mark_new_cell, gpcl_cpu_merge_bucket,
-    gpcl_cpu_test_box, gpcl_cpu_test_range;
+#define GPCL_DECLARE_TUNED_LOOP(name) gpcl_cpu_tuned gpcl_cpu_##name;
+GPCL_CPU_KERNELS(GPCL_DECLARE_TUNED_LOOP)
 
 /* The same for bounds. */
 uint32_t gpcl_cpu_widen_bounds(const gpcl_points *points, uint32_t begin, uint32_t end,

@@ -28,7 +28,9 @@ GPCL_RULE bool gpcl_suits_lanes(const gpcl_layout *layout) {
 }
 
 /* A load takes four bytes more than a position, so the last point before `end` is left out. */
-GPCL_RULE bool gpcl_lanes_fit(uint32_t i, uint32_t end) { return i + GPCL_LANES < end; }
+GPCL_RULE bool gpcl_lanes_fit(uint32_t i, uint32_t end) {
+  return i + GPCL_LANES < end;
+}
 
 GPCL_RULE gpcl_floats gpcl_load_floats(const uint8_t *at) {
   gpcl_floats floats;

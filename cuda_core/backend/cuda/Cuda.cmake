@@ -63,7 +63,8 @@ add_custom_command(
   OUTPUT ${fatbin}
   COMMAND ${GPCL_NVCC} --fatbin ${targets} --threads 0 --fmad=false -Xfatbin=-compress-all
           -Wno-deprecated-gpu-targets $<$<BOOL:${GPCL_WERROR}>:--Werror=all-warnings>
-          -I${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}
+          -I${CMAKE_CURRENT_SOURCE_DIR} -I${lists_dir}
+          ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}
   DEPENDS ${device_sources}
   COMMENT "Compiling the CUDA kernels"
   COMMAND_EXPAND_LISTS VERBATIM)

@@ -11,6 +11,16 @@ static gpcl_status start(gpcl_engine *engine, int kernel, uint32_t groups, gpcl_
               1, 0, cuda->stream, parameters, NULL);
 }
 
+static gpcl_status launch_tuned(gpcl_engine *engine, int kernel, gpcl_launch_shape shape,
+                                const void *args) {
+  gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
+  if (shape.blocks == 0)
+    return GPCL_OK;
+  return CALL(cuda, cuLaunchKernel, cuda->device->kernels[kernel], shape.blocks,
+              GPCL_MAX(shape.rows, 1u), 1, shape.threads, 1, 1, shape.shared_bytes, cuda->stream,
+              (void *[]){(void *)args}, NULL);
+}
+
 static void restore_context(const gpcl_cuda_engine *cuda) {
   CUcontext popped;
   cuda->device->api->cuCtxPopCurrent(&popped);
@@ -34,7 +44,8 @@ static gpcl_status enter(gpcl_engine *engine, void *stream, bool device_memory) 
 static void leave(gpcl_engine *engine, bool work_pending) {
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
   if (work_pending) {
-    cuda->has_pending = cuda->device->api->cuEventRecord(cuda->pending, cuda->stream) == CUDA_SUCCESS;
+    cuda->has_pending =
+        cuda->device->api->cuEventRecord(cuda->pending, cuda->stream) == CUDA_SUCCESS;
     if (!cuda->has_pending)
       cuda->device->api->cuStreamSynchronize(cuda->stream);
   }
@@ -52,9 +63,9 @@ static gpcl_status wait_for_stream(gpcl_engine *engine) {
 static gpcl_status allocate(gpcl_engine *engine, gpcl_memory memory, size_t bytes, void **block) {
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
   CUdeviceptr address = 0;
-  const gpcl_status status = memory == GPCL_MEMORY_DEVICE
-                                 ? CALL(cuda, cuMemAlloc, &address, bytes)
-                                 : CALL(cuda, cuMemHostAlloc, block, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+  const gpcl_status status = memory == GPCL_MEMORY_DEVICE ? CALL(cuda, cuMemAlloc, &address, bytes)
+                                                          : CALL(cuda, cuMemHostAlloc, block, bytes,
+                                                                 CU_MEMHOSTALLOC_DEVICEMAP);
   if (status == GPCL_ERROR_MEMORY)
     gpcl_explain(engine->error, "CUDA: out of memory for %zu bytes of %s memory", bytes,
                  memory == GPCL_MEMORY_DEVICE ? "device" : "pinned");
@@ -104,6 +115,7 @@ static gpcl_status open_engine(gpcl_engine *engine, int device, gpcl_patience pa
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
   cuda->gpu.start = start;
   GPCL_TRY(gpcl_cuda_find_device(device, patience, engine->error, &cuda->device));
+  engine->multiprocessors = (uint32_t)cuda->device->multiprocessors;
   GPCL_TRY(enter(engine, NULL, false));
   const gpcl_status status = create_handles(cuda);
   leave(engine, false);
@@ -134,11 +146,13 @@ static gpcl_status check_byte(gpcl_cuda_engine *cuda, const char *what, CUdevice
   if (managed || type == CU_MEMORYTYPE_HOST)
     return GPCL_OK;
   if (memory == GPCL_MEMORY_PINNED || type != CU_MEMORYTYPE_DEVICE)
-    return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, "%s does not lie wholly in %s memory, as it claims",
-                     what, memory == GPCL_MEMORY_PINNED ? "pinned" : "device");
+    return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT,
+                     "%s does not lie wholly in %s memory, as it claims", what,
+                     memory == GPCL_MEMORY_PINNED ? "pinned" : "device");
   if (device != cuda->device->number)
-    return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, "%s is on device %d, but the context uses device %d",
-                     what, device, cuda->device->number);
+    return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT,
+                     "%s is on device %d, but the context uses device %d", what, device,
+                     cuda->device->number);
   return GPCL_OK;
 }
 
@@ -167,6 +181,7 @@ const gpcl_backend_table gpcl_cuda_backend = {
     .find_bounds = gpcl_gpu_find_bounds,
     .sort = gpcl_gpu_sort,
     .compact = gpcl_gpu_compact,
+    .launch_tuned = launch_tuned,
     .rank_cells = gpcl_cuda_rank_cells,
     .export_results = gpcl_cuda_export_results,
     .check_memory = check_memory,

@@ -2,8 +2,8 @@
 #ifndef GPCL_BACKEND_CUDA_CUDA_ENGINE_H
 #define GPCL_BACKEND_CUDA_CUDA_ENGINE_H
 
+#include "backend/cuda/cuda_kernels.h"
 #include "backend/cuda/driver.h"
-#include "backend/cuda/tuned.h"
 
 typedef struct gpcl_cuda_engine {
   gpcl_gpu_engine gpu;

@@ -104,7 +104,9 @@ static void await_starts(void) {
 
 /* The driver's exit handlers must not run while it is still starting. The last handler added runs
  * first, so this one is added again after each step in which the driver may have added its own. */
-static void hold_up_exit(void) { (void)atexit(await_starts); }
+static void hold_up_exit(void) {
+  (void)atexit(await_starts);
+}
 
 static void load_driver(void) {
   gpcl_error *error = &driver.why_none;
@@ -122,7 +124,8 @@ static void load_driver(void) {
     return;
   }
   gpcl_explain(error, "no CUDA device");
-  if (CALL(error, cuInit, 0) == GPCL_OK && CALL(error, cuDriverGetVersion, &driver.version) == GPCL_OK)
+  if (CALL(error, cuInit, 0) == GPCL_OK &&
+      CALL(error, cuDriverGetVersion, &driver.version) == GPCL_OK)
     (void)CALL(error, cuDeviceGetCount, &driver.device_count);
   hold_up_exit();
 }
@@ -138,7 +141,8 @@ static gpcl_status look_up(int number, gpcl_error *error, CUdevice *handle) {
 }
 
 static gpcl_status load_kernels(device_slot *slot, gpcl_error *error) {
-  static const char *const tuned[] = {"rank_plain", "rank_any", "export_results"};
+#define NAME_KERNEL(name) #name,
+  static const char *const tuned[] = {GPCL_CUDA_KERNELS(NAME_KERNEL)};
   CUmodule module;
   const gpcl_status status = CALL(error, cuModuleLoadData, &module, gpcl_cuda_fatbin);
   if (status == GPCL_ERROR_DEVICE && driver.version < CUDA_VERSION)
@@ -224,10 +228,9 @@ gpcl_status gpcl_cuda_check_usable(const gpcl_cuda_device *device, gpcl_error *e
   device_slot *slot = &driver.slots[device->number];
   GPCL_TRY(check_process(error));
   unsigned long long id = 0;
-  if (slot->state == READY &&
-      (driver.api.cuPointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, slot->witness) !=
-           CUDA_SUCCESS ||
-       id != slot->witness_id))
+  if (slot->state == READY && (driver.api.cuPointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID,
+                                                                slot->witness) != CUDA_SUCCESS ||
+                               id != slot->witness_id))
     give_up(slot, "its CUDA context was reset or has failed");
   if (slot->state == FAILED)
     return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE, "%s", slot->why_failed.message);
@@ -238,7 +241,8 @@ bool gpcl_cuda_describe(int number, gpcl_device_info *info) {
   gpcl_error error = {{0}, 0};
   CUdevice handle;
   const gpcl_cuda_device *device;
-  const bool exists = check_process(&error) == GPCL_OK && look_up(number, &error, &handle) == GPCL_OK;
+  const bool exists =
+      check_process(&error) == GPCL_OK && look_up(number, &error, &handle) == GPCL_OK;
   if (exists) {
     info->is_gpu = true;
     driver.api.cuDeviceGetName(info->name, sizeof info->name, handle);

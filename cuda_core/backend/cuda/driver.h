@@ -2,33 +2,48 @@
 #ifndef GPCL_BACKEND_CUDA_DRIVER_H
 #define GPCL_BACKEND_CUDA_DRIVER_H
 
-#include "backend/gpu/gpu.h"
+#include "backend/cuda/launch.h"
 #include "backend/symbols.h"
 
 #include <cuda.h>
 
 /* All of these are in CUDA 11.4. */
 #define GPCL_CUDA_FUNCTIONS(X)                                                                     \
-  X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet)           \
-  X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)       \
-  X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuModuleLoadData) X(cuModuleGetFunction)                \
-  X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent)                 \
-  X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuMemAlloc) X(cuMemFree)                   \
-  X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)                     \
-  X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuPointerGetAttribute) X(cuPointerGetAttributes)       \
+  X(cuInit)                                                                                        \
+  X(cuDriverGetVersion)                                                                            \
+  X(cuGetErrorString)                                                                              \
+  X(cuDeviceGetCount)                                                                              \
+  X(cuDeviceGet)                                                                                   \
+  X(cuDeviceGetName)                                                                               \
+  X(cuDeviceGetAttribute)                                                                          \
+  X(cuDeviceTotalMem)                                                                              \
+  X(cuDevicePrimaryCtxRetain)                                                                      \
+  X(cuCtxPushCurrent)                                                                              \
+  X(cuCtxPopCurrent)                                                                               \
+  X(cuModuleLoadData)                                                                              \
+  X(cuModuleGetFunction)                                                                           \
+  X(cuStreamCreate)                                                                                \
+  X(cuStreamDestroy)                                                                               \
+  X(cuStreamSynchronize)                                                                           \
+  X(cuStreamWaitEvent)                                                                             \
+  X(cuEventCreate)                                                                                 \
+  X(cuEventDestroy)                                                                                \
+  X(cuEventRecord)                                                                                 \
+  X(cuMemAlloc)                                                                                    \
+  X(cuMemFree)                                                                                     \
+  X(cuMemHostAlloc)                                                                                \
+  X(cuMemFreeHost)                                                                                 \
+  X(cuMemcpyHtoDAsync)                                                                             \
+  X(cuMemcpyDtoHAsync)                                                                             \
+  X(cuMemcpyDtoDAsync)                                                                             \
+  X(cuMemsetD8Async)                                                                               \
+  X(cuPointerGetAttribute)                                                                         \
+  X(cuPointerGetAttributes)                                                                        \
   X(cuLaunchKernel)
 
 typedef struct gpcl_cuda_api {
   GPCL_CUDA_FUNCTIONS(GPCL_DECLARE_SYMBOL)
 } gpcl_cuda_api;
-
-/* The tuned kernels are numbered after the shared ones. */
-enum {
-  GPCL_KERNEL_rank_plain = GPCL_GPU_KERNEL_COUNT,
-  GPCL_KERNEL_rank_any,
-  GPCL_KERNEL_export_results,
-  GPCL_CUDA_KERNEL_COUNT
-};
 
 typedef struct gpcl_cuda_device {
   const gpcl_cuda_api *api;
@@ -47,7 +62,8 @@ gpcl_status gpcl_cuda_find_device(int number, gpcl_patience patience, gpcl_error
 /* Fails for good after a fork, a reset, or an error that has spoilt the context. */
 gpcl_status gpcl_cuda_check_usable(const gpcl_cuda_device *device, gpcl_error *error);
 
-/* Turns a driver's result into a status, and remembers the errors that the device cannot outlive. */
+/* Turns a driver's result into a status, and remembers the errors that the device cannot outlive.
+ */
 gpcl_status gpcl_cuda_check(const gpcl_cuda_device *device, gpcl_error *error, const char *function,
                             CUresult result);
 

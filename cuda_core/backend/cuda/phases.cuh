@@ -6,11 +6,8 @@
 #ifndef GPCL_BACKEND_CUDA_PHASES_CUH
 #define GPCL_BACKEND_CUDA_PHASES_CUH
 
-#include "backend/cuda/tuned.h"
-
-#define GPCL_WARP 32u
-#define GPCL_WHOLE_WARP 0xFFFFFFFFu
-#define GPCL_LANE (threadIdx.x % GPCL_WARP)
+#include "backend/cuda/cuda_kernels.h"
+#include "backend/cuda/entry.cuh"
 
 /* The same in every thread of a block. */
 typedef struct gpcl_schedule {

@@ -41,20 +41,20 @@ gpcl_status gpcl_cuda_rank_cells(gpcl_engine *engine, const gpcl_ranking *rankin
   const gpcl_points *points = ranking->points;
   const uint64_t bits =
       GPCL_MAX((uint64_t)points->count * GPCL_BITMAP_BITS_PER_POINT, GPCL_FEWEST_BITMAP_BITS);
-  gpcl_rank_args args = {
-      .points = points->data,
-      .markers = points->markers,
-      .state = cuda->phase_state,
-      .places = ranking->bucket_of_point,
-      .bucket_count = ranking->bucket_count,
-      .frame = ranking->frame,
-      .plan = ranking->plan,
-      .lattice = *ranking->lattice,
-      .layout = points->layout,
-      .count = points->count,
-      .tiles = count_tiles(cuda->device, points->count),
-      .bitmap_lines = (uint32_t)(GPCL_MIN(bits, GPCL_MOST_BITMAP_BITS) / GPCL_LINE_BITS),
-      .names_buckets = ranking->bucket_of_point != NULL};
+  gpcl_rank_args args = {.points = points->data,
+                         .markers = points->markers,
+                         .state = cuda->phase_state,
+                         .places = ranking->bucket_of_point,
+                         .bucket_count = ranking->bucket_count,
+                         .frame = ranking->frame,
+                         .plan = ranking->plan,
+                         .lattice = *ranking->lattice,
+                         .layout = points->layout,
+                         .count = points->count,
+                         .tiles = count_tiles(cuda->device, points->count),
+                         .bitmap_lines =
+                             (uint32_t)(GPCL_MIN(bits, GPCL_MOST_BITMAP_BITS) / GPCL_LINE_BITS),
+                         .names_buckets = ranking->bucket_of_point != NULL};
   if (ranking->plan.centroids) {
     lay_out_record(ranking, &args);
     GPCL_TRY(GPCL_SCRATCH(engine, (size_t)points->count * args.record_size, &args.records));

@@ -15,8 +15,10 @@ static spans cut_into_spans(uint32_t count) {
   return (spans){size, GPCL_DIVIDE_UP(at_least_one, size)};
 }
 
-static gpcl_status start(gpcl_engine *engine, int kernel, uint32_t groups, const void *args) {
-  return ((gpcl_gpu_engine *)engine)->start(engine, kernel, groups, gpcl_exactly(0), args);
+gpcl_status gpcl_gpu_launch_groups(gpcl_engine *engine, int kernel, uint32_t groups,
+                                   const void *args) {
+  return groups ? ((gpcl_gpu_engine *)engine)->start(engine, kernel, groups, gpcl_exactly(0), args)
+                : GPCL_OK;
 }
 
 gpcl_status gpcl_gpu_launch(gpcl_engine *engine, gpcl_kernel kernel, gpcl_extent extent,
@@ -35,7 +37,7 @@ gpcl_status gpcl_gpu_find_bounds(gpcl_engine *engine, const gpcl_points *points,
                                .count = points->count,
                                .span = cut.size};
   GPCL_TRY(GPCL_SCRATCH(engine, GPCL_GROUP_SIZE, &args.of_group));
-  GPCL_TRY(start(engine, GPCL_KERNEL_bound_span, cut.groups, &args));
+  GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_bound_span, cut.groups, &args));
   gpcl_bounds of_group[GPCL_GROUP_SIZE];
   GPCL_TRY(gpcl_read_back(engine, of_group, args.of_group, cut.groups * sizeof *of_group));
   gpcl_clear_bounds(bounds);
@@ -61,9 +63,9 @@ gpcl_status gpcl_gpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits)
                                          .shift = shift,
                                          .mask =
                                              (1u << GPCL_MIN(bits - shift, GPCL_DIGIT_BITS)) - 1};
-    GPCL_TRY(start(engine, GPCL_KERNEL_count_digits, cut.groups, &args));
-    GPCL_TRY(start(engine, GPCL_KERNEL_sum_digit, GPCL_GROUP_SIZE, &sums));
-    GPCL_TRY(start(engine, GPCL_KERNEL_place_by_digit, cut.groups, &args));
+    GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_count_digits, cut.groups, &args));
+    GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_sum_digit, GPCL_GROUP_SIZE, &sums));
+    GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_place_by_digit, cut.groups, &args));
     gpcl_swap_pairs(pairs);
   }
   return GPCL_OK;
@@ -79,6 +81,6 @@ gpcl_status gpcl_gpu_compact(gpcl_engine *engine, const gpcl_compaction *compact
                                  .mask = compaction->mask,
                                  .invert = compaction->invert};
   GPCL_TRY(GPCL_SCRATCH(engine, GPCL_GROUP_SIZE, &args.of_group));
-  GPCL_TRY(start(engine, GPCL_KERNEL_count_listed, cut.groups, &args));
-  return start(engine, GPCL_KERNEL_list_entries, cut.groups, &args);
+  GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_count_listed, cut.groups, &args));
+  return gpcl_gpu_launch_groups(engine, GPCL_KERNEL_list_entries, cut.groups, &args);
 }

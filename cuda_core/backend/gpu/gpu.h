@@ -3,7 +3,7 @@
 #define GPCL_BACKEND_GPU_GPU_H
 
 #include "backend/engine.h"
-#include "backend/gpu/group_kernels.h"
+#include "lists/groups.h"
 
 /* Group kernels are numbered after the portable ones. */
 enum {
@@ -25,6 +25,14 @@ typedef struct gpcl_gpu_engine {
   gpcl_status (*start)(gpcl_engine *engine, int kernel, uint32_t groups, gpcl_extent extent,
                        const void *args);
 } gpcl_gpu_engine;
+
+/* Runs a group kernel, unless gpcl_runs_on_host(); the remaining arguments initialise its struct.
+ */
+#define GPCL_LAUNCH_GROUPS(engine, kernel, groups, ...)                                            \
+  gpcl_gpu_launch_groups(engine, GPCL_KERNEL_##kernel, groups,                                     \
+                         &(const gpcl_##kernel##_args){__VA_ARGS__})
+gpcl_status gpcl_gpu_launch_groups(gpcl_engine *engine, int kernel, uint32_t groups,
+                                   const void *args);
 
 gpcl_status gpcl_gpu_launch(gpcl_engine *engine, gpcl_kernel kernel, gpcl_extent extent,
                             const void *args);

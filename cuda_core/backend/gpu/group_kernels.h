@@ -5,17 +5,20 @@
 #ifndef GPCL_BACKEND_GPU_GROUP_KERNELS_H
 #define GPCL_BACKEND_GPU_GROUP_KERNELS_H
 
+#include "backend/gpu/group.h"
 #include "grid/cell.h"
 
-#define GPCL_GROUP_KERNELS(X)                                                                      \
-  X(bound_span, 3) X(count_digits, 5) X(sum_digit, 1) X(place_by_digit, 5) X(count_listed, 4)      \
+#define GPCL_BACKEND_GPU_GROUP_KERNELS(X)                                                          \
+  X(bound_span, 3)                                                                                 \
+  X(count_digits, 5)                                                                               \
+  X(sum_digit, 1)                                                                                  \
+  X(place_by_digit, 5)                                                                             \
+  X(count_listed, 4)                                                                               \
   X(list_entries, 4)
 
-/* Also the number of sort digits, and the most groups: one thread stands for each. */
-#define GPCL_GROUP_SIZE 256u
+/* One thread stands for each sort digit, and for each group: there are as many of both. */
 #define GPCL_DIGIT_BITS 8
 #define GPCL_MASK_WORDS (GPCL_GROUP_SIZE / 32)
-#define GPCL_LOCAL_WORDS (GPCL_GROUP_SIZE * (GPCL_MASK_WORDS + 1))
 
 typedef struct gpcl_bound_span_args {
   GPCL_GLOBAL const uint8_t *points;
@@ -57,58 +60,6 @@ typedef struct gpcl_listing_args {
 } gpcl_count_listed_args, gpcl_list_entries_args;
 
 #ifndef GPCL_ON_HOST
-
-#ifdef __OPENCL_VERSION__
-#define GPCL_LOCAL __local
-#define GPCL_THREAD ((uint32_t)get_local_id(0))
-#define GPCL_GROUP ((uint32_t)get_group_id(0))
-#define gpcl_barrier() barrier(CLK_LOCAL_MEM_FENCE)
-#define gpcl_atomic_or(word, bits) atomic_or(word, bits)
-#define gpcl_count_bits(word) popcount(word)
-#else
-#define GPCL_LOCAL
-#define GPCL_THREAD threadIdx.x
-#define GPCL_GROUP blockIdx.x
-#define gpcl_barrier() __syncthreads()
-#define gpcl_atomic_or(word, bits) atomicOr(word, bits)
-#define gpcl_count_bits(word) __popc(word)
-#endif
-
-/* The sum of `value` over the threads before this one. `*total` is the sum over all. */
-GPCL_RULE uint32_t gpcl_sum_before(uint32_t value, GPCL_LOCAL uint32_t *words, uint32_t *total) {
-  const uint32_t thread = GPCL_THREAD, row_size = 16, row = thread / row_size;
-  GPCL_LOCAL uint32_t *of_row = words + GPCL_GROUP_SIZE;
-  gpcl_barrier();
-  words[thread] = value;
-  gpcl_barrier();
-  uint32_t before = 0, all = 0;
-  for (uint32_t other = row * row_size; other < thread; other++)
-    before += words[other];
-  if (thread % row_size == row_size - 1)
-    of_row[row] = before + value;
-  gpcl_barrier();
-  for (uint32_t other = 0; other < GPCL_GROUP_SIZE / row_size; other++) {
-    before += other < row ? of_row[other] : 0;
-    all += of_row[other];
-  }
-  gpcl_barrier();
-  *total = all;
-  return before;
-}
-
-GPCL_RULE uint64_t gpcl_group_min(uint64_t value, GPCL_LOCAL uint32_t *words) {
-  GPCL_LOCAL uint64_t *values = (GPCL_LOCAL uint64_t *)words;
-  const uint32_t thread = GPCL_THREAD;
-  gpcl_barrier();
-  values[thread] = value;
-  for (uint32_t half_size = GPCL_GROUP_SIZE / 2; half_size > 0; half_size /= 2) {
-    gpcl_barrier();
-    if (thread < half_size)
-      values[thread] = GPCL_MIN(values[thread], values[thread + half_size]);
-  }
-  gpcl_barrier();
-  return values[0];
-}
 
 #define GPCL_SPAN_BEGIN(args) (GPCL_GROUP * (args)->span)
 #define GPCL_SPAN_END(args) GPCL_MIN(GPCL_SPAN_BEGIN(args) + (args)->span, (args)->count)

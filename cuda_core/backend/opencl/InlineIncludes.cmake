@@ -1,5 +1,5 @@
-# Writes INPUT to OUTPUT with each #include "..." replaced by that file, found under ROOT, once.
-# The device's own compiler does the rest of the preprocessing.
+# Writes INPUT to OUTPUT with each #include "..." replaced by that file, found under ROOT or LISTS,
+# once. The device's own compiler does the rest of the preprocessing.
 cmake_minimum_required(VERSION 3.16)
 
 file(READ ${ROOT}/${INPUT} text)
@@ -10,7 +10,11 @@ while(text MATCHES "#include \"([^\"]+)\"")
   set(body "")
   if(NOT name IN_LIST seen)
     list(APPEND seen ${name})
-    file(READ ${ROOT}/${name} body)
+    if(EXISTS ${ROOT}/${name})
+      file(READ ${ROOT}/${name} body)
+    else()
+      file(READ ${LISTS}/${name} body)
+    endif()
   endif()
   string(FIND "${text}" "${line}" start)
   string(LENGTH "${line}" length)

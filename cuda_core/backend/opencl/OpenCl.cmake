@@ -14,7 +14,7 @@ set(program ${CMAKE_CURRENT_BINARY_DIR}/program.cl)
 add_custom_command(
   OUTPUT ${program}
   COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} -DINPUT=backend/opencl/program.cl
-          -DOUTPUT=${program} -P ${CMAKE_CURRENT_LIST_DIR}/InlineIncludes.cmake
+          -DLISTS=${lists_dir} -DOUTPUT=${program} -P ${CMAKE_CURRENT_LIST_DIR}/InlineIncludes.cmake
   DEPENDS ${device_sources} ${CMAKE_CURRENT_LIST_DIR}/InlineIncludes.cmake
   COMMENT "Gathering the OpenCL program"
   VERBATIM)

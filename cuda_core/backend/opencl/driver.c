@@ -30,7 +30,8 @@ static void list_devices(const cl_platform_id *platforms, cl_uint count, cl_devi
     if (driver.api.clGetDeviceIDs(platforms[platform], type, room, ids, &found) != CL_SUCCESS)
       continue;
     for (cl_uint i = 0; i < GPCL_MIN(found, room); i++)
-      driver.devices[driver.device_count++] = (gpcl_opencl_device){.api = &driver.api, .id = ids[i]};
+      driver.devices[driver.device_count++] =
+          (gpcl_opencl_device){.api = &driver.api, .id = ids[i]};
   }
 }
 
@@ -83,7 +84,8 @@ static uint64_t property(cl_device_id id, cl_device_info name) {
   return value;
 }
 
-/* What the device lacks of that which the same bits on every back end depend on; NULL if nothing. */
+/* What the device lacks of that which the same bits on every back end depend on; NULL if nothing.
+ */
 static const char *find_lack(cl_device_id id) {
   const cl_device_fp_config floats = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
   if ((property(id, CL_DEVICE_SINGLE_FP_CONFIG) & floats) != floats)

@@ -9,11 +9,27 @@
 #include <CL/cl.h>
 
 #define GPCL_OPENCL_FUNCTIONS(X)                                                                   \
-  X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) X(clReleaseContext)  \
-  X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo) X(clReleaseProgram)      \
-  X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clCreateKernel) X(clReleaseKernel)            \
-  X(clCreateBuffer) X(clReleaseMemObject) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer)           \
-  X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) X(clSetKernelArg) X(clEnqueueNDRangeKernel)        \
+  X(clGetPlatformIDs)                                                                              \
+  X(clGetDeviceIDs)                                                                                \
+  X(clGetDeviceInfo)                                                                               \
+  X(clCreateContext)                                                                               \
+  X(clReleaseContext)                                                                              \
+  X(clCreateProgramWithSource)                                                                     \
+  X(clBuildProgram)                                                                                \
+  X(clGetProgramBuildInfo)                                                                         \
+  X(clReleaseProgram)                                                                              \
+  X(clCreateCommandQueue)                                                                          \
+  X(clReleaseCommandQueue)                                                                         \
+  X(clCreateKernel)                                                                                \
+  X(clReleaseKernel)                                                                               \
+  X(clCreateBuffer)                                                                                \
+  X(clReleaseMemObject)                                                                            \
+  X(clEnqueueWriteBuffer)                                                                          \
+  X(clEnqueueReadBuffer)                                                                           \
+  X(clEnqueueCopyBuffer)                                                                           \
+  X(clEnqueueFillBuffer)                                                                           \
+  X(clSetKernelArg)                                                                                \
+  X(clEnqueueNDRangeKernel)                                                                        \
   X(clFinish)
 
 typedef struct gpcl_opencl_api {

@@ -21,6 +21,7 @@ typedef struct opencl_engine {
   _Static_assert(sizeof(gpcl_##name##_args) <= MOST_ARGS_BYTES && (buffers) <= GPCL_MOST_BUFFERS,  \
                  #name " has too many arguments for OpenCL");
 GPCL_KERNELS(CHECK_ARGS_FIT)
+GPCL_GROUP_KERNELS(CHECK_ARGS_FIT)
 
 static gpcl_status check(opencl_engine *cl, const char *function, cl_int code) {
   if (code == CL_SUCCESS)

@@ -2,8 +2,8 @@
  *
  * OpenCL 1.2 cannot pass pointers inside a struct. So the struct arrives as plain words with an
  * offset where each pointer goes, and the buffers arrive beside it. */
-#include "backend/gpu/group_kernels.h"
 #include "backend/kernels.h"
+#include "lists/groups.h"
 
 #define BUFFERS                                                                                    \
   __global uchar *b0, __global uchar *b1, __global uchar *b2, __global uchar *b3,                  \

@@ -18,7 +18,8 @@ const gpcl_field *findFloat(const gpcl_cloud &cloud, const char *name) {
 
 float valueOf(const gpcl_cloud &cloud, const gpcl_field *field, std::size_t i, float otherwise) {
   if (field)
-    std::memcpy(&otherwise, static_cast<const char *>(cloud.data) + i * cloud.stride + field->offset,
+    std::memcpy(&otherwise,
+                static_cast<const char *>(cloud.data) + i * cloud.stride + field->offset,
                 sizeof otherwise);
   return otherwise;
 }
@@ -35,7 +36,8 @@ Points readPoints(const std::string &path) {
   const gpcl_field *z = findFloat(cloud, "z"), *intensity = findFloat(cloud, "intensity");
   Points points;
   for (std::size_t i = 0; i < cloud.count; ++i) {
-    const Point point{valueOf(cloud, x, i, NAN), valueOf(cloud, y, i, NAN), valueOf(cloud, z, i, NAN),
+    const Point point{valueOf(cloud, x, i, NAN), valueOf(cloud, y, i, NAN),
+                      valueOf(cloud, z, i, NAN),
                       valueOf(cloud, intensity, i, static_cast<float>(i * 37 % 100) / 100)};
     if (std::isfinite(point.x + point.y + point.z))
       points.push_back(point);

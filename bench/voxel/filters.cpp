@@ -12,7 +12,9 @@ namespace bench {
 namespace {
 
 void fill(pcl::PointXYZ & /*to*/, const Point & /*from*/) {}
-void fill(pcl::PointXYZI &to, const Point &from) { to.intensity = from.intensity; }
+void fill(pcl::PointXYZI &to, const Point &from) {
+  to.intensity = from.intensity;
+}
 void fill(pcl::PointXYZRGB &to, const Point &from) {
   to.rgba = 0xFF000000u | static_cast<std::uint32_t>(from.intensity * 255) * 0x010305u;
 }

@@ -56,7 +56,9 @@ void printBesidePcl(Row row, const std::vector<Contender> &contenders, const Poi
   printRow(row);
 }
 
-Maker fastest() { return gpclOn(hasGpu() ? GPCL_BACKEND_CUDA : GPCL_BACKEND_CPU); }
+Maker fastest() {
+  return gpclOn(hasGpu() ? GPCL_BACKEND_CUDA : GPCL_BACKEND_CPU);
+}
 
 } // namespace
 
@@ -131,10 +133,9 @@ void printSizes(const Points &scan) {
 }
 
 void printSmallClouds(const Points &scan) {
-  const std::vector<Contender> contenders = {
-      {"`auto`", dropIn(gpclOn(GPCL_BACKEND_AUTO)), true},
-      {"CPU", dropIn(gpclOn(GPCL_BACKEND_CPU)), true},
-      {"CUDA", dropIn(gpclOn(GPCL_BACKEND_CUDA)), hasGpu()}};
+  const std::vector<Contender> contenders = {{"`auto`", dropIn(gpclOn(GPCL_BACKEND_AUTO)), true},
+                                             {"CPU", dropIn(gpclOn(GPCL_BACKEND_CPU)), true},
+                                             {"CUDA", dropIn(gpclOn(GPCL_BACKEND_CUDA)), hasGpu()}};
   printHeading("Small clouds, leaf 0.2, copies included", namesOf({"points", "PCL"}, contenders));
   for (const std::size_t count : {100, 300, 1800, 3000, 4000, 6000})
     printBesidePcl({std::to_string(count)}, contenders, resize(scan, count), kUsualLeaf);
@@ -145,7 +146,9 @@ void printCrops(const Points &scan) {
   const Timing pcl = measure(cropBox(kPcl, scan));
   const auto timeOn = [&](gpcl_backend backend, int threads, bool runs) {
     useThreads(threads);
-    const Subject crop = [=](const Points &points, float) { return cropBox(gpclOn(backend), points); };
+    const Subject crop = [=](const Points &points, float) {
+      return cropBox(gpclOn(backend), points);
+    };
     return timeBeside(pcl, {"", crop, runs}, scan, 0);
   };
   printRow({spread(pcl), timeOn(GPCL_BACKEND_AUTO, 0, true), timeOn(GPCL_BACKEND_CPU, 1, true),
@@ -178,8 +181,9 @@ void printPace(const Points &scan) {
           voxelGrid(maker, Kind::kXyz, resize(scan, scan.size() * (200 - i) / 200), kUsualLeaf));
     calls[0]();
     std::size_t turn = 0;
-    const Timing timing = measure([&] { return calls[turn++ % calls.size()](); }, repeats,
-                                  [&] { std::this_thread::sleep_for(std::chrono::milliseconds(pause)); });
+    const Timing timing =
+        measure([&] { return calls[turn++ % calls.size()](); }, repeats,
+                [&] { std::this_thread::sleep_for(std::chrono::milliseconds(pause)); });
     printRow({name, pause ? "10 a second" : "back to back", std::to_string(repeats), spread(timing),
               number(timing.cpu)});
   };

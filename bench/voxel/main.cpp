@@ -15,12 +15,11 @@ struct Table {
   void (*print)(const bench::Points &scan);
 };
 
-constexpr Table kTables[] = {
-    {"first", bench::printFirstCall},   {"leaves", bench::printLeaves},
-    {"types", bench::printPointTypes},  {"sizes", bench::printSizes},
-    {"small", bench::printSmallClouds}, {"crop", bench::printCrops},
-    {"pace", bench::printPace},         {"memory", bench::printMemory},
-    {"long", bench::printLongRun}};
+constexpr Table kTables[] = {{"first", bench::printFirstCall},   {"leaves", bench::printLeaves},
+                             {"types", bench::printPointTypes},  {"sizes", bench::printSizes},
+                             {"small", bench::printSmallClouds}, {"crop", bench::printCrops},
+                             {"pace", bench::printPace},         {"memory", bench::printMemory},
+                             {"long", bench::printLongRun}};
 
 bool isTable(const std::string &name) {
   return std::any_of(std::begin(kTables), std::end(kTables),
@@ -43,8 +42,9 @@ void printHardware() {
   gpcl_device_info cpu, gpu;
   gpcl_describe_device(GPCL_BACKEND_CPU, 0, &cpu);
   gpcl_describe_device(GPCL_BACKEND_CUDA, 0, &gpu);
-  std::printf("\nCPU%s, %s\nGPU: %s, %s\n", line.substr(std::min(line.find(':'), line.size())).c_str(),
-              cpu.detail, gpu.usable ? gpu.name : "none", gpu.detail);
+  std::printf("\nCPU%s, %s\nGPU: %s, %s\n",
+              line.substr(std::min(line.find(':'), line.size())).c_str(), cpu.detail,
+              gpu.usable ? gpu.name : "none", gpu.detail);
 }
 
 } // namespace

@@ -52,7 +52,9 @@ std::size_t Case::run(const gpcl_box *box, float leaf) {
   return output_.count;
 }
 
-std::size_t Case::voxelGrid(float leaf) { return run(nullptr, leaf); }
+std::size_t Case::voxelGrid(float leaf) {
+  return run(nullptr, leaf);
+}
 
 std::size_t Case::cropAndVoxelGrid(float leaf) {
   gpcl_box box{};
@@ -68,7 +70,9 @@ void Case::narrow(std::size_t first, std::size_t count) {
 
 #ifdef GPCL_HAVE_BASELINE
 
-bool hasBaseline() { return hasGpu(); }
+bool hasBaseline() {
+  return hasGpu();
+}
 
 Call baselineOnDevice(const Points &points, float leaf) {
   const auto baseline = std::make_shared<Baseline>(&points[0].x, points.size());
@@ -78,17 +82,28 @@ Call baselineOnDevice(const Points &points, float leaf) {
 Call baselineHostToHost(const Points &points, float leaf) {
   const auto baseline = std::make_shared<Baseline>(&points[0].x, points.size());
   const auto centroids = std::make_shared<Points>(points.size());
-  return [=, &points] { return baseline->filterHostToHost(&points[0].x, leaf, &(*centroids)[0].x); };
+  return
+      [=, &points] { return baseline->filterHostToHost(&points[0].x, leaf, &(*centroids)[0].x); };
 }
 
-std::size_t freeDeviceBytes() { return hasGpu() ? Baseline::freeDeviceBytes() : 0; }
+std::size_t freeDeviceBytes() {
+  return hasGpu() ? Baseline::freeDeviceBytes() : 0;
+}
 
 #else
 
-bool hasBaseline() { return false; }
-Call baselineOnDevice(const Points & /*points*/, float /*leaf*/) { return {}; }
-Call baselineHostToHost(const Points & /*points*/, float /*leaf*/) { return {}; }
-std::size_t freeDeviceBytes() { return 0; }
+bool hasBaseline() {
+  return false;
+}
+Call baselineOnDevice(const Points & /*points*/, float /*leaf*/) {
+  return {};
+}
+Call baselineHostToHost(const Points & /*points*/, float /*leaf*/) {
+  return {};
+}
+std::size_t freeDeviceBytes() {
+  return 0;
+}
 
 #endif
 

@@ -1,5 +1,5 @@
-// Written to be fast: no allocation in a call, 32-bit keys, only the key's used bits sorted, and the
-// gather fused into the reduction. The bounds come back to the host to choose those bits.
+// Written to be fast: no allocation in a call, 32-bit keys, only the key's used bits sorted, and
+// the gather fused into the reduction. The bounds come back to the host to choose those bits.
 #include "baseline.h"
 
 #include <cub/cub.cuh>

@@ -1,8 +1,13 @@
 /* The arguments and tuning numbers of the kernels that only CUDA has. */
-#ifndef GPCL_BACKEND_CUDA_TUNED_H
-#define GPCL_BACKEND_CUDA_TUNED_H
+#ifndef GPCL_BACKEND_CUDA_CUDA_KERNELS_H
+#define GPCL_BACKEND_CUDA_CUDA_KERNELS_H
 
 #include "voxel/centroid_kernels.h"
+
+#define GPCL_BACKEND_CUDA_CUDA_KERNELS(X)                                                          \
+  X(rank_plain)                                                                                    \
+  X(rank_any)                                                                                      \
+  X(export_results)
 
 /* Two blocks fill a multiprocessor at 64 registers a thread. A tile is one block's share of a
  * phase, and one thread watches each, so there are no more tiles than threads. */

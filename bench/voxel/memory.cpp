@@ -12,7 +12,9 @@
 namespace bench {
 namespace {
 
-std::string megabytes(std::size_t bytes) { return number(static_cast<double>(bytes) / 1e6, 1); }
+std::string megabytes(std::size_t bytes) {
+  return number(static_cast<double>(bytes) / 1e6, 1);
+}
 
 std::size_t residentBytes() {
   std::size_t size = 0, resident = 0;

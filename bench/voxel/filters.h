@@ -18,7 +18,9 @@ struct Maker {
 
 constexpr Maker kPcl{true, GPCL_BACKEND_DEFAULT};
 
-inline Maker gpclOn(gpcl_backend backend) { return {false, backend}; }
+inline Maker gpclOn(gpcl_backend backend) {
+  return {false, backend};
+}
 
 // Each call constructs its filter, as many nodes do, and reuses the output cloud. A back end asked
 // for by name is the one that runs, or the call throws.

@@ -1,0 +1,35 @@
+# Gathers every operation's kernels into headers for the back ends. A header's name gives its kind
+# and its list: voxel/centroid_kernels.h defines GPCL_VOXEL_CENTROID_KERNELS(X).
+
+set(lists_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+function(gpcl_write_list output macro)
+  set(includes "")
+  set(lists "")
+  foreach(header IN LISTS ARGN)
+    string(REGEX REPLACE "\\.h$" "" name ${header})
+    string(MAKE_C_IDENTIFIER ${name} name)
+    string(TOUPPER ${name} name)
+    string(APPEND includes "#include \"${header}\"\n")
+    string(APPEND lists " GPCL_${name}(X)")
+  endforeach()
+  if(macro)
+    string(APPEND includes "#define ${macro}(X)${lists}\n")
+  endif()
+  file(GENERATE OUTPUT ${lists_dir}/lists/${output} CONTENT "${includes}")
+  set(device_sources ${device_sources} ${lists_dir}/lists/${output} PARENT_SCOPE)
+endfunction()
+
+set(here RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS)
+file(GLOB item_headers ${here} */*kernels.h)
+file(GLOB group_headers ${here} */*group_kernels.h)
+file(GLOB cpu_headers ${here} */*cpu_kernels.h)
+file(GLOB cuda_headers ${here} */*cuda_kernels.h)
+file(GLOB cuda_entries ${here} */*.cu)
+list(REMOVE_ITEM item_headers backend/kernels.h ${group_headers} ${cpu_headers} ${cuda_headers})
+
+gpcl_write_list(items.h GPCL_KERNELS ${item_headers})
+gpcl_write_list(groups.h GPCL_GROUP_KERNELS backend/gpu/group_kernels.h ${group_headers})
+gpcl_write_list(cpu.h GPCL_CPU_KERNELS ${cpu_headers})
+gpcl_write_list(cuda.h GPCL_CUDA_KERNELS backend/cuda/cuda_kernels.h ${cuda_headers})
+gpcl_write_list(cuda_entries.cuh "" ${cuda_entries})
