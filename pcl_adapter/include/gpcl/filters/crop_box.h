@@ -4,6 +4,7 @@
 #include <gpcl/filters/detail/crop_box_mapping.h>
 #include <gpcl/filters/detail/precompiled.h>
 #include <gpcl/filters/detail/selecting_drop_in.h>
+#include <gpcl/verify/crop_box.h>
 
 #include <pcl/filters/crop_box.h>
 

@@ -4,6 +4,7 @@
 #include <gpcl/filters/detail/passthrough_mapping.h>
 #include <gpcl/filters/detail/precompiled.h>
 #include <gpcl/filters/detail/selecting_drop_in.h>
+#include <gpcl/verify/passthrough.h>
 
 #include <pcl/filters/passthrough.h>
 

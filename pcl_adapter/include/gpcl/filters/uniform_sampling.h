@@ -4,6 +4,7 @@
 #include <gpcl/filters/detail/precompiled.h>
 #include <gpcl/filters/detail/selecting_drop_in.h>
 #include <gpcl/filters/detail/uniform_sampling_mapping.h>
+#include <gpcl/verify/uniform_sampling.h>
 
 #include <pcl/filters/uniform_sampling.h>
 
@@ -36,8 +37,13 @@ public:
 
 protected:
   void applyFilter(pcl::PointCloud<PointT> &output) override {
+    using Cloud = pcl::PointCloud<PointT>;
+    pcl::UniformSampling<PointT> &base = *this;
     const auto run = [&](detail::Workspace &workspace) {
-      detail::runUniformSampling<PointT>(workspace, *this, output);
+      verify::run(
+          workspace, base, output,
+          [&](Cloud &to) { detail::runUniformSampling(workspace, base, to); },
+          [this](Cloud &to) { this->pcl::UniformSampling<PointT>::applyFilter(to); });
     };
     if (!this->attemptOrReport(run))
       this->failOutput(output);

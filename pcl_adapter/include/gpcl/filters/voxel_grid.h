@@ -6,6 +6,7 @@
 #include <gpcl/filters/detail/precompiled.h>
 #include <gpcl/filters/detail/voxel_grid_mapping.h>
 #include <gpcl/gpcl.h>
+#include <gpcl/verify/voxel_grid.h>
 
 #include <pcl/filters/voxel_grid.h>
 
@@ -27,8 +28,14 @@ public:
 
 protected:
   void applyFilter(detail::CloudOf<PointT> &output) override {
+    using Cloud = detail::CloudOf<PointT>;
+    pcl::VoxelGrid<PointT> &base = *this;
     const auto run = [&](detail::Workspace &workspace) {
-      detail::runVoxelGrid<PointT>(workspace, *this, policy_, output);
+      const auto ours = [&](Cloud &to) { detail::runVoxelGrid(workspace, base, policy_, to); };
+      if (policy_ != GPCL_POLICY_CENTROID) // PCL has nothing to compare with
+        return ours(output);
+      verify::run(workspace, base, output, ours,
+                  [this](Cloud &to) { this->pcl::VoxelGrid<PointT>::applyFilter(to); });
     };
     if (this->attemptOrReport(run))
       return;

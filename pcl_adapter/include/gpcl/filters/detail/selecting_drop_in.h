@@ -3,6 +3,7 @@
 
 #include <gpcl/filters/detail/drop_in.h>
 #include <gpcl/filters/detail/selection.h>
+#include <gpcl/verify/verify.h>
 
 #include <pcl/filters/impl/filter_indices.hpp>
 
@@ -45,7 +46,19 @@ private:
   template <typename Output>
   bool trySelection(Output &output) {
     PclFilter &base = *this;
-    return this->attemptOrReport([&](Workspace &space) { runSelection(space, base, output); });
+    return this->attemptOrReport([&](Workspace &space) {
+      verify::run(
+          space, base, output, [&](Output &to) { runSelection(space, base, to); },
+          [this](Output &to) { this->runPcl(to); });
+    });
+  }
+
+  void runPcl(pcl::Indices &indices) { PclFilter::applyFilter(indices); }
+
+  void runPcl(CloudOf<PointT> &output) {
+    using Owner =
+        std::conditional_t<CloudFollowsIndices::value, pcl::FilterIndices<PointT>, PclFilter>;
+    Owner::applyFilter(output);
   }
 
   bool fillCloud(CloudOf<PointT> &output, std::false_type) { return trySelection(output); }

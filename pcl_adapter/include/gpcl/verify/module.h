@@ -1,0 +1,71 @@
+// Loads the code that compares and reports, in a process that has GPCL_VERIFY set. Keeping it in a
+// module spares every user's build from compiling it, and gives a process one report.
+#pragma once
+
+#include <gpcl/gpcl.h>
+#include <gpcl/verify/call.h>
+
+#include <atomic>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include <dlfcn.h>
+
+// For code that only GPCL_VERIFY reaches.
+#define GPCL_VERIFY_ONLY __attribute__((cold, noinline))
+
+namespace gpcl {
+namespace verify {
+
+// True until the first call has looked at the environment.
+inline std::atomic<bool> &mayBeOn() {
+  static std::atomic<bool> flag{true};
+  return flag;
+}
+
+// The module lies beside libgpcl, which holds the text of the version.
+inline const gpcl_verify_module *openModule() {
+  Dl_info library{};
+  const char *slash =
+      dladdr(gpcl_version(), &library) ? std::strrchr(library.dli_fname, '/') : nullptr;
+  char path[PATH_MAX];
+  std::snprintf(path, sizeof path, "%.*s" GPCL_VERIFY_LIBRARY,
+                slash ? static_cast<int>(slash + 1 - library.dli_fname) : 0,
+                slash ? library.dli_fname : "");
+  void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  const void *symbol = handle ? dlsym(handle, GPCL_VERIFY_SYMBOL) : nullptr;
+  if (!symbol)
+    std::fprintf(stderr, "gpcl verify: NOTHING IS CHECKED: %s\n", dlerror());
+  return static_cast<const gpcl_verify_module *>(symbol);
+}
+
+// Threads that race here get the same module. No lock is taken that a fork could leave held.
+GPCL_VERIFY_ONLY inline const gpcl_verify_module *findModule() {
+  static std::atomic<const gpcl_verify_module *> loaded{nullptr};
+  const gpcl_verify_module *found = loaded.load();
+  if (found)
+    return found;
+  const char *setting = std::getenv("GPCL_VERIFY");
+  if (setting && *setting && std::strcmp(setting, "0") != 0)
+    found = openModule();
+  loaded.store(found);
+  mayBeOn().store(found != nullptr);
+  return found;
+}
+
+// Null, for one load and a branch, unless GPCL_VERIFY is set.
+inline const gpcl_verify_module *activeModule() {
+  return mayBeOn().load(std::memory_order_relaxed) ? findModule() : nullptr;
+}
+
+// Whether this thread is running PCL for a comparison. Any hook that PCL reaches meanwhile must
+// run PCL's own code; run() does.
+inline bool isRunningPcl() {
+  const gpcl_verify_module *checker = activeModule();
+  return checker && checker->is_running_pcl();
+}
+
+} // namespace verify
+} // namespace gpcl
