@@ -26,9 +26,11 @@ static inline size_t gpcl_field_bytes(const gpcl_field *field) {
 /* The field's first element. */
 gpcl_element gpcl_element_of(const gpcl_field *field);
 
-/* The bits of `value`, rounded to a float if `size` is 4. */
+/* The bits of `value`, rounded to a float if `size` is 4. GCC 12 drops the rounding of two
+ * neighbouring numbers unless each passes through memory. */
 static inline uint64_t gpcl_real_bits(double value, uint32_t size) {
-  return size == 8 ? gpcl_double_bits(value) : gpcl_float_bits((float)value);
+  const volatile float rounded = (float)value;
+  return size == 8 ? gpcl_double_bits(value) : gpcl_float_bits(rounded);
 }
 
 static inline double gpcl_real_value(uint64_t bits, uint32_t size) {

@@ -112,13 +112,19 @@ private:
     return steps_.back();
   }
 
+  // GCC 12 drops the rounding of two neighbouring numbers unless each passes through memory.
+  static double roundToFloat(double value) {
+    const volatile float rounded = static_cast<float>(value);
+    return rounded;
+  }
+
   static gpcl_limits limitsOf(const Step &step, const gpcl_cloud &cloud) {
     const gpcl_field *field = detail::findField(cloud, step.field.c_str());
     const bool rounds = field && field->type == GPCL_FLOAT32;
     gpcl_limits limits{};
     limits.field = step.field.c_str();
-    limits.min = rounds ? static_cast<float>(step.range.min) : step.range.min;
-    limits.max = rounds ? static_cast<float>(step.range.max) : step.range.max;
+    limits.min = rounds ? roundToFloat(step.range.min) : step.range.min;
+    limits.max = rounds ? roundToFloat(step.range.max) : step.range.max;
     limits.negative = step.range.negative;
     return limits;
   }
