@@ -117,17 +117,35 @@ static gpcl_status attempt(gpcl_context *context, const gpcl_request *request, g
   return status;
 }
 
-static void enforce_cap(gpcl_context *context, const gpcl_request *request) {
-  const gpcl_memory_use use = gpcl_get_memory_use(context);
+static bool is_past_cap(const gpcl_context *context) {
   const size_t cap = context->settings.options.scratch_cap;
-  if (cap == 0 || use.scratch + use.copies + use.staging <= cap)
+  if (cap == 0)
+    return false;
+  const gpcl_memory_use use = gpcl_get_memory_use(context);
+  return use.scratch + use.copies + use.staging > cap;
+}
+
+static void free_unheld(gpcl_context *context) {
+  for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
+    if (context->engines[id])
+      gpcl_engine_trim(context->engines[id], true);
+}
+
+/* A large lent result outlived its call, and the next result must not settle in its block. */
+static void enforce_cap_before(gpcl_context *context, const gpcl_request *request) {
+  if (!is_past_cap(context))
+    return;
+  reset_pools(context, request);
+  free_unheld(context);
+}
+
+static void enforce_cap_after(gpcl_context *context, const gpcl_request *request) {
+  if (!is_past_cap(context))
     return;
   for (int i = 0; i < GPCL_MOST_RESULTS; i++)
     if (request->outputs[i].array)
       hold_everywhere(context, request->outputs[i].array->data);
-  for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
-    if (context->engines[id])
-      gpcl_engine_trim(context->engines[id], true);
+  free_unheld(context);
 }
 
 static void log_outcome(const gpcl_context *context, const gpcl_request *request,
@@ -168,6 +186,7 @@ gpcl_status gpcl_dispatch(gpcl_context *context, const gpcl_request *request) {
   }
 
   context->fallback[0] = 0;
+  enforce_cap_before(context, request);
   bool input_overwritten = false;
   gpcl_status status = attempt(context, request, id, patience, &input_overwritten);
   if (is_auto && id != GPCL_BACKEND_CPU && is_fault_of_backend(status) && !input_overwritten) {
@@ -178,7 +197,7 @@ gpcl_status gpcl_dispatch(gpcl_context *context, const gpcl_request *request) {
   gpcl_rest_workers(&context->workers);
   if (status == GPCL_OK)
     context->last_backend = id;
-  enforce_cap(context, request);
+  enforce_cap_after(context, request);
   log_outcome(context, request, status);
   return status;
 }
