@@ -151,6 +151,7 @@ TEST_P(CudaCaller, GetsHostResultsOnItsStream) {
 TEST_P(CudaCaller, KeepsItsCurrentContext) {
   void *own = nullptr;
   cu("cuCtxCreate_v2", &own, 0U, device_);
+  cu("cuCtxPopCurrent_v2", &own);
   for (void *current : {own, static_cast<void *>(nullptr), primary_}) {
     cu("cuCtxSetCurrent", current);
     Context fresh = fresh_context();
@@ -170,6 +171,8 @@ TEST_P(CudaCaller, KeepsItsCurrentContext) {
 
 // Fails under a tool that makes launches wait, such as compute-sanitizer or CUDA_LAUNCH_BLOCKING.
 TEST_P(CudaQueue, ReturnsWithoutWaitingWhenTheCountStaysOnTheDevice) {
+  if (GetParam().options.portable)
+    GTEST_SKIP() << "the portable voxel grid waits for the cloud's bounds";
   const Context fresh = fresh_context();
   ASSERT_EQ(gpcl_set_stream(fresh.get(), stream_), GPCL_OK);
   Request request = in_memory(GPCL_MEMORY_DEVICE, GPCL_MEMORY_DEVICE);

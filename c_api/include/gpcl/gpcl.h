@@ -87,7 +87,8 @@ typedef struct gpcl_context_options {
   /* Stops `auto` from waking the GPU for host data: for programs too short to
    * earn the driver's start back. gpcl_warm_up() still wakes it. */
   bool stay_cold;
-  /* Runs the portable kernels in place of the tuned ones. Same bits, slower. */
+  /* Runs the portable kernels in place of the tuned ones. Same bits, but slower,
+   * and a voxel grid waits for the stream even with `device_count`. */
   bool portable;
 } gpcl_context_options;
 
