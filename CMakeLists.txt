@@ -15,6 +15,7 @@ option(GPCL_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(GPCL_BUILD_BENCH "Build the benchmarks (needs PCL)" OFF)
 option(GPCL_WERROR "Treat compiler warnings as errors" OFF)
 set(GPCL_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+option(GPCL_SANITIZE_CXX "Let GPCL_SANITIZE instrument C++ as well as C" ON)
 
 if(GPCL_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

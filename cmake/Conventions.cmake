@@ -22,8 +22,9 @@ function(gpcl_apply_conventions target)
     $<$<COMPILE_LANGUAGE:C>:-Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wvla>
     $<$<BOOL:${GPCL_WERROR}>:-Werror>)
   if(GPCL_SANITIZE)
+    set(flags -fsanitize=${GPCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_compile_options(${target} PRIVATE
-      -fsanitize=${GPCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+      "$<$<OR:$<COMPILE_LANGUAGE:C>,$<BOOL:${GPCL_SANITIZE_CXX}>>:${flags}>")
     target_link_options(${target} PRIVATE -fsanitize=${GPCL_SANITIZE})
   endif()
 endfunction()

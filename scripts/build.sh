@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# What the project's scripts share. Source this file, and it brings in the others.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=scripts/install.sh
+. "$root/scripts/install.sh"
+# shellcheck source=scripts/cuda.sh
+. "$root/scripts/cuda.sh"
+
+# One job to a core, but no more than memory allows: a file that includes PCL takes up to 2 GB.
+count_jobs() {
+  awk -v cores="$(nproc)" '/^MemAvailable/ {
+    fit = int($2 / 2e6); print fit < 1 ? 1 : fit < cores ? fit : cores }' /proc/meminfo
+}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(count_jobs)}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || { say "$output"; return 1; }
+}
+
+# configure FOLDER [CMAKE_OPTION...] prints which parts are built.
+configure() {
+  local output generator=()
+  [[ -e $1/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
+  output=$(cmake -S "$root" -B "$1" "${generator[@]}" "${@:2}" 2>&1) || { say "$output"; return 1; }
+  sed -n 's/^-- gpcl: //p' <<<"$output"
+}
+
+# build FOLDER [TARGET...] shows progress on a terminal, and otherwise only what fails.
+build() {
+  local command=(cmake --build "$1" --parallel "$jobs")
+  (($# == 1)) || command+=(--target "${@:2}")
+  if [[ -t 1 ]]; then "${command[@]}"; else quietly "${command[@]}"; fi
+}
+
+# show_usage ARGUMENT... prints the comment at the top of the running script, and exits.
+show_usage() {
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+  [[ ${1:-} == -h || ${1:-} == --help ]] && exit 0
+  exit 2
+}
