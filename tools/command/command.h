@@ -2,7 +2,12 @@
 #ifndef GPCL_COMMAND_COMMAND_H
 #define GPCL_COMMAND_COMMAND_H
 
-typedef enum exit_code { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_MISUSED = 2 } exit_code;
+typedef enum exit_code {
+  EXIT_DONE = 0,
+  EXIT_FAILED = 1,
+  EXIT_MISUSED = 2,
+  EXIT_DIFFERENT = 3
+} exit_code;
 
 typedef struct command {
   const char *name;
@@ -15,6 +20,7 @@ typedef struct command {
   exit_code (*run)(const struct command *self, char **arguments);
 } command;
 
-extern const command voxel_command, crop_command, chain_command, convert_command, info_command;
+extern const command voxel_command, crop_command, chain_command, convert_command, info_command,
+    compare_command, run_command;
 
 #endif

@@ -1,50 +1,22 @@
 /* The commands that turn IN into OUT. */
 #include "batch.h"
 #include "context_options.h"
-#include "filter_options.h"
+#include "filter_forms.h"
 
 #define FOLDER_HELP "IN and OUT are .pcd, .ply or KITTI .bin files, or folders of them.\n"
 
-enum { MOST_TABLES = 4 };
-
-/* `tables` are the filter's options; NULL ends them. */
-static exit_code run_filter(const command *self, batch_settings *settings,
-                            const option *const tables[MOST_TABLES + 1], char **arguments) {
-  option_group groups[MOST_TABLES + 3] = {0};
-  option_group *next = groups;
-  for (; *tables; tables++)
-    *next++ = (option_group){*tables, &settings->plan};
-  *next++ = (option_group){batch_options, settings};
-  *next = (option_group){context_options, &settings->context};
+static exit_code run_filter(const command *self, char **arguments) {
+  batch_settings settings = {0};
+  option_group groups[MOST_FILTER_TABLES + 3] = {0};
+  option_group *next = begin_filter(self->name, &settings.plan, groups);
+  *next++ = (option_group){batch_options, &settings};
+  *next = (option_group){context_options, &settings.context};
   exit_code code;
   if (!parse_options(self, groups, arguments, &code))
     return code;
-  const char *complaint = check_plan(&settings->plan);
+  const char *complaint = check_plan(&settings.plan);
   return complaint ? misused(self, "%s", complaint)
-                   : run_batch(self, settings, arguments[0], arguments[1]);
-}
-
-static exit_code run_voxel(const command *self, char **arguments) {
-  static const option *const tables[MOST_TABLES + 1] = {voxel_options, voxel_detail_options,
-                                                        step_options};
-  batch_settings settings = {0};
-  add_step(&settings.plan, VOXEL);
-  return run_filter(self, &settings, tables, arguments);
-}
-
-static exit_code run_crop(const command *self, char **arguments) {
-  static const option *const tables[MOST_TABLES + 1] = {crop_options, box_pose_options,
-                                                        step_options};
-  batch_settings settings = {0};
-  add_step(&settings.plan, BOX);
-  return run_filter(self, &settings, tables, arguments);
-}
-
-static exit_code run_chain(const command *self, char **arguments) {
-  static const option *const tables[MOST_TABLES + 1] = {chain_step_options, step_options,
-                                                        box_pose_options, voxel_detail_options};
-  batch_settings settings = {0};
-  return run_filter(self, &settings, tables, arguments);
+                   : run_batch(self, &settings, arguments[0], arguments[1]);
 }
 
 static exit_code run_convert(const command *self, char **arguments) {
@@ -63,7 +35,7 @@ const command voxel_command = {.name = "voxel",
                                .details = FOLDER_HELP,
                                .least_operands = 2,
                                .most_operands = 2,
-                               .run = run_voxel};
+                               .run = run_filter};
 
 const command crop_command = {.name = "crop",
                               .summary = "Keeps the points inside a box, as pcl::CropBox",
@@ -71,7 +43,7 @@ const command crop_command = {.name = "crop",
                               .details = FOLDER_HELP,
                               .least_operands = 2,
                               .most_operands = 2,
-                              .run = run_crop};
+                              .run = run_filter};
 
 const command chain_command = {
     .name = "chain",
@@ -84,7 +56,7 @@ const command chain_command = {
                     "--negative --voxel 0.2\n",
     .least_operands = 2,
     .most_operands = 2,
-    .run = run_chain};
+    .run = run_filter};
 
 const command convert_command = {.name = "convert",
                                  .summary = "Changes a file's format, keeping every field",

@@ -7,7 +7,8 @@
 #include <string.h>
 
 static const command *const commands[] = {&voxel_command,   &crop_command, &chain_command,
-                                          &convert_command, &info_command, NULL};
+                                          &convert_command, &info_command, &compare_command,
+                                          &run_command,     NULL};
 
 static void print_overview(FILE *stream) {
   fputs("usage: gpcl COMMAND [ARGUMENTS]\n\n"
@@ -19,7 +20,7 @@ static void print_overview(FILE *stream) {
         stream);
 }
 
-static exit_code run_command(const char *name, char **arguments) {
+static exit_code start_command(const char *name, char **arguments) {
   for (const command *const *each = commands; *each; each++)
     if (strcmp(name, (*each)->name) == 0)
       return (*each)->run(*each, arguments);
@@ -33,9 +34,9 @@ static exit_code dispatch(const char *name, char **arguments) {
     return EXIT_DONE;
   }
   if (strcmp(name, "--help") != 0 && strcmp(name, "-h") != 0 && strcmp(name, "help") != 0)
-    return run_command(name, arguments);
+    return start_command(name, arguments);
   if (arguments[0])
-    return run_command(arguments[0], (char *[]){"--help", NULL});
+    return start_command(arguments[0], (char *[]){"--help", NULL});
   print_overview(stdout);
   return EXIT_DONE;
 }

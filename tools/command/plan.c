@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What one gpcl_step points to. */
-typedef union step_settings {
-  gpcl_range range;
-  gpcl_box box;
-  gpcl_limits limits;
-  gpcl_voxel_options voxel;
-} step_settings;
-
 static bool require_field(const gpcl_cloud *cloud, const char *name, const gpcl_field **field,
                           gpcl_io_report *report) {
   *field = io_find_field(cloud, name);
@@ -122,14 +114,30 @@ static bool choose_merges(const filter_plan *plan, gpcl_cloud *cloud, gpcl_field
   return !plan->normalize_normals || add_normal(cloud, fields, report);
 }
 
-static bool run_steps(gpcl_context *context, const filter_plan *plan, const gpcl_cloud *cloud,
-                      gpcl_array *points, gpcl_io_report *report) {
-  step_settings settings[MOST_STEPS];
-  gpcl_step steps[MOST_STEPS] = {0};
+bool fit_plan(const filter_plan *plan, const gpcl_cloud *cloud, fitted_plan *fitted,
+              gpcl_io_report *report) {
+  *report = (gpcl_io_report){0};
+  *fitted = (fitted_plan){0};
+  gpcl_field *fields = calloc(cloud->field_count + 1, sizeof *fields);
+  if (!fields)
+    return IO_FAIL(report, "out of memory");
+  fitted->cloud = *cloud;
+  IO_TRY(choose_merges(plan, &fitted->cloud, fields, report));
   for (size_t i = 0; i < plan->step_count; i++)
-    IO_TRY(make_step(&plan->steps[i], cloud, &settings[i], &steps[i], report));
+    IO_TRY(make_step(&plan->steps[i], &fitted->cloud, &fitted->settings[i], &fitted->steps[i],
+                     report));
+  return true;
+}
+
+void free_fitted_plan(fitted_plan *fitted) {
+  free((void *)fitted->cloud.fields);
+}
+
+bool run_steps(gpcl_context *context, const fitted_plan *fitted, size_t step_count,
+               gpcl_array *points, gpcl_io_report *report) {
+  *points = (gpcl_array){0};
   gpcl_outputs outputs = {.points = points};
-  return gpcl_run_chain(context, cloud, steps, plan->step_count, &outputs) == GPCL_OK ||
+  return gpcl_run_chain(context, &fitted->cloud, fitted->steps, step_count, &outputs) == GPCL_OK ||
          IO_FAIL(report, "%s", gpcl_last_error(context));
 }
 
@@ -142,15 +150,11 @@ static bool only_transforms(const filter_plan *plan) {
 
 bool run_plan(gpcl_context *context, const filter_plan *plan, const gpcl_cloud_file *input,
               gpcl_cloud_file *output, gpcl_io_report *report) {
-  *report = (gpcl_io_report){0};
-  gpcl_cloud cloud = input->cloud;
-  gpcl_field *fields = calloc(cloud.field_count + 1, sizeof *fields);
-  if (!fields)
-    return IO_FAIL(report, "out of memory");
+  fitted_plan fitted;
   gpcl_array points = {0};
-  bool done = choose_merges(plan, &cloud, fields, report) &&
-              run_steps(context, plan, &cloud, &points, report);
-  free(fields);
+  bool done = fit_plan(plan, &input->cloud, &fitted, report) &&
+              run_steps(context, &fitted, plan->step_count, &points, report);
+  free_fitted_plan(&fitted);
   *output = *input;
   output->cloud.data = points.data;
   output->cloud.count = points.count;

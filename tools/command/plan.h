@@ -29,6 +29,30 @@ typedef struct filter_plan {
   bool normalize_normals;
 } filter_plan;
 
+/* What one gpcl_step points to. */
+typedef union step_settings {
+  gpcl_range range;
+  gpcl_box box;
+  gpcl_limits limits;
+  gpcl_voxel_options voxel;
+} step_settings;
+
+/* A plan fitted to one cloud's fields. It points into itself, the plan and the cloud. */
+typedef struct fitted_plan {
+  gpcl_cloud cloud; /* with each field's merge chosen */
+  gpcl_step steps[MOST_STEPS];
+  step_settings settings[MOST_STEPS];
+} fitted_plan;
+
+/* Free it even if fitting fails. */
+bool fit_plan(const filter_plan *plan, const gpcl_cloud *cloud, fitted_plan *fitted,
+              gpcl_io_report *report);
+void free_fitted_plan(fitted_plan *fitted);
+
+/* Runs the first `step_count` steps. `points` is lent by the context until its next call. */
+bool run_steps(gpcl_context *context, const fitted_plan *fitted, size_t step_count,
+               gpcl_array *points, gpcl_io_report *report);
+
 /* `output` borrows the input's fields, and the context's memory until its next call.
  * The report's texts do not start with a path. */
 bool run_plan(gpcl_context *context, const filter_plan *plan, const gpcl_cloud_file *input,

@@ -44,20 +44,22 @@ typedef struct gpcl_verify_result {
 
 typedef struct gpcl_verify_call {
   gpcl_verify_filter filter;
-  const char *point_type; /* as typeid names it */
+  const char *point_type; /* as typeid names it; NULL for a file */
   int pcl_version;        /* 101300 for 1.13.0 */
   bool is_blob;
+  bool has_stale_fields; /* a blob filter's notes of them, from setInputCloud() */
   bool gives_indices;
   gpcl_verify_cloud input; /* its fields say how each is merged */
 
   gpcl_voxel_options voxel;
   gpcl_box box;
   gpcl_limits limits;
+  gpcl_range range;
   const double *transform;
   bool negative;
   bool keeps_organized;
   bool merges_all_fields;
-  bool saves_leaf_layout;
+  bool extracts_removed;
 
   gpcl_backend backend;
   gpcl_verify_result ours;

@@ -15,6 +15,8 @@ struct Subject<pcl::CropBox<PointT>> {
     describeSelection(filter, trial);
     trial.box = boxOf(filter);
     trial.call.box = trial.box.view();
+    for (int axis = 0; axis < 3; ++axis)
+      trial.call.box.rotation[axis] = filter.getRotation()[axis];
   }
 };
 

@@ -2,16 +2,13 @@
 // module spares every user's build from compiling it, and gives a process one report.
 #pragma once
 
-#include <gpcl/gpcl.h>
 #include <gpcl/verify/call.h>
+#include <gpcl/verify/load.h>
 
 #include <atomic>
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-
-#include <dlfcn.h>
 
 // For code that only GPCL_VERIFY reaches.
 #define GPCL_VERIFY_ONLY __attribute__((cold, noinline))
@@ -25,17 +22,8 @@ inline std::atomic<bool> &mayBeOn() {
   return flag;
 }
 
-// The module lies beside libgpcl, which holds the text of the version.
 inline const gpcl_verify_module *openModule() {
-  Dl_info library{};
-  const char *slash =
-      dladdr(gpcl_version(), &library) ? std::strrchr(library.dli_fname, '/') : nullptr;
-  char path[PATH_MAX];
-  std::snprintf(path, sizeof path, "%.*s" GPCL_VERIFY_LIBRARY,
-                slash ? static_cast<int>(slash + 1 - library.dli_fname) : 0,
-                slash ? library.dli_fname : "");
-  void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  const void *symbol = handle ? dlsym(handle, GPCL_VERIFY_SYMBOL) : nullptr;
+  const void *symbol = gpcl_load_module(GPCL_VERIFY_LIBRARY, GPCL_VERIFY_SYMBOL);
   if (!symbol)
     std::fprintf(stderr, "gpcl verify: NOTHING IS CHECKED: %s\n", dlerror());
   return static_cast<const gpcl_verify_module *>(symbol);

@@ -49,13 +49,12 @@ public:
       call.ours.removed = listOf(our_removed_ = *removed);
     if (leaf_layout)
       call.ours.leaf_layout = listOf(our_leaf_layout_ = *leaf_layout);
+    call.extracts_removed = extracts_removed && *extracts_removed;
     if (!checker_.enter_pcl(&call))
       return false;
     // To keep a cloud organised, PCL would warn and turn this on for good.
-    if (extracts_removed) {
-      extracted_removed_ = *extracts_removed;
+    if (extracts_removed)
       *extracts_removed |= call.keeps_organized;
-    }
     startClock();
     return true;
   }
@@ -68,7 +67,7 @@ public:
     if (leaf_layout)
       leaf_layout->swap(our_leaf_layout_);
     if (extracts_removed)
-      *extracts_removed = extracted_removed_;
+      *extracts_removed = call.extracts_removed;
     for (int i = 0; i < GPCL_VERIFY_GRID_GETTERS && grid[i]; ++i)
       std::memcpy(grid[i], call.ours.grid[i], sizeof call.ours.grid[i]);
   }
@@ -100,7 +99,6 @@ private:
   std::vector<gpcl_field> fields_[kSlots];
   std::vector<int> our_removed_;
   std::vector<int> our_leaf_layout_;
-  bool extracted_removed_ = false;
 };
 
 } // namespace verify

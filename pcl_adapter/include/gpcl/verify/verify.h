@@ -52,6 +52,29 @@ inline void noteOutput(detail::Workspace & /*workspace*/, const pcl::Indices &ou
   result.indices = listOf(output);
 }
 
+// Never constructed. A blob filter looks at its input's fields in setInputCloud() only, and reads
+// out of bounds if the cloud was refilled with others since.
+struct BlobAccess : pcl::Filter<pcl::PCLPointCloud2> {
+  static bool hasStaleFields(const pcl::Filter<pcl::PCLPointCloud2> &filter) {
+    const auto &fields = detail::FilterAccess<pcl::PCLPointCloud2>::input(filter)->fields;
+    const auto &sizes = filter.*&BlobAccess::field_sizes_;
+    const auto names = [&](std::size_t index, const char *name) {
+      return index < fields.size() && fields[index].name == name;
+    };
+    bool fresh = sizes.size() == fields.size() && names(filter.*&BlobAccess::x_idx_, "x") &&
+                 names(filter.*&BlobAccess::y_idx_, "y") && names(filter.*&BlobAccess::z_idx_, "z");
+    for (std::size_t i = 0; fresh && i < fields.size(); ++i)
+      fresh =
+          static_cast<std::size_t>(sizes[i]) <= gpcl_type_size(detail::typeOf(fields[i].datatype));
+    return !fresh;
+  }
+
+  template <typename PointT>
+  static bool hasStaleFields(const pcl::Filter<PointT> & /*typed*/) {
+    return false;
+  }
+};
+
 template <typename PointT>
 void noteInput(detail::Workspace &workspace, pcl::Filter<PointT> &filter, Trial &trial) {
   using detail::Merged;
@@ -62,6 +85,7 @@ void noteInput(detail::Workspace &workspace, pcl::Filter<PointT> &filter, Trial 
                           input.height, input.is_dense);
   call.point_type = typeid(PointT).name();
   call.is_blob = detail::IsBlob<PointT>::value;
+  call.has_stale_fields = BlobAccess::hasStaleFields(filter);
   call.pcl_version = PCL_VERSION;
   call.backend = gpcl_last_backend(workspace.context);
 }

@@ -16,7 +16,6 @@ struct Subject<pcl::VoxelGrid<PointT>> : pcl::VoxelGrid<PointT> {
     trial.field = filter.getFilterFieldName();
     trial.call.voxel = detail::voxelOptions(filter, GPCL_POLICY_CENTROID, trial.field);
     trial.call.merges_all_fields = filter.getDownsampleAllData();
-    trial.call.saves_leaf_layout = filter.getSaveLeafLayout();
     if (filter.getSaveLeafLayout())
       trial.leaf_layout = &(filter.*&Subject::leaf_layout_);
     trial.grid[0] = (filter.*&Subject::min_b_).data();

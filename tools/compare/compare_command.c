@@ -1,0 +1,201 @@
+/* gpcl compare FILTER IN... */
+#include "command/console.h"
+#include "command/context_options.h"
+#include "command/filter_forms.h"
+#include "command/jobs.h"
+#include "compare_options.h"
+#include "io/output.h"
+
+#include <gpcl/verify/load.h>
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool load_pcl(compare_settings *settings, comparison *all) {
+  const char *preloaded = getenv("LD_PRELOAD");
+  if (preloaded && strstr(preloaded, "libgpcl_preload")) {
+    complain("LD_PRELOAD puts gpcl behind PCL, so gpcl would be compared with itself; unset it");
+    return false;
+  }
+  const pcl_module *pcl = gpcl_load_module(PCL_MODULE_LIBRARY, PCL_MODULE_SYMBOL);
+  if (!pcl) {
+    complain("cannot run PCL: %s\nBuild gpcl where PCL is installed (libpcl-dev), or compare "
+             "with saved outputs: --against FOLDER",
+             dlerror());
+    return false;
+  }
+  settings->trial.pcl = pcl;
+  snprintf(all->reference, sizeof all->reference, "PCL %d.%d.%d", pcl->version / 100000,
+           pcl->version / 100 % 1000, pcl->version % 100);
+  return true;
+}
+
+/* A speed-up is that of a running node, so the GPU is woken first. Saved outputs need no speed. */
+static bool open_context(compare_settings *settings) {
+  settings->context.stay_cold = true;
+  gpcl_context *context = settings->trial.context = gpcl_context_create(&settings->context);
+  bool wakes = !settings->against || settings->context.backend > GPCL_BACKEND_AUTO;
+  if (context && (!wakes || gpcl_warm_up(context) == GPCL_OK))
+    return true;
+  complain("%s", context ? gpcl_last_error(context) : "out of memory");
+  return false;
+}
+
+static void print_note(FILE *stream, const char *note, size_t number) {
+  (void)number;
+  fputs("  ", stream);
+  write_text(stream, note, AS_TERMINAL);
+  fputc('\n', stream);
+}
+
+static void print_verdict(const verdict *file) {
+  hide_progress();
+  write_text(stdout, file->path, AS_TERMINAL);
+  printf(": %s", outcome_name(file->result));
+  if (file->result != OUTCOME_ERROR) {
+    fputs(": ", stdout);
+    write_figures(stdout, file);
+  }
+  putchar('\n');
+  write_notes(stdout, file, print_note);
+  fflush(stdout);
+}
+
+/* Takes the jobs' input paths over. */
+static bool compare_files(const compare_settings *settings, job_list *list, comparison *all) {
+  verdict *grown = realloc(all->verdicts, (all->count + list->count) * sizeof *grown);
+  if (!grown)
+    return false;
+  all->verdicts = grown;
+  double start = now();
+  for (size_t i = 0; i < list->count; i++) {
+    if (!settings->quiet && list->count > 1)
+      show_progress(i, list->count, now() - start);
+    verdict *file = &all->verdicts[all->count++];
+    *file = (verdict){.path = list->jobs[i].input};
+    list->jobs[i].input = NULL;
+    run_trial(&settings->trial, list->jobs[i].output, file);
+    if (!settings->quiet || file->result == OUTCOME_ERROR || counts_as_difference(all, file))
+      print_verdict(file);
+  }
+  hide_progress();
+  return true;
+}
+
+static bool compare_operand(const compare_settings *settings, const char *input, comparison *all) {
+  job_list list;
+  bool done = list_jobs(input, settings->against ? settings->against : "./", NULL, &list) &&
+              (list.count == 0 || compare_files(settings, &list, all));
+  if (!done)
+    complain("%s: cannot open: %s", input, strerror(errno));
+  else if (list.count == 0)
+    complain("%s: holds no .pcd, .ply or .bin file", input);
+  done &= list.count > 0;
+  free_jobs(&list);
+  return done;
+}
+
+static bool write_report(const char *path, report_kind kind, const comparison *all) {
+  static void (*const writers[REPORT_KINDS])(FILE *, const comparison *) = {
+      [JSON] = write_json, [JUNIT] = write_junit, [HTML] = write_html};
+  gpcl_io_report report;
+  io_output output;
+  bool done = io_open_output(&output, path, &report);
+  if (done) {
+    writers[kind](output.stream, all);
+    output.write_error = ferror(output.stream) ? errno : 0;
+    done = io_commit_output(&output);
+  }
+  io_close_output(&output);
+  if (!done)
+    complain("%s: %s", path, report.error);
+  return done;
+}
+
+static exit_code compare_all(compare_settings *settings, char **inputs, comparison *all) {
+  if ((!settings->against && !load_pcl(settings, all)) || !open_context(settings))
+    return EXIT_FAILED;
+  bool done = true, differs = false;
+  for (; *inputs; inputs++)
+    done &= compare_operand(settings, *inputs, all);
+  for (report_kind kind = JSON; kind < REPORT_KINDS; kind++)
+    done &= !settings->reports[kind] || write_report(settings->reports[kind], kind, all);
+  if (!settings->quiet) {
+    write_totals(stdout, all);
+    putchar('\n');
+  }
+  for (size_t i = 0; i < all->count; i++)
+    differs |= counts_as_difference(all, &all->verdicts[i]);
+  if (differs)
+    return EXIT_DIFFERENT;
+  return done && count_outcomes(all, OUTCOME_ERROR) == 0 ? EXIT_DONE : EXIT_FAILED;
+}
+
+static exit_code check_usage(const command *self, const compare_settings *settings, char **inputs) {
+  const char *complaint = check_plan(&settings->trial.plan);
+  if (complaint)
+    return misused(self, "%s", complaint);
+  if (settings->against && !is_folder(settings->against) && (inputs[1] || is_folder(inputs[0])))
+    return misused(self, "for several files, --against needs a folder with the same names");
+  if (!settings->against && settings->trial.ignored_count > 0)
+    return misused(self, "--ignore is for saved outputs, and needs --against");
+  complaint = settings->against ? NULL : check_pcl_can_run(&settings->trial.plan);
+  return complaint ? misused(self, "%s; compare with saved outputs: --against FOLDER", complaint)
+                   : EXIT_DONE;
+}
+
+/* For the reports; a long list of files is cut short. */
+static void join_words(char **words, char *text, size_t size) {
+  size_t used = snprintf(text, size, "gpcl compare");
+  for (; *words && used < size; words++)
+    used += snprintf(text + used, size - used, " %s", *words);
+  if (used >= size)
+    memcpy(text + size - sizeof "...", "...", sizeof "...");
+}
+
+static exit_code run_compare(const command *self, char **arguments) {
+  enum { USUAL_REPEATS = 3 };
+  char command_line[1024];
+  join_words(arguments, command_line, sizeof command_line);
+  compare_settings settings = {.trial.repeats = USUAL_REPEATS};
+  option_group groups[MOST_FILTER_TABLES + 3] = {0};
+  const char *filter = arguments[0] ? arguments[0] : "";
+  option_group *next = begin_filter(filter, &settings.trial.plan, groups);
+  if (next)
+    arguments++;
+  else if (strcmp(filter, "--help") == 0 || strcmp(filter, "-h") == 0)
+    next = groups;
+  else
+    return misused(self, "name the filter first, as in: gpcl compare voxel scan.pcd --leaf 0.2");
+  *next++ = (option_group){compare_options, &settings};
+  *next = (option_group){context_options, &settings.context};
+  exit_code code;
+  if (!parse_options(self, groups, arguments, &code))
+    return code;
+  code = check_usage(self, &settings, arguments);
+  if (code != EXIT_DONE)
+    return code;
+  settings.trial.draws = settings.reports[HTML] != NULL;
+  comparison all = {command_line, "saved outputs", settings.strict, NULL, 0};
+  code = compare_all(&settings, arguments, &all);
+  gpcl_context_destroy(settings.trial.context);
+  for (size_t i = 0; i < all.count; i++) {
+    free(all.verdicts[i].path);
+    free(all.verdicts[i].pictures);
+  }
+  free(all.verdicts);
+  return code;
+}
+
+const command compare_command = {
+    .name = "compare",
+    .summary = "Checks a filter against PCL, or against saved outputs",
+    .usage = "FILTER IN... [OPTIONS]",
+    .details = "FILTER is voxel, crop or chain, and takes that command's options; 'gpcl compare\n"
+               "FILTER --help' lists them. Each IN is a file or a folder. A difference gives the\n"
+               "exit code 3.\n\n"
+               "  gpcl compare voxel scans/ --leaf 0.2 --html report.html\n",
+    .least_operands = 1,
+    .most_operands = INT_MAX,
+    .run = run_compare};

@@ -1,0 +1,22 @@
+/* The options of `gpcl compare`, besides those of its filter. */
+#ifndef GPCL_COMPARE_COMPARE_OPTIONS_H
+#define GPCL_COMPARE_COMPARE_OPTIONS_H
+
+#include "command/options.h"
+#include "trial.h"
+
+typedef enum report_kind { JSON, JUNIT, HTML, REPORT_KINDS } report_kind;
+
+typedef struct compare_settings {
+  trial_settings trial;
+  gpcl_context_options context;
+  const char *against;
+  const char *reports[REPORT_KINDS];
+  bool strict;
+  bool quiet;
+} compare_settings;
+
+/* The target is a compare_settings. */
+extern const option compare_options[];
+
+#endif

@@ -1,0 +1,205 @@
+/* PCL runs a chain one step at a time, each on what gpcl's fused steps before it gave. Every
+ * comparison is then of one filter on one input, and a difference cannot spread to later steps. */
+#include "trial.h"
+
+#include "command/console.h"
+#include "io/report.h"
+#include "picture.h"
+#include "verify/compare.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* More would hide the cloud. */
+enum { MOST_MARKS = 500 };
+
+typedef struct trial {
+  const trial_settings *settings;
+  verdict *file;
+  fitted_plan fitted;
+  gpcl_cloud before; /* the input of the step at hand */
+  gpcl_cloud after;  /* gpcl's output of it */
+  void *owned[2];    /* the points of those two */
+  bool skipped;
+} trial;
+
+const char *check_pcl_can_run(const filter_plan *plan) {
+  const plan_step *last = &plan->steps[plan->step_count - 1];
+  const gpcl_voxel_options *voxel = &last->voxel;
+  const double *leaf = voxel->grid.leaf;
+  if (last->kind != VOXEL)
+    return NULL;
+  if (voxel->grid.anchor != GPCL_ANCHOR_ZERO)
+    return "PCL's grid has no --origin";
+  if (voxel->policy == GPCL_POLICY_FIRST || voxel->policy == GPCL_POLICY_NEAREST)
+    return "PCL has only the policies centroid and uniform";
+  if (voxel->policy == GPCL_POLICY_UNIFORM &&
+      (leaf[0] != leaf[1] || leaf[0] != leaf[2] || voxel->min_points > 1 || last->field[0]))
+    return "pcl::UniformSampling has one leaf size and no other setting";
+  return NULL;
+}
+
+static gpcl_verify_call describe_step(const trial *work, size_t number) {
+  const gpcl_step *step = &work->fitted.steps[number];
+  gpcl_verify_call call = {
+      .input.points = work->before, .ours.cloud.points = work->after, .transform = step->transform};
+  if (step->transform) {
+    call.filter = GPCL_VERIFY_TRANSFORM;
+  } else if (step->range) {
+    call.filter = GPCL_VERIFY_RANGE;
+    call.range = *step->range;
+  } else if (step->box) {
+    call.filter = GPCL_VERIFY_CROP_BOX;
+    call.box = *step->box;
+  } else if (step->limits) {
+    call.filter = GPCL_VERIFY_PASS_THROUGH;
+    call.limits = *step->limits;
+  } else {
+    call.voxel = *step->voxel;
+    call.filter = call.voxel.policy == GPCL_POLICY_UNIFORM ? GPCL_VERIFY_UNIFORM_SAMPLING
+                                                           : GPCL_VERIFY_VOXEL_GRID;
+  }
+  return call;
+}
+
+/* The last output becomes the input, and the output is that of the first `step_count` steps. */
+static bool advance(trial *work, size_t step_count) {
+  verdict *file = work->file;
+  bool is_whole = step_count == work->settings->plan.step_count;
+  gpcl_array points = {0};
+  file->our_seconds = INFINITY;
+  for (int i = 0; i < (is_whole ? work->settings->repeats : 1); i++) {
+    double start = now();
+    IO_TRY(run_steps(work->settings->context, &work->fitted, step_count, &points, &file->report));
+    file->our_seconds = fmin(file->our_seconds, now() - start);
+  }
+  file->backend = gpcl_last_backend(work->settings->context);
+  file->our_count = points.count;
+  size_t size = points.count * work->after.stride;
+  free(work->owned[0]);
+  work->owned[0] = work->owned[1];
+  work->owned[1] = malloc(size + 1);
+  if (!work->owned[1])
+    return IO_FAIL(&file->report, "out of memory");
+  if (size > 0)
+    memcpy(work->owned[1], points.data, size);
+  work->before = work->after;
+  work->after.data = work->owned[1];
+  work->after.count = points.count;
+  return true;
+}
+
+static void list_lone_fields(verdict *file, const gpcl_cloud *ours, const gpcl_cloud *theirs) {
+  file->lone_fields[0] = '\0';
+  for (size_t i = 0; i < ours->field_count; i++) {
+    const gpcl_field *field = &ours->fields[i];
+    size_t used = strlen(file->lone_fields);
+    if (!io_is_padding(field) && field->merge != GPCL_MERGE_NORMAL &&
+        !find_counterpart(theirs, field))
+      snprintf(file->lone_fields + used, sizeof file->lone_fields - used, "%s%s", used ? " " : "",
+               field->name);
+  }
+}
+
+static bool judge(verdict *file, const gpcl_verify_call *call) {
+  file->their_count = call->theirs.cloud.points.count;
+  list_lone_fields(file, &call->ours.cloud.points, &call->theirs.cloud.points);
+  return compare_results(call, &file->found) || IO_FAIL(&file->report, "out of memory");
+}
+
+static bool compare_with_pcl(trial *work) {
+  const trial_settings *settings = work->settings;
+  verdict *file = work->file;
+  for (size_t step = 0; step < settings->plan.step_count; step++) {
+    IO_TRY(advance(work, step + 1));
+    gpcl_verify_call call = describe_step(work, step);
+    call.pcl_version = settings->pcl->version;
+    for (size_t i = 0; call.transform && i < file->found.mark_count; i++)
+      file->found.marks[i].where = transformed(call.transform, file->found.marks[i].where);
+    known_difference reason = screen_call(&call);
+    note_known(&file->found, reason);
+    work->skipped |= reason != KNOWN_NONE;
+    if (reason == KNOWN_NONE)
+      IO_TRY(settings->pcl->run(&call, settings->repeats, &file->report) && judge(file, &call));
+    file->their_seconds += call.theirs.seconds;
+  }
+  if (work->skipped)
+    file->their_seconds = 0;
+  return true;
+}
+
+static bool is_ignored(const trial_settings *settings, const gpcl_field *field) {
+  for (size_t i = 0; i < settings->ignored_count; i++)
+    if (strcasecmp(field->name, settings->ignored[i]) == 0)
+      return true;
+  return false;
+}
+
+static bool judge_saved(trial *work, const gpcl_cloud_file *saved) {
+  size_t last = work->settings->plan.step_count - 1;
+  IO_TRY((last == 0 || advance(work, last)) && advance(work, last + 1));
+  gpcl_field *fields = calloc(saved->cloud.field_count, sizeof *fields);
+  if (!fields)
+    return IO_FAIL(&work->file->report, "out of memory");
+  for (size_t i = 0; i < saved->cloud.field_count; i++) {
+    fields[i] = saved->cloud.fields[i];
+    if (is_ignored(work->settings, &fields[i]))
+      fields[i].name = "_";
+  }
+  gpcl_verify_call call = describe_step(work, last);
+  call.theirs.cloud.points = saved->cloud;
+  call.theirs.cloud.points.fields = fields;
+  work->file->saved_as_text = saved->encoding == GPCL_ENCODING_ASCII;
+  bool done = judge(work->file, &call);
+  free(fields);
+  return done;
+}
+
+static bool compare_with_saved(trial *work, const char *path) {
+  gpcl_cloud_file saved;
+  IO_TRY(gpcl_read_cloud(path, &saved, &work->file->report));
+  bool done = judge_saved(work, &saved);
+  gpcl_free_cloud(&saved);
+  return done;
+}
+
+static bool draw(trial *work) {
+  bool moves = false;
+  for (size_t i = 0; i < work->settings->plan.step_count; i++)
+    moves |= work->settings->plan.steps[i].kind == TRANSFORM;
+  verdict *file = work->file;
+  file->pictures = draw_pictures(&work->fitted.cloud, &work->after, moves, &file->found);
+  return file->pictures || IO_FAIL(&file->report, "out of memory");
+}
+
+static bool compare_cloud(trial *work, const gpcl_cloud *input, const char *saved) {
+  work->file->input_count = input->count;
+  IO_TRY(fit_plan(&work->settings->plan, input, &work->fitted, &work->file->report));
+  work->after = work->fitted.cloud;
+  IO_TRY(work->settings->pcl ? compare_with_pcl(work) : compare_with_saved(work, saved));
+  return !work->settings->draws || draw(work);
+}
+
+void run_trial(const trial_settings *settings, const char *saved, verdict *file) {
+  fault_mark marks[MOST_MARKS];
+  file->found = (findings){.marks = marks, .mark_room = MOST_MARKS};
+  trial work = {.settings = settings, .file = file};
+  gpcl_cloud_file input;
+  bool done = gpcl_read_cloud(file->path, &input, &file->report) &&
+              show_report(true, &file->report) && compare_cloud(&work, &input.cloud, saved);
+  file->result = !done                        ? OUTCOME_ERROR
+                 : has_mismatch(&file->found) ? OUTCOME_DIFFERENT
+                 : work.skipped               ? OUTCOME_NOT_COMPARED
+                 : file->found.known          ? OUTCOME_KNOWN
+                                              : OUTCOME_SAME;
+  if (!done)
+    file->our_seconds = 0;
+  file->found.marks = NULL;
+  file->found.mark_room = file->found.mark_count = 0;
+  free(work.owned[0]);
+  free(work.owned[1]);
+  free_fitted_plan(&work.fitted);
+  gpcl_free_cloud(&input);
+}

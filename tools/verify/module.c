@@ -1,0 +1,161 @@
+/* libgpcl_verify.so: the process's one record of what GPCL_VERIFY finds. */
+#include "compare.h"
+#include "settings.h"
+#include "tally.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* For each filter and point type, so that a fault on every scan fills neither log nor disk. */
+enum { MOST_SHOWN = 10 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static tally *tallies;
+static size_t period = 1;
+static size_t saved_count;
+static char *save_folder, *report_path;
+static _Thread_local bool running_pcl;
+
+static void take_lock(void) {
+  pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void) {
+  pthread_mutex_unlock(&lock);
+}
+
+/* A child reports its own calls only. */
+static void start_child(void) {
+  while (tallies) {
+    tally *next = tallies->next;
+    free(tallies);
+    tallies = next;
+  }
+  drop_lock();
+}
+
+static char *copy_variable(const char *name) {
+  const char *text = getenv(name);
+  return text && *text ? strdup(text) : NULL;
+}
+
+__attribute__((constructor)) static void read_environment(void) {
+  const char *text = getenv("GPCL_VERIFY");
+  uint32_t number = 0;
+  if (text && io_parse_value(text, GPCL_UINT32, &number) && number > 0)
+    period = number;
+  else
+    fprintf(stderr, "gpcl verify: GPCL_VERIFY is not a whole number; checking every call\n");
+  save_folder = copy_variable("GPCL_VERIFY_SAVE");
+  report_path = copy_variable("GPCL_VERIFY_REPORT");
+  pthread_atfork(take_lock, drop_lock, start_child);
+}
+
+/* Launchers often hide standard error. A file's buffer keeps several processes' lines apart. */
+static FILE *open_report(void) {
+  FILE *file = report_path ? fopen(report_path, "ae") : NULL;
+  if (report_path && !file)
+    fprintf(stderr, "gpcl verify: %s: cannot append: %s\n", report_path, strerror(errno));
+  return file ? file : stderr;
+}
+
+static void close_report(FILE *stream) {
+  if (stream != stderr && fclose(stream) != 0)
+    fprintf(stderr, "gpcl verify: %s: cannot write: %s\n", report_path, strerror(errno));
+}
+
+/* Runs after the program's own destructors, so it counts the calls that they make. */
+__attribute__((destructor)) static void report_at_exit(void) {
+  take_lock();
+  if (tallies) {
+    FILE *stream = open_report();
+    print_tallies(stream, tallies);
+    close_report(stream);
+  }
+  drop_lock();
+}
+
+static void save_and_tell(FILE *stream, const gpcl_verify_call *call) {
+  enum { FOLDER_MODE = 0777 };
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/%s-%d-%zu.pcd", save_folder, filter_name(call->filter),
+           (int)getpid(), ++saved_count);
+  mkdir(save_folder, FOLDER_MODE); /* a failure shows in the write */
+  gpcl_io_report report;
+  if (save_input(path, call, &report))
+    fprintf(stream, "  input: %s\n", path);
+  else
+    fprintf(stream, "  input not saved: %s\n", report.error);
+}
+
+static void show_mismatch(const tally *row, const gpcl_verify_call *call, const findings *found) {
+  char summary[sizeof found->first];
+  summarize_findings(found, summary, sizeof summary);
+  FILE *stream = open_report();
+  fputs("gpcl verify: MISMATCH in ", stream);
+  print_subject(stream, row);
+  fprintf(stream, " on %s: %s\n  %s\n  settings: ", gpcl_backend_name(call->backend), found->first,
+          summary);
+  print_settings(stream, call);
+  fputc('\n', stream);
+  if (save_folder)
+    save_and_tell(stream, call);
+  if (row->mismatched == MOST_SHOWN)
+    fputs("  Its further mismatches are only counted.\n", stream);
+  close_report(stream);
+}
+
+/* `found` is NULL if there was no comparison, for that reason. */
+static void book(const gpcl_verify_call *call, const findings *found, known_difference reason) {
+  take_lock();
+  tally *row = find_tally(&tallies, call->filter, call->point_type);
+  if (row && !found)
+    book_refusal(row, reason);
+  if (row && found) {
+    book_comparison(row, call, found);
+    if (has_mismatch(found) && row->mismatched <= MOST_SHOWN)
+      show_mismatch(row, call, found);
+  }
+  drop_lock();
+}
+
+static bool is_running_pcl(void) {
+  return running_pcl;
+}
+
+/* Counted apart, so that filters which take turns all get checked. */
+static bool is_due(gpcl_verify_filter filter, const char *point_type) {
+  take_lock();
+  tally *row = find_tally(&tallies, filter, point_type);
+  bool due = row && row->calls++ % period == 0;
+  drop_lock();
+  return due;
+}
+
+static bool enter_pcl(const gpcl_verify_call *call) {
+  known_difference reason = screen_call(call);
+  if (reason != KNOWN_NONE)
+    book(call, NULL, reason);
+  running_pcl = reason == KNOWN_NONE;
+  return running_pcl;
+}
+
+static void leave_pcl(const gpcl_verify_call *call, bool finished) {
+  running_pcl = false;
+  findings found = {0};
+  if (!finished)
+    book(call, NULL, KNOWN_PCL_THREW);
+  else if (compare_results(call, &found))
+    book(call, &found, KNOWN_NONE);
+  else
+    book(call, NULL, KNOWN_OUT_OF_MEMORY);
+}
+
+/* GPCL_VERIFY_SYMBOL */
+GPCL_API const gpcl_verify_module gpcl_verify_module_1 = {is_running_pcl, is_due, enter_pcl,
+                                                          leave_pcl};

@@ -1,0 +1,79 @@
+#include "settings.h"
+
+#include "io/report.h"
+#include "points.h"
+
+#include <stdlib.h>
+
+static void print_numbers(FILE *stream, const char *before, const double *numbers, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    float narrow = (float)numbers[i];
+    char text[IO_VALUE_TEXT_SIZE];
+    io_format_value(&narrow, GPCL_FLOAT32, text);
+    fprintf(stream, "%s%s", i ? "," : before, text);
+  }
+}
+
+static void print_limits(FILE *stream, const char *name, const gpcl_limits *limits) {
+  if (limits->field && limits->field[0])
+    fprintf(stream, " %s %s,%.17g,%.17g%s", name, limits->field, limits->min, limits->max,
+            limits->negative ? " --negative" : "");
+}
+
+static void print_voxel_grid(FILE *stream, const gpcl_verify_call *call) {
+  print_numbers(stream, "voxel --leaf ", call->voxel.grid.leaf, 3);
+  if (call->filter == GPCL_VERIFY_UNIFORM_SAMPLING)
+    fputs(" --policy uniform", stream);
+  if (call->voxel.min_points > 1)
+    fprintf(stream, " --min-points %u", call->voxel.min_points);
+  print_limits(stream, "--limits", &call->voxel.limits);
+  for (size_t i = 0; i < call->input.points.field_count; i++) {
+    const gpcl_field *field = &call->input.points.fields[i];
+    if (field->merge == GPCL_MERGE_LABEL)
+      fprintf(stream, " --vote %s", field->name);
+    if (field->merge == GPCL_MERGE_NORMAL)
+      fputs(" --normalize-normals", stream);
+  }
+}
+
+static void print_box(FILE *stream, const gpcl_box *box) {
+  print_numbers(stream, "crop --min ", box->min, 3);
+  print_numbers(stream, " --max ", box->max, 3);
+  if (length_of(box->translation) != 0)
+    print_numbers(stream, " --translation ", box->translation, 3);
+  if (length_of(box->rotation) != 0)
+    print_numbers(stream, " --rotation ", box->rotation, 3);
+  if (!is_identity(box->transform))
+    print_numbers(stream, " --transform ", box->transform, 12);
+  fputs(box->negative ? " --negative" : "", stream);
+}
+
+void print_settings(FILE *stream, const gpcl_verify_call *call) {
+  if (call->filter == GPCL_VERIFY_CROP_BOX) {
+    print_box(stream, &call->box);
+  } else if (call->filter == GPCL_VERIFY_PASS_THROUGH) {
+    fputs("chain", stream);
+    print_limits(stream, "--pass-through", &call->limits);
+  } else {
+    print_voxel_grid(stream, call);
+  }
+}
+
+bool save_input(const char *path, const gpcl_verify_call *call, gpcl_io_report *report) {
+  gpcl_cloud_file file = {.cloud = call->input.points, .height = call->input.height};
+  gpcl_field *fields = calloc(file.cloud.field_count, sizeof *fields);
+  if (!fields)
+    return IO_FAIL(report, "%s: out of memory", path);
+  /* A merged normal spans the two fields after it. */
+  for (size_t i = 0; i < file.cloud.field_count; i++) {
+    fields[i] = file.cloud.fields[i];
+    if (fields[i].merge == GPCL_MERGE_NORMAL)
+      fields[i].count = 1;
+  }
+  file.cloud.fields = fields;
+  if (file.height > 0 && file.cloud.count % file.height != 0)
+    file.height = 1;
+  bool done = gpcl_write_cloud(path, &file, GPCL_ENCODING_BINARY, report);
+  free(fields);
+  return done;
+}

@@ -1,0 +1,100 @@
+#include "tally.h"
+
+#include "compare.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+tally *find_tally(tally **list, gpcl_verify_filter filter, const char *point_type) {
+  for (; *list; list = &(*list)->next)
+    if ((*list)->filter == filter && strcmp((*list)->point_type, point_type) == 0)
+      return *list;
+  size_t size = strlen(point_type) + 1;
+  *list = calloc(1, sizeof **list + size);
+  if (*list) {
+    (*list)->filter = filter;
+    memcpy((*list)->point_type, point_type, size);
+  }
+  return *list;
+}
+
+void book_comparison(tally *row, const gpcl_verify_call *call, const findings *found) {
+  ++*(has_mismatch(found) ? &row->mismatched : found->known ? &row->excused : &row->same);
+  for (int known = 0; known < KNOWN_COUNT; known++)
+    row->known[known] += found->known >> known & 1;
+  row->on_backend[call->backend]++;
+  row->our_seconds += call->ours.seconds;
+  row->their_seconds += call->theirs.seconds;
+  row->largest_error = fmax(row->largest_error, found->largest_error);
+}
+
+void book_refusal(tally *row, known_difference reason) {
+  row->not_run++;
+  row->known[reason]++;
+}
+
+/* A mangled name spells each part after its length, and the type's own name comes last. */
+void print_subject(FILE *stream, const tally *row) {
+  const char *name = row->point_type;
+  size_t length = strlen(name);
+  for (const char *next = name + (*name == 'N'); isdigit((unsigned char)*next);
+       next = name + length) {
+    char *end;
+    length = strtoul(next, &end, 10);
+    name = end;
+    length = strnlen(name, length);
+  }
+  fprintf(stream, "%s<%.*s>", filter_name(row->filter), (int)length, name);
+}
+
+static size_t count_compared(const tally *row) {
+  return row->same + row->excused + row->mismatched;
+}
+
+static void print_timings(FILE *stream, const tally *row) {
+  double to_milliseconds_each = 1e3 / (double)count_compared(row);
+  fprintf(stream, "    gpcl %.3f ms, PCL %.3f ms for each: speed-up %.1f",
+          row->our_seconds * to_milliseconds_each, row->their_seconds * to_milliseconds_each,
+          row->their_seconds / row->our_seconds);
+  const char *link = ";";
+  for (gpcl_backend backend = GPCL_BACKEND_CPU; backend <= GPCL_BACKEND_OPENCL; backend++)
+    if (row->on_backend[backend]) {
+      fprintf(stream, "%s %zu on %s", link, row->on_backend[backend], gpcl_backend_name(backend));
+      link = ",";
+    }
+  fprintf(stream, "; largest error %.2g\n", row->largest_error);
+}
+
+static void print_tally(FILE *stream, const tally *row) {
+  fputs("  ", stream);
+  print_subject(stream, row);
+  fprintf(stream, ": %zu calls, %zu compared: %zu same, %zu known, %zu mismatched\n", row->calls,
+          count_compared(row), row->same, row->excused, row->mismatched);
+  if (count_compared(row) > 0)
+    print_timings(stream, row);
+  for (known_difference known = KNOWN_NONE + 1; known < KNOWN_COUNT; known++)
+    if (row->known[known])
+      fprintf(stream, "    %zu %s: %s\n", row->known[known],
+              known <= KNOWN_PCL_THREW ? "not compared" : "known", describe_known(known));
+}
+
+void print_tallies(FILE *stream, const tally *list) {
+  tally total = {0};
+  for (const tally *row = list; row; row = row->next) {
+    total.same += row->same;
+    total.excused += row->excused;
+    total.mismatched += row->mismatched;
+    total.not_run += row->not_run;
+  }
+  fprintf(stream,
+          "gpcl verify: %s[%d]: %zu mismatched of %zu calls compared with PCL; %zu with known "
+          "differences, %zu more not compared\n",
+          program_invocation_short_name, (int)getpid(), total.mismatched, count_compared(&total),
+          total.excused, total.not_run);
+  for (const tally *row = list; row; row = row->next)
+    print_tally(stream, row);
+}

@@ -1,0 +1,35 @@
+/* What GPCL_VERIFY has seen of one filter on one point type, and the report at exit. */
+#ifndef GPCL_VERIFY_TALLY_H
+#define GPCL_VERIFY_TALLY_H
+
+#include "findings.h"
+
+#include <stdio.h>
+
+typedef struct tally {
+  struct tally *next;
+  gpcl_verify_filter filter;
+  size_t calls;
+  size_t same;       /* calls compared, with no difference */
+  size_t excused;    /* with known differences only */
+  size_t mismatched; /* with any other */
+  size_t not_run;    /* calls due, that PCL did not get or did not finish */
+  size_t known[KNOWN_COUNT];
+  size_t on_backend[GPCL_BACKEND_OPENCL + 1];
+  double our_seconds; /* of the calls compared */
+  double their_seconds;
+  double largest_error;
+  char point_type[]; /* a copy: the library that named it may be gone by exit */
+} tally;
+
+/* Adds one to the list if need be; NULL when out of memory. */
+tally *find_tally(tally **list, gpcl_verify_filter filter, const char *point_type);
+
+void book_comparison(tally *row, const gpcl_verify_call *call, const findings *found);
+void book_refusal(tally *row, known_difference reason);
+
+/* Such as "VoxelGrid<PointXYZI>". */
+void print_subject(FILE *stream, const tally *row);
+void print_tallies(FILE *stream, const tally *list);
+
+#endif
