@@ -17,3 +17,8 @@ if(GPCL_HAVE_PCL)
   set_target_properties(gpcl_pcl PROPERTIES EXPORT_NAME pcl)
   target_link_libraries(gpcl_pcl INTERFACE gpcl_cpp pcl_filters pcl_common)
 endif()
+
+add_subdirectory(swap)
+if(GPCL_HAVE_PCL)
+  add_subdirectory(preload)
+endif()

@@ -1,0 +1,72 @@
+# The functions of PCL that the preload library defines. To add a filter, list its hooks here and
+# include its header from gpcl/verify/ in module.cpp.
+
+# Writes hook_list.h, a line for each of PCL's symbols:
+#
+#   GPCL_HOOK(symbol, Filter, PointT, Output, is_inline)
+#   GPCL_WATCH(symbol)
+function(gpcl_write_hook_list path)
+  gpcl_precompiled_point_types(typed)
+  set(blob PCLPointCloud2)
+  set(lines "")
+
+  gpcl_list_hook(VoxelGrid applyFilter Cloud TYPES ${typed} ${blob})
+  gpcl_list_hook(CropBox applyFilter Indices TYPES ${typed} ${blob})
+  gpcl_list_hook(CropBox applyFilter Cloud TYPES ${blob})
+  gpcl_list_hook(PassThrough applyFilterIndices Indices TYPES ${typed})
+  gpcl_list_hook(PassThrough applyFilter Indices TYPES ${typed} INLINE)
+  gpcl_list_hook(PassThrough applyFilter Indices TYPES ${blob})
+  gpcl_list_hook(PassThrough applyFilter Cloud TYPES ${blob})
+  # Later versions build a typed cloud from the indices.
+  if(PCL_VERSION VERSION_LESS 1.12)
+    gpcl_list_hook(CropBox applyFilter Cloud TYPES ${typed})
+    gpcl_list_hook(PassThrough applyFilter Cloud TYPES ${typed})
+  endif()
+
+  foreach(type IN LISTS typed blob)
+    gpcl_mangle_member(PCLBase ${type} initCompute name)
+    string(APPEND lines "GPCL_WATCH(${name}v)\n")
+  endforeach()
+  file(GENERATE OUTPUT ${path} CONTENT "${lines}")
+endfunction()
+
+# INLINE marks a wrapper in PCL's header, of which a program usually has its own copy.
+function(gpcl_list_hook filter member output)
+  cmake_parse_arguments(PARSE_ARGV 3 arg INLINE "" TYPES)
+  string(TOLOWER ${arg_INLINE} is_inline)
+  foreach(type IN LISTS arg_TYPES)
+    gpcl_mangle_member(${filter} ${type} ${member} name)
+    if(output STREQUAL Indices)
+      string(APPEND name RSt6vectorIiSaIiEE)
+    elseif(type STREQUAL PCLPointCloud2)
+      string(APPEND name RS1_)
+    else()
+      string(APPEND name RNS_10PointCloudIS1_EE)
+    endif()
+    string(APPEND lines "GPCL_HOOK(${name}, ${filter}, ${type}, ${output}, ${is_inline})\n")
+  endforeach()
+  set(lines "${lines}" PARENT_SCOPE)
+endfunction()
+
+# The Itanium ABI's name for pcl::class<pcl::type>::member, up to its parameters.
+function(gpcl_mangle_member class type member result)
+  foreach(part class type member)
+    string(LENGTH ${${part}} length)
+    string(PREPEND ${part} ${length})
+  endforeach()
+  set(${result} _ZN3pcl${class}INS_${type}EE${member}E PARENT_SCOPE)
+endfunction()
+
+function(gpcl_precompiled_point_types result)
+  get_target_property(folders pcl_common INTERFACE_INCLUDE_DIRECTORIES)
+  find_file(GPCL_PCL_POINT_TYPES_HEADER pcl/impl/point_types.hpp PATHS ${folders} NO_DEFAULT_PATH)
+  file(READ ${GPCL_PCL_POINT_TYPES_HEADER} text)
+  unset(GPCL_PCL_POINT_TYPES_HEADER CACHE)
+  string(REGEX MATCH "#define PCL_XYZ_POINT_TYPES([ \\\r\n]|\\(pcl::[A-Za-z]+\\))+" macro "${text}")
+  string(REGEX MATCHALL "pcl::[A-Za-z]+" types "${macro}")
+  if(NOT types)
+    message(FATAL_ERROR "PCL_XYZ_POINT_TYPES was not found; set GPCL_BUILD_PRELOAD=OFF")
+  endif()
+  list(TRANSFORM types REPLACE "pcl::" "")
+  set(${result} ${types} PARENT_SCOPE)
+endfunction()

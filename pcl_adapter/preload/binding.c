@@ -1,0 +1,112 @@
+#include "binding.h"
+
+#include "loader.h"
+#include "log.h"
+#include "vtable.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct known_class {
+  struct known_class *next;
+  const void *vtable;
+  unsigned long long unloads; /* after one more, another class may have that address */
+  binding bound;
+} known_class;
+
+/* The file's name is all that tells PCL's version. Even a patch release may move a class's members,
+ * and a copy compiled into a node may come from any version. */
+static bool is_in_our_pcl(const void *function, char file[PATH_MAX]) {
+  char path[PATH_MAX];
+  if (!find_library_path(function, NULL, path) || !realpath(path, file))
+    snprintf(file, PATH_MAX, "an unknown file");
+  return strcmp(basename(file), GPCL_PCL_FILE) == 0;
+}
+
+/* The module is never unloaded. */
+static preload_handler *load_handler(const hook *self) {
+  char path[PATH_MAX];
+  const bool found = find_library_path(self, GPCL_MODULE_FILE, path);
+  void *module = dlopen(found ? path : GPCL_MODULE_FILE, RTLD_NOW | RTLD_LOCAL);
+  void *handler = module ? dlsym(module, self->handler_symbol) : NULL;
+  if (!handler)
+    log_line(LOG_WARN, "leaves %s to PCL: %s", self->label, dlerror());
+  return (preload_handler *)handler;
+}
+
+/* A PCL linked with -Bsymbolic-functions fills its vtables with its own functions, whatever is
+ * preloaded. This puts in what the loader would have. */
+static void hook_vtable(const void *vtable) {
+  vtable_symbol table;
+  if (!find_vtable(vtable, &table))
+    return;
+  for (hook *const *each = filter_hooks; *each; each++) {
+    if (!is_member_of(&table, (*each)->symbol))
+      continue;
+    char file[PATH_MAX];
+    void *original = find_original((*each)->symbol, vtable);
+    if (original && is_in_our_pcl(original, file) &&
+        !replace_slots(&table, original, (void *)(*each)->replacement))
+      log_line(LOG_WARN, "leaves %s to PCL: its vtable cannot be written", (*each)->label);
+  }
+}
+
+static binding identify(const hook *self, const void *vtable) {
+  binding bound = {.original = find_original(self->symbol, vtable)};
+  if (!bound.original) {
+    log_line(LOG_ALWAYS, "the program calls %s, which none of its libraries has", self->symbol);
+    abort(); /* without the preload library, the loader would have ended it */
+  }
+  char file[PATH_MAX];
+  if (!self->handler_symbol)
+    hook_vtable(vtable);
+  else if (is_in_our_pcl(bound.original, file))
+    bound.handler = load_handler(self);
+  else if (!self->is_inline)
+    log_line(LOG_WARN, "leaves %s to PCL: it is compiled into %s, not " GPCL_PCL_FILE, self->label,
+             file);
+  return bound;
+}
+
+static bool recall(hook *self, known_class *wanted) {
+  for (known_class **link = &self->known; *link;) {
+    known_class *known = *link;
+    if (known->unloads != wanted->unloads) {
+      *link = known->next;
+      free(known);
+    } else if (known->vtable == wanted->vtable) {
+      wanted->bound = known->bound;
+      return true;
+    } else {
+      link = &known->next;
+    }
+  }
+  return false;
+}
+
+/* Without memory, the next call identifies the class again. */
+static void remember(hook *self, const known_class *found) {
+  known_class *known = malloc(sizeof *known);
+  if (!known)
+    return;
+  *known = *found;
+  lock_preload();
+  known->next = self->known;
+  self->known = known;
+  unlock_preload();
+}
+
+binding bind_hook(hook *self, const void *object) {
+  known_class wanted = {.vtable = *(const void *const *)object};
+  lock_preload();
+  wanted.unloads = count_unloads();
+  const bool is_known = recall(self, &wanted);
+  unlock_preload();
+  if (!is_known) {
+    wanted.bound = identify(self, wanted.vtable);
+    remember(self, &wanted);
+  }
+  return wanted.bound;
+}

@@ -1,0 +1,13 @@
+# gpcl_swap_filters(TARGET...) makes pcl::VoxelGrid, pcl::CropBox and pcl::PassThrough run on gpcl in
+# those targets' sources. It is a function, not a target to link, because the swap's headers must
+# come before PCL's on the include path.
+function(gpcl_swap_filters)
+  get_property(headers GLOBAL PROPERTY GPCL_SWAP_HEADERS)
+  foreach(target IN LISTS ARGN)
+    target_include_directories(${target} BEFORE PRIVATE ${headers})
+    # Not target_link_libraries(), which would have to match the target's use of keywords.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES gpcl::cpp)
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+      $<BUILD_INTERFACE:gpcl::gpcl> ${CMAKE_DL_LIBS})
+  endforeach()
+endfunction()
