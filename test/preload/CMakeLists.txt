@@ -1,0 +1,50 @@
+if(NOT TARGET gpcl_preload)
+  return()
+endif()
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  add_test(NAME preload_test COMMAND sh -c "echo 'skipped: it needs Python 3'; exit 77")
+  set_tests_properties(preload_test PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+include(CheckCXXCompilerFlag)
+
+get_target_property(pcl_library gpcl_preload GPCL_PCL_LIBRARY)
+get_filename_component(pcl_file ${pcl_library} NAME)
+
+function(gpcl_add_node name)
+  gpcl_apply_conventions(${name})
+  target_compile_options(${name} PRIVATE -O1)
+  target_link_libraries(${name} PRIVATE pcl_filters pcl_common Threads::Threads)
+endfunction()
+
+add_library(preload_node_code OBJECT node.cpp)
+add_executable(preload_node $<TARGET_OBJECTS:preload_node_code>)
+add_library(preload_plugin MODULE $<TARGET_OBJECTS:preload_node_code>)
+add_executable(preload_native_node node.cpp)
+add_library(preload_swapped_plugin MODULE node.cpp)
+add_library(preload_symbolic_pcl SHARED symbolic_pcl.cpp)
+foreach(node node_code node plugin native_node swapped_plugin symbolic_pcl)
+  gpcl_add_node(preload_${node})
+endforeach()
+
+check_cxx_compiler_flag(-march=native GPCL_HAVE_MARCH_NATIVE)
+target_compile_options(preload_native_node PRIVATE
+  $<$<BOOL:${GPCL_HAVE_MARCH_NATIVE}>:-march=native>)
+
+target_compile_definitions(preload_swapped_plugin PRIVATE PCL_NO_PRECOMPILE)
+gpcl_swap_filters(preload_swapped_plugin)
+
+# It has PCL's file name, and loads the real library behind it for all that it lacks.
+target_link_options(preload_symbolic_pcl PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-as-needed)
+set_target_properties(preload_symbolic_pcl PROPERTIES PREFIX "" OUTPUT_NAME ${pcl_file} SUFFIX ""
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/symbolic)
+
+add_executable(preload_host host.c)
+gpcl_apply_conventions(preload_host)
+target_link_libraries(preload_host PRIVATE ${CMAKE_DL_LIBS})
+
+add_test(NAME preload_test COMMAND Python3::Interpreter -B -m unittest discover -v -p *_test.py
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(preload_test PROPERTIES
+  ENVIRONMENT "GPCL_BUILD=${PROJECT_BINARY_DIR};GPCL_PCL_LIBRARY=${pcl_library}")

@@ -1,0 +1,98 @@
+"""What the preload library does with the calls of a node that links the usual PCL."""
+
+import re
+import shutil
+
+from support import (
+    BLOB,
+    BUILD,
+    CASES,
+    NODE,
+    PCL,
+    PRELOAD,
+    TYPED,
+    NodeTest,
+    calls_of,
+    pcl_output,
+    run,
+    run_preloaded,
+    taken,
+)
+
+NATIVE_NODE = BUILD / "bin/preload_native_node"
+
+
+def symbols(library):
+    return set(run("nm", "-D", "--defined-only", library).stdout.split()[2::3])
+
+
+class Calls(NodeTest):
+    def test_takes_every_filter_and_gives_pcls_results(self):
+        self.assert_all_taken(run_preloaded(NODE, *CASES), CASES)
+
+    def test_runs_on_cuda(self):
+        if re.search(r"^cuda .*not usable", run(BUILD / "bin/gpcl", "info").stdout, re.M):
+            self.skipTest("no usable CUDA device")
+        self.assert_all_taken(run_preloaded(NODE, *CASES, GPCL_BACKEND="cuda"), CASES, "cuda")
+
+    def test_prints_nothing_unless_asked(self):
+        outcome = run(NODE, *CASES, "crop_subclass", LD_PRELOAD=PRELOAD)
+        self.assert_as_pcl(outcome, [*CASES, "crop_subclass"])
+        self.assertEqual(outcome.stderr, "")
+
+    def test_hands_every_call_to_pcl_if_gpcl_cannot_run(self):
+        outcome = run_preloaded(NODE, *CASES, GPCL_BACKEND="abacus", GPCL_LOG="warn")
+        self.assertEqual(outcome.stdout, pcl_output(*CASES))
+        handed = re.findall(r"handed pcl::(\S+) to PCL: GPCL_BACKEND is", outcome.stderr)
+        self.assertEqual(set(handed), set(calls_of(CASES)))
+
+    def test_hands_bad_settings_to_pcl(self):
+        outcome = run_preloaded(NODE, "pass_unknown_field")
+        self.assert_as_pcl(outcome, ["pass_unknown_field"])
+        self.assertRegex(outcome.stderr, f'handed pcl::PassThrough{TYPED} to PCL: .*"ring"')
+        self.assertIn("[pcl::PassThrough::applyFilter]", outcome.stderr)
+
+    def test_leaves_calls_to_pcl_without_its_module(self):
+        alone = shutil.copy(PRELOAD, self.make_folder())
+        outcome = run_preloaded(NODE, *CASES, LD_PRELOAD=alone)
+        self.assertEqual(outcome.stdout, pcl_output(*CASES))
+        self.assertRegex(outcome.stderr, "leaves pcl::VoxelGrid.* to PCL: .*libgpcl_preload_pcl.so")
+
+    def test_follows_a_subclass(self):
+        outcome = run_preloaded(NODE, "crop_subclass")
+        self.assert_as_pcl(outcome, ["crop_subclass"])
+        self.assertEqual(taken(outcome), ["CropBox" + BLOB])
+
+    def test_lets_exceptions_through(self):
+        self.assertEqual(run_preloaded(NODE, "exception").stdout, "exception -1\n")
+
+    def test_serves_threads_that_start_at_once(self):
+        outcome = run_preloaded(NODE, "threads")
+        self.assert_as_pcl(outcome, ["threads"])
+        self.assertEqual(len(taken(outcome)), 8)
+
+    def test_serves_a_forked_child(self):
+        outcome = run_preloaded(NODE, "fork")
+        self.assertEqual(outcome.stdout, "fork 0\n")
+        self.assertEqual(len(taken(outcome)), 2)
+
+    def test_serves_a_caller_built_for_this_processor(self):
+        # With AVX, and a PCL built without it, the other typed cases fail in PCL alone.
+        cases = [c for c in CASES if "voxel" in c or "blob" in c or c == "pass_indices"]
+        self.assert_all_taken(run_preloaded(NATIVE_NODE, *cases), cases)
+
+    def test_serves_pcls_own_tool(self):
+        if not shutil.which("pcl_voxel_grid"):
+            self.skipTest("pcl_voxel_grid is not installed (pcl-tools)")
+        folder = self.make_folder()
+        command = ["pcl_voxel_grid", "../../data/street.pcd", folder / "out.pcd", "-leaf", "0.5"]
+        ours, theirs = run_preloaded(*command), run(*command)
+        self.assertEqual(taken(ours), ["VoxelGrid" + BLOB])
+        counts = [re.findall(r"(\d+) points", outcome.stdout) for outcome in (ours, theirs)]
+        self.assertEqual(counts[0], counts[1])
+        self.assertLess(int(counts[0][-1]), int(counts[0][0]))
+
+    def test_defines_each_of_pcls_hooks_and_nothing_else(self):
+        hook = re.compile(r"_ZN3pcl\d+(VoxelGrid|CropBox|PassThrough)INS_\w+?EE\d+applyFilter")
+        ours = {name for name in symbols(PRELOAD) if not name.endswith("11initComputeEv")}
+        self.assertEqual(ours, set(filter(hook.match, symbols(PCL))))

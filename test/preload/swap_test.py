@@ -1,0 +1,40 @@
+"""The swap, in a node that has PCL_NO_PRECOMPILE and a point type of its own."""
+
+import re
+
+from support import (
+    BLOB_CASES,
+    BUILD,
+    CASES,
+    HOST,
+    TYPED_CASES,
+    NodeTest,
+    calls_of,
+    pcl_output,
+    run,
+    run_preloaded,
+    taken,
+)
+
+SWAPPED = (HOST, BUILD / "lib/libpreload_swapped_plugin.so", "--")
+
+
+def count_runs(outcome):
+    return len(re.findall(r"^gpcl: .* ran on cpu$", outcome.stderr, re.M))
+
+
+class Swap(NodeTest):
+    def test_runs_every_typed_filter_on_gpcl(self):
+        outcome = run(*SWAPPED, *TYPED_CASES, GPCL_LOG="info", GPCL_BACKEND="cpu")
+        self.assert_as_pcl(outcome, TYPED_CASES)
+        self.assertEqual(count_runs(outcome), len(calls_of(TYPED_CASES)))
+
+    def test_hands_every_call_to_pcl_if_gpcl_cannot_run(self):
+        outcome = run(*SWAPPED, *TYPED_CASES, GPCL_BACKEND="abacus")
+        self.assertEqual(outcome.stdout, pcl_output(*TYPED_CASES))
+
+    def test_leaves_blobs_to_the_preload_library(self):
+        outcome = run_preloaded(*SWAPPED, *CASES)
+        self.assert_as_pcl(outcome, CASES)
+        self.assertEqual(taken(outcome), calls_of(BLOB_CASES))
+        self.assertEqual(count_runs(outcome), len(calls_of(CASES)))
