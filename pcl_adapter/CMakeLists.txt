@@ -22,3 +22,6 @@ add_subdirectory(swap)
 if(GPCL_HAVE_PCL)
   add_subdirectory(preload)
 endif()
+
+# By this file ROS's tools find the installed package.
+install(FILES ${PROJECT_SOURCE_DIR}/package.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/gpcl)

@@ -7,6 +7,8 @@ from support import (
     BLOB,
     BUILD,
     CASES,
+    NATIVE_CASES,
+    NATIVE_NODE,
     NODE,
     PCL,
     PRELOAD,
@@ -18,8 +20,6 @@ from support import (
     run_preloaded,
     taken,
 )
-
-NATIVE_NODE = BUILD / "bin/preload_native_node"
 
 
 def symbols(library):
@@ -77,9 +77,7 @@ class Calls(NodeTest):
         self.assertEqual(len(taken(outcome)), 2)
 
     def test_serves_a_caller_built_for_this_processor(self):
-        # With AVX, and a PCL built without it, the other typed cases fail in PCL alone.
-        cases = [c for c in CASES if "voxel" in c or "blob" in c or c == "pass_indices"]
-        self.assert_all_taken(run_preloaded(NATIVE_NODE, *cases), cases)
+        self.assert_all_taken(run_preloaded(NATIVE_NODE, *NATIVE_CASES), NATIVE_CASES)
 
     def test_serves_pcls_own_tool(self):
         if not shutil.which("pcl_voxel_grid"):

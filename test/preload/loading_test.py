@@ -4,9 +4,11 @@ import re
 import struct
 
 from support import (
+    BLOB_CASES,
     BUILD,
     CASES,
     HOST,
+    NATIVE_NODE,
     NODE,
     PCL,
     PLUGIN,
@@ -63,14 +65,9 @@ class Loading(NodeTest):
         self.assert_all_taken(outcome, [*CASES] * 2)
 
     def test_reaches_typed_filters_linked_with_bsymbolic_functions(self):
-        self.assertNotIn(
-            "11applyFilterERNS_10PointCloud",
-            "".join(
-                line
-                for line in run("readelf", "-rW", SYMBOLIC_PCL).stdout.splitlines()
-                if "VoxelGrid" in line
-            ),
-        )
+        relocations = run("readelf", "-rW", SYMBOLIC_PCL).stdout
+        self.assertIn("_ZTVN3pcl9VoxelGrid", relocations)
+        self.assertNotRegex(relocations, r" _ZN3pcl9VoxelGrid\w+applyFilter")
         # Loaded first, its vtables displace the plugin's.
         outcome = run_preloaded(HOST, f"global:{SYMBOLIC_PCL}", PLUGIN, "--", *TYPED_CASES)
         self.assert_all_taken(outcome, TYPED_CASES)
@@ -79,10 +76,9 @@ class Loading(NodeTest):
         if PCL.read_bytes()[4] != 2:
             self.skipTest("PCL is not a 64-bit library")
         folder = self.install_pcl(bind_functions_locally(PCL.read_bytes()), PCL.name)
-        blob_cases = [case for case in CASES if "blob" in case]
         for command, cases in (
             ([NODE], CASES),
-            ([BUILD / "bin/preload_native_node"], blob_cases),  # has copies of PCL's vtables
+            ([NATIVE_NODE], BLOB_CASES),  # has copies of PCL's vtables
             ([HOST, PLUGIN, "--"], CASES),
             ([HOST, f"global:{SONAME}", PLUGIN, "--"], CASES),
         ):

@@ -12,8 +12,10 @@ BUILD = Path(os.environ["GPCL_BUILD"]).resolve()
 PCL = Path(os.environ["GPCL_PCL_LIBRARY"])
 PRELOAD = BUILD / "lib/libgpcl_preload.so"
 NODE = BUILD / "bin/preload_node"
+NATIVE_NODE = BUILD / "bin/preload_native_node"
 HOST = BUILD / "bin/preload_host"
 PLUGIN = BUILD / "lib/libpreload_plugin.so"
+SWAPPED = (HOST, BUILD / "lib/libpreload_swapped_plugin.so", "--")
 
 TYPED = "<pcl::PointXYZI>"
 BLOB = "<pcl::PCLPointCloud2>"
@@ -36,6 +38,8 @@ BLOB_CASES = {
     "pass_blob": ["PassThrough" + BLOB],
 }
 CASES = {**TYPED_CASES, **BLOB_CASES}
+# In a caller built with AVX, on a PCL built without it, the other cases fail in PCL alone.
+NATIVE_CASES = [c for c in CASES if "voxel" in c or "blob" in c or c == "pass_indices"]
 
 # The means are below 64, where a float's step is 2^-18. The points lie 2^-6 apart.
 ONE_ULP = 2**-18

@@ -4,9 +4,8 @@ import re
 
 from support import (
     BLOB_CASES,
-    BUILD,
     CASES,
-    HOST,
+    SWAPPED,
     TYPED_CASES,
     NodeTest,
     calls_of,
@@ -15,8 +14,6 @@ from support import (
     run_preloaded,
     taken,
 )
-
-SWAPPED = (HOST, BUILD / "lib/libpreload_swapped_plugin.so", "--")
 
 
 def count_runs(outcome):
