@@ -20,12 +20,6 @@ static bool require_field(const gpcl_cloud *cloud, const char *name, const gpcl_
   return false;
 }
 
-/* GCC 12 drops the rounding of two neighbouring numbers unless each passes through memory. */
-static double round_to_float(double value) {
-  const volatile float rounded = (float)value;
-  return rounded;
-}
-
 static bool make_limits(const plan_step *step, const gpcl_cloud *cloud, gpcl_limits *limits,
                         gpcl_io_report *report) {
   const gpcl_field *field;
@@ -34,8 +28,8 @@ static bool make_limits(const plan_step *step, const gpcl_cloud *cloud, gpcl_lim
   bool as_voxel_grid = step->kind == VOXEL;
   bool as_floats = !as_voxel_grid && field->type == GPCL_FLOAT32;
   *limits = (gpcl_limits){.field = field->name,
-                          .min = as_floats ? round_to_float(step->limits[0]) : step->limits[0],
-                          .max = as_floats ? round_to_float(step->limits[1]) : step->limits[1],
+                          .min = as_floats ? io_round_to_float(step->limits[0]) : step->limits[0],
+                          .max = as_floats ? io_round_to_float(step->limits[1]) : step->limits[1],
                           .negative = step->negative,
                           .negative_keeps_limits = as_voxel_grid,
                           .keep_non_finite = as_voxel_grid};

@@ -15,11 +15,6 @@ typedef struct frame {
   double scale; /* pixels for each unit of length */
 } frame;
 
-static int by_value(const void *left, const void *right) {
-  double a = *(const double *)left, b = *(const double *)right;
-  return (a > b) - (a < b);
-}
-
 /* From a sample, less its outermost points: one stray return must not shrink the rest to a dot. */
 static void find_span(const gpcl_cloud *cloud, int axis, frame *view) {
   enum { SAMPLES = 4096, ONE_IN = 200 };
@@ -31,7 +26,7 @@ static void find_span(const gpcl_cloud *cloud, int axis, frame *view) {
     if (is_finite_position(point))
       values[count++] = point.at[axis];
   }
-  qsort(values, count, sizeof *values, by_value);
+  sort_numbers(values, count);
   view->low[axis] = values[count / ONE_IN];
   view->high[axis] = values[count ? count - 1 - count / ONE_IN : 0];
 }

@@ -54,6 +54,12 @@ double io_value_as_double(const void *value, gpcl_type type) {
   return wide;
 }
 
+/* GCC 12 drops the rounding of two neighbouring numbers unless each passes through memory. */
+double io_round_to_float(double value) {
+  const volatile float rounded = (float)value;
+  return rounded;
+}
+
 /* A float32 is rounded once, from the text: going through a double would round twice. */
 static bool parse_real(const char *text, gpcl_type type, void *value) {
   char *end;

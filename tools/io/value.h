@@ -30,6 +30,8 @@ size_t io_format_value(const void *value, gpcl_type type, char text[IO_VALUE_TEX
 
 double io_value_as_double(const void *value, gpcl_type type);
 
+double io_round_to_float(double value);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,6 +1,7 @@
 #include "points.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 position_fields find_position(const gpcl_cloud *cloud) {
@@ -54,6 +55,15 @@ position transformed(const double matrix[12], position point) {
     moved.at[axis] = row[0] * point.at[0] + row[1] * point.at[1] + row[2] * point.at[2] + row[3];
   }
   return moved;
+}
+
+static int by_value(const void *left, const void *right) {
+  double a = *(const double *)left, b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+void sort_numbers(double *numbers, size_t count) {
+  qsort(numbers, count, sizeof *numbers, by_value);
 }
 
 const gpcl_field *find_limited_field(const gpcl_cloud *cloud, const gpcl_limits *limits) {

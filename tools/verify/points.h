@@ -29,6 +29,9 @@ double distance_between(position a, position b);
 bool is_identity(const double *matrix);
 position transformed(const double matrix[12], position point);
 
+/* From low to high; none may be NaN. */
+void sort_numbers(double *numbers, size_t count);
+
 /* NULL if the limits test nothing. */
 const gpcl_field *find_limited_field(const gpcl_cloud *cloud, const gpcl_limits *limits);
 

@@ -25,8 +25,8 @@ static bool limits_a_float(const gpcl_cloud *cloud, const gpcl_limits *limits) {
 /* PCL takes the box of the points within its limits as floats, and numbers its cells in an int. */
 static known_difference screen_grid(const gpcl_verify_call *call, const gpcl_cloud *cloud) {
   gpcl_limits limits = call->voxel.limits;
-  limits.min = (float)limits.min;
-  limits.max = (float)limits.max;
+  limits.min = io_round_to_float(limits.min);
+  limits.max = io_round_to_float(limits.max);
   voxel_bounds box = find_voxel_bounds(cloud, &limits);
   if (box.has_non_finite && call->input.is_dense && !call->is_blob)
     return KNOWN_FALSELY_DENSE_GRID;

@@ -22,13 +22,17 @@ tally *find_tally(tally **list, gpcl_verify_filter filter, const char *point_typ
   return *list;
 }
 
+static size_t count_compared(const tally *row) {
+  return row->same + row->excused + row->mismatched;
+}
+
 void book_comparison(tally *row, const gpcl_verify_call *call, const findings *found) {
+  row->our_seconds[count_compared(row) % TIMES_KEPT] = call->ours.seconds;
+  row->their_seconds[count_compared(row) % TIMES_KEPT] = call->theirs.seconds;
   ++*(has_mismatch(found) ? &row->mismatched : found->known ? &row->excused : &row->same);
   for (int known = 0; known < KNOWN_COUNT; known++)
     row->known[known] += found->known >> known & 1;
   row->on_backend[call->backend]++;
-  row->our_seconds += call->ours.seconds;
-  row->their_seconds += call->theirs.seconds;
   row->largest_error = fmax(row->largest_error, found->largest_error);
 }
 
@@ -51,15 +55,20 @@ void print_subject(FILE *stream, const tally *row) {
   fprintf(stream, "%s<%.*s>", filter_name(row->filter), (int)length, name);
 }
 
-static size_t count_compared(const tally *row) {
-  return row->same + row->excused + row->mismatched;
+/* Not the mean, which would be mostly the start of the GPU's driver. */
+static double median_of(const double seconds[TIMES_KEPT], size_t compared) {
+  size_t count = compared < TIMES_KEPT ? compared : TIMES_KEPT;
+  double sorted[TIMES_KEPT];
+  memcpy(sorted, seconds, sizeof sorted);
+  sort_numbers(sorted, count);
+  return sorted[(count - 1) / 2];
 }
 
 static void print_timings(FILE *stream, const tally *row) {
-  double to_milliseconds_each = 1e3 / (double)count_compared(row);
-  fprintf(stream, "    gpcl %.3f ms, PCL %.3f ms for each: speed-up %.1f",
-          row->our_seconds * to_milliseconds_each, row->their_seconds * to_milliseconds_each,
-          row->their_seconds / row->our_seconds);
+  double ours = median_of(row->our_seconds, count_compared(row));
+  double theirs = median_of(row->their_seconds, count_compared(row));
+  fprintf(stream, "    median gpcl %.3f ms, PCL %.3f ms, speed-up %.1f", ours * 1e3, theirs * 1e3,
+          theirs / ours);
   const char *link = ";";
   for (gpcl_backend backend = GPCL_BACKEND_CPU; backend <= GPCL_BACKEND_OPENCL; backend++)
     if (row->on_backend[backend]) {

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+enum { TIMES_KEPT = 1001 };
+
 typedef struct tally {
   struct tally *next;
   gpcl_verify_filter filter;
@@ -16,8 +18,8 @@ typedef struct tally {
   size_t not_run;    /* calls due, that PCL did not get or did not finish */
   size_t known[KNOWN_COUNT];
   size_t on_backend[GPCL_BACKEND_OPENCL + 1];
-  double our_seconds; /* of the calls compared */
-  double their_seconds;
+  double our_seconds[TIMES_KEPT]; /* of the last calls compared */
+  double their_seconds[TIMES_KEPT];
   double largest_error;
   char point_type[]; /* a copy: the library that named it may be gone by exit */
 } tally;

@@ -1,0 +1,43 @@
+if(NOT TARGET gpcl_verify)
+  return()
+endif()
+
+# The whole adapter suite, with its hostile clouds, must neither crash PCL nor raise a false alarm.
+if(TARGET against_pcl_test)
+  add_test(NAME adapter_under_verify
+           COMMAND against_pcl_test --gtest_brief=1 --gtest_filter=-*/opencl
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(adapter_under_verify PROPERTIES
+    ENVIRONMENT GPCL_VERIFY=1
+    PASS_REGULAR_EXPRESSION ": 0 mismatched of [1-9][0-9][0-9]"
+    FAIL_REGULAR_EXPRESSION "FAILED;Sanitizer;runtime error")
+endif()
+
+# Python's own parsers are the oracle for the reports.
+find_package(Python3 3.7 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  gpcl_note_part("Tests of GPCL_VERIFY and gpcl compare" "left out: no Python 3")
+  return()
+endif()
+
+add_library(gpcl_sabotage MODULE sabotage.c)
+gpcl_apply_conventions(gpcl_sabotage)
+target_compile_definitions(gpcl_sabotage PRIVATE _GNU_SOURCE)
+target_link_libraries(gpcl_sabotage PRIVATE gpcl_io ${CMAKE_DL_LIBS})
+
+set(scripts saved_outputs reports)
+if(TARGET gpcl_pcl)
+  add_executable(verify_node verify_node.cpp)
+  gpcl_apply_conventions(verify_node)
+  set_target_properties(verify_node PROPERTIES CXX_STANDARD 14)
+  target_compile_options(verify_node PRIVATE -O0 -g0)
+  target_link_libraries(verify_node PRIVATE gpcl::pcl)
+  list(APPEND scripts with_pcl verify)
+endif()
+
+foreach(script IN LISTS scripts)
+  add_test(NAME ${script}_test
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}_test.py
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${script}_test PROPERTIES ENVIRONMENT GPCL_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

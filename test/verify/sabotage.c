@@ -1,0 +1,75 @@
+/* Preloaded, this spoils the points that libgpcl's filters give, as $SABOTAGE says: the faults
+ * that a comparison is there to catch. */
+#include "io/view.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VICTIM = 7 };
+
+/* Moves a float away from zero by that many ulp. */
+static void nudge(unsigned char *value, uint32_t steps) {
+  uint32_t bits;
+  memcpy(&bits, value, sizeof bits);
+  bits += steps;
+  memcpy(value, &bits, sizeof bits);
+}
+
+static void swap(unsigned char *a, unsigned char *b, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    unsigned char byte = a[i];
+    a[i] = b[i];
+    b[i] = byte;
+  }
+}
+
+static void spoil_points(const char *fault, const gpcl_cloud *cloud, gpcl_array *points) {
+  size_t stride = cloud->stride;
+  unsigned char *victim = (unsigned char *)points->data + VICTIM * stride;
+  if (strcmp(fault, "drop") == 0)
+    memmove(victim, victim + stride, (--points->count - VICTIM) * stride);
+  if (strcmp(fault, "swap") == 0)
+    swap(victim, victim + stride, stride);
+  if (strcmp(fault, "move") == 0)
+    nudge(victim + io_find_field(cloud, "z")->offset, 4);
+  if (strcmp(fault, "change") == 0)
+    nudge(victim + io_find_field(cloud, "intensity")->offset, 64);
+}
+
+static gpcl_status spoil(gpcl_status status, const gpcl_cloud *cloud, const gpcl_outputs *outputs) {
+  const char *fault = getenv("SABOTAGE");
+  if (status != GPCL_OK || !fault)
+    return status;
+  if (outputs->points && outputs->points->count > VICTIM + 1)
+    spoil_points(fault, cloud, outputs->points);
+  if (strcmp(fault, "drop") == 0 && outputs->indices && outputs->indices->count > 0)
+    outputs->indices->count--;
+  if (strcmp(fault, "removed") == 0 && outputs->removed && outputs->removed->count > 0)
+    outputs->removed->count--;
+  if (strcmp(fault, "grid") == 0 && outputs->grid)
+    outputs->grid->cells[2]++;
+  return status;
+}
+
+#define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+gpcl_status gpcl_voxel_grid(gpcl_context *context, const gpcl_cloud *cloud,
+                            const gpcl_voxel_options *options, const gpcl_outputs *outputs) {
+  return spoil(REAL(gpcl_voxel_grid)(context, cloud, options, outputs), cloud, outputs);
+}
+
+gpcl_status gpcl_crop_box(gpcl_context *context, const gpcl_cloud *cloud, const gpcl_box *box,
+                          const gpcl_outputs *outputs) {
+  return spoil(REAL(gpcl_crop_box)(context, cloud, box, outputs), cloud, outputs);
+}
+
+gpcl_status gpcl_pass_through(gpcl_context *context, const gpcl_cloud *cloud,
+                              const gpcl_limits *limits, const gpcl_outputs *outputs) {
+  return spoil(REAL(gpcl_pass_through)(context, cloud, limits, outputs), cloud, outputs);
+}
+
+gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud, const gpcl_step *steps,
+                           size_t step_count, const gpcl_outputs *outputs) {
+  return spoil(REAL(gpcl_run_chain)(context, cloud, steps, step_count, outputs), cloud, outputs);
+}

@@ -1,0 +1,107 @@
+"""GPCL_VERIFY in the adapter, on the scenes of verify_node.cpp."""
+
+import re
+import unittest
+
+from support import DIFFERENT, FolderTest, run
+
+PLAIN_SCENES = ["voxel", "crop", "organized", "pass", "uniform", "blob"]
+
+
+class Verify(FolderTest):
+    def node(self, *scenes, every=1, **settings):
+        self.ran = run("verify_node", *scenes, GPCL_VERIFY=every, **settings)
+        self.assertEqual(self.ran.returncode, 0, self.ran.stderr)
+        return self.ran.stderr
+
+    def test_unset_or_zero_it_is_silent(self):
+        self.assertEqual(run("verify_node", "voxel", sabotage="drop").stderr, "")
+        for every in 0, "":
+            self.assertEqual(self.node("voxel", every=every, sabotage="drop"), "")
+
+    def test_reports_agreement_and_both_timings(self):
+        report = self.node(*PLAIN_SCENES)
+        self.assertRegex(report, r"^gpcl verify: verify_node\[\d+\]: 0 mismatched of 7 calls")
+        for name in "VoxelGrid<PointXYZI>", "VoxelGrid<PCLPointCloud2>", "PassThrough<PointXYZI>":
+            self.assertRegex(
+                report,
+                name + r": 1 calls, 1 compared: 1 same, 0 known, 0 mismatched\n"
+                r"    median gpcl [\d.]+ ms, PCL [\d.]+ ms, speed-up [\d.]+; 1 on \w+;",
+            )
+
+    def test_the_node_gets_gpcls_results_even_when_they_differ(self):
+        for fault in None, "drop", "removed", "grid":
+            self.node(*PLAIN_SCENES, sabotage=fault)
+            plain = run("verify_node", *PLAIN_SCENES, sabotage=fault)
+            self.assertEqual(self.ran.stdout, plain.stdout)
+
+    def test_catches_each_fault(self):
+        for fault, scenes, words in [
+            ("drop", ["voxel", "blob", "crop", "pass", "uniform"], "1 missing, 0 extra, 0 moved"),
+            ("move", ["voxel", "blob", "crop"], "0 missing, 0 extra, 1 moved"),
+            ("change", ["voxel", "blob", "crop"], "0 moved, 1 changed"),
+            ("swap", ["voxel", "blob", "crop"], "0 changed, different order"),
+            ("removed", ["crop"], "among the removed indices"),
+            ("removed", ["organized"], "0 missing, 1 extra"),
+            ("grid", ["voxel", "blob"], "box getters differ"),
+        ]:
+            report = self.node(*scenes, sabotage=fault)
+            self.assertEqual(report.count(words), len(scenes), report)
+            self.assertIn(f": {len(scenes)} mismatched of", report)
+
+    def test_checks_every_nth_call_of_each_filter(self):
+        report = self.node(*["voxel", "crop"] * 5, every=2)
+        self.assertEqual(report.count("5 calls, 3 compared"), 2)
+        self.assertIn("not a whole number; checking every call", self.node("voxel", every="yes"))
+
+    def test_a_saved_input_repeats_the_mismatch(self):
+        for scene in "voxel", "blob", "crop", "pass", "uniform":
+            report = self.node(scene, sabotage="drop", GPCL_VERIFY_SAVE=self.folder / "saved")
+            options, path = re.search("settings: (.*)\n  input: (.*)", report).groups()
+            (file,) = self.compare(options, path, sabotage="drop", code=DIFFERENT)
+            self.assertEqual(file["input_points"], 1000 if scene == "pass" else 2000)
+            self.compare(options, path)
+
+    def test_a_fault_on_every_scan_fills_neither_log_nor_disk(self):
+        self.node("voxel", GPCL_VERIFY_SAVE=self.folder)
+        report = self.node(*["voxel"] * 13, sabotage="drop", GPCL_VERIFY_SAVE=self.folder)
+        self.assertEqual((report.count("MISMATCH"), len(list(self.folder.iterdir()))), (10, 10))
+        self.assertIn("13 mismatched of 13", report)
+
+    def test_places_that_cannot_be_written_cost_no_report(self):
+        absent = self.folder / "absent/place"
+        report = self.node("crop", sabotage="drop", GPCL_VERIFY_SAVE=absent, GPCL_VERIFY_REPORT=absent)
+        self.assertRegex(report, "(?s)cannot append.*input not saved.*1 mismatched of 1")
+
+    def test_appends_to_a_report_file(self):
+        log = self.folder / "verify.log"
+        for _ in range(2):
+            self.assertEqual(self.node("voxel", GPCL_VERIFY_REPORT=log), "")
+        self.assertEqual(log.read_text().count("0 mismatched of 1 calls"), 2)
+
+    def test_pcl_never_gets_an_input_that_crashes_it(self):
+        report = self.node("hazards")
+        self.assertIn("0 mismatched of 0 calls compared with PCL", report)
+        for reason in "more indices", "the cloud claims", "the fields changed", "a last field":
+            self.assertIn("1 not compared: " + reason, report)
+
+    def test_a_known_difference_is_no_mismatch(self):
+        self.assertRegex(self.node("sticky"), "2 compared: (1 same, 1|2 same, 0) known, 0 mismatched")
+
+    def test_counts_every_thread(self):
+        self.assertEqual(self.node("threads").count("12 calls, 12 compared: 12 same"), 2)
+
+    def test_a_child_reports_only_its_own_calls(self):
+        report = self.node("forked", GPCL_THREADS=1, GPCL_BACKEND="cpu")
+        self.assertEqual(report.count("0 mismatched of 1 calls"), 2)
+
+    def test_counts_a_call_made_during_exit(self):
+        self.assertIn("0 mismatched of 2 calls", self.node("late", "crop"))
+
+    def test_says_so_if_its_module_is_missing(self):
+        report = self.node("voxel", "crop", build=self.copy_without_modules("verify_node"))
+        self.assertRegex(report, r"^gpcl verify: NOTHING IS CHECKED: .*libgpcl_verify.so.*\n$")
+
+
+if __name__ == "__main__":
+    unittest.main()
