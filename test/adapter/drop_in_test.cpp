@@ -13,6 +13,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <iostream>
 #include <numeric>
 #include <random>
 
@@ -225,6 +226,18 @@ TEST(Process, FiltersAfterStaticObjectsAreDestroyed) {
     std::exit(2);
   };
   EXPECT_EXIT(exit_with_a_global_filter(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Manual, ItsChainRunsAsWritten) {
+  const Eigen::Affine3f sensor_to_base(Eigen::Translation3f(0, 0, 10));
+  const Cloud::Ptr scan(new Cloud);
+  // Two in one voxel, then one that each step drops.
+  for (const Point &point : {Point(5, 0, -9), Point(5.125f, 0, -9), Point(90, 0, -9),
+                             Point(1.5f, 0, -9), Point(5, 0, 0)})
+    scan->push_back(point);
+  Cloud filtered;
+#include "chain_snippet.inc"
+  EXPECT_EQ(coordinates(filtered), (std::vector<float>{5.0625f, 0, 1, 1}));
 }
 
 } // namespace

@@ -7,7 +7,8 @@ using Usage = FileTest;
 
 TEST_F(Usage, HelpAndVersionGoToStandardOutput) {
   const std::string overview = run_gpcl({"--help"}).out;
-  for (const std::string command : {"voxel", "crop", "chain", "convert", "info"}) {
+  for (const std::string command :
+       {"voxel", "crop", "chain", "convert", "info", "compare", "run"}) {
     EXPECT_TRUE(contains(overview, "  " + command));
     const Outcome help = run_gpcl({command, "--help"});
     EXPECT_EQ(help.code, 0);

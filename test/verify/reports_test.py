@@ -76,7 +76,9 @@ class Reports(FolderTest):
         self.assertEqual(suite[1][0].get("message"), "the point at (0, 0, 0) is extra")
         self.assertEqual([span["class"] for span in page.find("span")[:3]], ["good", "bad", "bad"])
         self.assertIn("0 missing, 1 extra, 0 moved, 0 changed, same order", self.ran.stdout)
-        self.assertIn("3 files against saved outputs: 1 same, 1 different, 1 error", self.ran.stdout)
+        self.assertIn(
+            "3 files against saved outputs: 1 same, 1 different, 1 error", self.ran.stdout
+        )
 
     def test_file_names_stay_text(self):
         names = {
@@ -106,7 +108,9 @@ class Reports(FolderTest):
         before, after = (lit_pixels(image["href"]) for image in page.find("image"))
         self.assertLess(after, before)
         self.assertEqual((len(before), len(after)), (4 * len(POINTS), 4 * len(KEPT)))
-        marks = {c["class"]: (int(float(c["cx"])), int(float(c["cy"]))) for c in page.find("circle")}
+        marks = {
+            c["class"]: (int(float(c["cx"])), int(float(c["cy"]))) for c in page.find("circle")
+        }
         self.assertEqual(len(page.find("circle")), 2)
         self.assertIn(marks["extra"], after)
         self.assertIn(marks["missing"], before - after)

@@ -102,9 +102,12 @@ class SavedOutputs(FolderTest):
 
     def test_catches_another_order(self):
         points = random_points(5)
-        for options, saved in ("voxel --leaf 1", centroids(voxels_of(points))), (
-            CROP,
-            cropped(points),
+        for options, saved in (
+            ("voxel --leaf 1", centroids(voxels_of(points))),
+            (
+                CROP,
+                cropped(points),
+            ),
         ):
             saved[3], saved[11] = saved[11], saved[3]
             self.assert_faults(self.differ(options, points, saved), same_order=False)
@@ -181,7 +184,9 @@ class SavedOutputs(FolderTest):
         )  # fmt: skip
         self.assertEqual([file["result"] for file in files], ["same", "error"])
         self.assertIn("data/pcl/driver.pcd: cannot open", files[1]["notes"][0])
-        self.assertEqual(self.compare("voxel --leaf 1 --against data", self.folder, code=FAILED), [])
+        self.assertEqual(
+            self.compare("voxel --leaf 1 --against data", self.folder, code=FAILED), []
+        )
 
     def test_needs_pcl_only_to_run_pcl(self):
         bare = self.copy_without_modules("gpcl")

@@ -70,7 +70,9 @@ class Verify(FolderTest):
 
     def test_places_that_cannot_be_written_cost_no_report(self):
         absent = self.folder / "absent/place"
-        report = self.node("crop", sabotage="drop", GPCL_VERIFY_SAVE=absent, GPCL_VERIFY_REPORT=absent)
+        report = self.node(
+            "crop", sabotage="drop", GPCL_VERIFY_SAVE=absent, GPCL_VERIFY_REPORT=absent
+        )
         self.assertRegex(report, "(?s)cannot append.*input not saved.*1 mismatched of 1")
 
     def test_appends_to_a_report_file(self):
@@ -86,7 +88,9 @@ class Verify(FolderTest):
             self.assertIn("1 not compared: " + reason, report)
 
     def test_a_known_difference_is_no_mismatch(self):
-        self.assertRegex(self.node("sticky"), "2 compared: (1 same, 1|2 same, 0) known, 0 mismatched")
+        self.assertRegex(
+            self.node("sticky"), "2 compared: (1 same, 1|2 same, 0) known, 0 mismatched"
+        )
 
     def test_counts_every_thread(self):
         self.assertEqual(self.node("threads").count("12 calls, 12 compared: 12 same"), 2)

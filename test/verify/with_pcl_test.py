@@ -13,8 +13,10 @@ FILTERS = [
     "voxel --leaf 4,4,0.5 --min-points 2 --limits z,-1.1,2.3 --negative",
     "voxel --leaf 0.7 --policy uniform",
     f"{CROP} --rotation 0.1,0.2,0.7 --translation 1,0,0 --transform {TURN}",
-    f"chain --transform {TURN} --range 1,40 --box -2,-1,-2,2,1,1 --negative"
-    " --pass-through z,-1.1,3 --voxel 0.3",
+    (
+        f"chain --transform {TURN} --range 1,40 --box -2,-1,-2,2,1,1 --negative"
+        " --pass-through z,-1.1,3 --voxel 0.3"
+    ),
 ]
 
 
@@ -69,7 +71,9 @@ class WithPcl(FolderTest):
             self.compare(options, scan, "--strict", code=DIFFERENT)
 
     def test_refuses_to_compare_gpcl_with_itself(self):
-        ran = run("gpcl", "compare", *CROP.split(), SMALL[0], LD_PRELOAD="absent/libgpcl_preload.so")
+        ran = run(
+            "gpcl", "compare", *CROP.split(), SMALL[0], LD_PRELOAD="absent/libgpcl_preload.so"
+        )
         self.assertEqual(ran.returncode, FAILED)
         self.assertIn("compared with itself", ran.stderr)
 

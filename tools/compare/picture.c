@@ -13,6 +13,7 @@ typedef struct frame {
   double low[3];
   double high[3];
   double scale; /* pixels for each unit of length */
+  int dot_size;
 } frame;
 
 /* From a sample, less its outermost points: one stray return must not shrink the rest to a dot. */
@@ -33,7 +34,8 @@ static void find_span(const gpcl_cloud *cloud, int axis, frame *view) {
 
 static frame fit_frame(const gpcl_cloud *cloud) {
   const double filled = 0.88; /* of the picture, which leaves room for the outermost points */
-  frame view = {.depth = 2};
+  enum { FEW_POINTS = 20000 };
+  frame view = {.depth = 2, .dot_size = cloud->count < FEW_POINTS ? 2 : 1};
   double span[3];
   for (int axis = 2; axis >= 0; axis--) {
     find_span(cloud, axis, &view);
@@ -66,7 +68,8 @@ static double clamp(double value, double low, double high) {
 }
 
 /* The point nearest the viewer wins each pixel. */
-static void plot(const gpcl_cloud *cloud, const frame *view, int dot_size, uint8_t *pixels) {
+static void plot(const gpcl_cloud *cloud, const frame *view, uint8_t *pixels) {
+  int dot_size = view->dot_size;
   position_fields xyz = find_position(cloud);
   double low = view->low[view->depth], span = view->high[view->depth] - low;
   for (size_t i = 0; i < cloud->count; i++) {
@@ -84,7 +87,7 @@ static void plot(const gpcl_cloud *cloud, const frame *view, int dot_size, uint8
 }
 
 /* Blue to green on near black, which leaves the warm colours to the marks. */
-static bool write_image(FILE *stream, const gpcl_cloud *cloud, const frame *view, int dot_size) {
+static bool write_image(FILE *stream, const gpcl_cloud *cloud, const frame *view) {
   static const int far[3] = {48, 104, 224}, near[3] = {150, 255, 170};
   uint8_t palette[3 * (SHADES + 1)] = {13, 17, 23};
   for (int i = 0; i < 3 * SHADES; i++)
@@ -92,7 +95,7 @@ static bool write_image(FILE *stream, const gpcl_cloud *cloud, const frame *view
   uint8_t *pixels = calloc(WIDTH, HEIGHT);
   if (!pixels)
     return false;
-  plot(cloud, view, dot_size, pixels);
+  plot(cloud, view, pixels);
   fprintf(stream, "<image width=\"%d\" height=\"%d\" href=\"", WIDTH, HEIGHT);
   bool done = write_png_address(stream, &(png_image){WIDTH, HEIGHT, pixels, palette, SHADES + 1});
   fputs("\"/>\n", stream);
@@ -134,10 +137,9 @@ static void write_legend(FILE *stream, const findings *found) {
 
 static bool write_figure(FILE *stream, const char *title, const gpcl_cloud *cloud,
                          const frame *view, const findings *found) {
-  enum { FEW_POINTS = 5000 };
   fprintf(stream, "<figure><svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">\n", WIDTH,
           HEIGHT, title);
-  bool done = write_image(stream, cloud, view, cloud->count < FEW_POINTS ? 2 : 1);
+  bool done = write_image(stream, cloud, view);
   write_scale(stream, view);
   write_marks(stream, view, found);
   fprintf(stream, "</svg><figcaption>%s: %zu points; %c across, %c up, %c from blue to green.",
@@ -155,6 +157,7 @@ char *draw_pictures(const gpcl_cloud *before, const gpcl_cloud *after, bool move
   if (!stream)
     return NULL;
   frame first = fit_frame(before), second = moves ? fit_frame(after) : first;
+  second.dot_size = first.dot_size; /* larger dots would make fewer points look like more */
   fputs("<div class=\"pictures\">\n", stream);
   bool done = write_figure(stream, "Before", before, &first, &(findings){0}) &&
               write_figure(stream, "After", after, &second, found);

@@ -92,14 +92,17 @@ static bool drops_small_samples(const gpcl_verify_call *call) {
 
 known_difference excuse_selection(const gpcl_verify_call *call) {
   const gpcl_cloud *input = &call->input.points;
+  if (drops_small_samples(call) && (call->negative || call->keeps_organized))
+    return KNOWN_REMOVED_LIST;
+  size_t count = call->ours.cloud.points.count;
+  if (count != call->theirs.cloud.points.count ||
+      call->ours.indices.count != call->theirs.indices.count)
+    return KNOWN_NONE;
+  /* A file's points get their 1 on the way into PCL's type. */
   if (call->filter == GPCL_VERIFY_UNIFORM_SAMPLING && call->point_type &&
       !is_padded_with_ones(input))
     return KNOWN_FOURTH_COORDINATE;
-  if (drops_small_samples(call) && (call->negative || call->keeps_organized))
-    return KNOWN_REMOVED_LIST;
-  bool copies_all = !call->gives_indices && !call->keeps_organized &&
-                    call->ours.cloud.points.count == input->count &&
-                    call->theirs.cloud.points.count == input->count;
+  bool copies_all = !call->gives_indices && !call->keeps_organized && count == input->count;
   return input->indices && copies_all ? KNOWN_WHOLE_INPUT : KNOWN_NONE;
 }
 
