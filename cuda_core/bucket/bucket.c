@@ -28,6 +28,14 @@ gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
 
   gpcl_pairs pairs;
   GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
+  const bool keys_are_whole = tally.frame.parts == 1 && tally.frame.part_limit[0] <= UINT32_MAX;
+  if (keys_are_whole && gpcl_runs_on_host(engine) && !engine->portable &&
+      points->count <= GPCL_MOST_POINTS_IN_RUNS) {
+    GPCL_TRY(GPCL_LAUNCH(engine, find_key_word, gpcl_exactly(points->count), .points = points->data,
+                         .markers = points->markers, .keys = pairs.keys, .frame = tally.frame,
+                         .layout = points->layout));
+    return gpcl_cpu_sort_runs(call, pairs, table);
+  }
   GPCL_TRY(sort_by_cell(engine, points, &tally.frame, &pairs));
 
   /* The sort's spare arrays are free now. */
@@ -35,7 +43,6 @@ gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
   *table = (gpcl_bucket_table){.order = pairs.values,
                                .begin = pairs.spare_values,
                                .buckets = {points->count, &call->tally->buckets}};
-  const bool keys_are_whole = tally.frame.parts == 1 && tally.frame.part_limit[0] <= UINT32_MAX;
   GPCL_TRY(GPCL_LAUNCH(engine, mark_new_cell, gpcl_exactly(points->count), .points = points->data,
                        .markers = points->markers, .order = table->order,
                        .whole_keys = keys_are_whole ? pairs.keys : NULL, .starts = starts,

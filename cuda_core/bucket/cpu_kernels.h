@@ -2,8 +2,6 @@
 #ifndef GPCL_BUCKET_CPU_KERNELS_H
 #define GPCL_BUCKET_CPU_KERNELS_H
 
-#define GPCL_BUCKET_CPU_KERNELS(X)                                                                 \
-  X(find_key_word)                                                                                 \
-  X(mark_new_cell)
+#define GPCL_BUCKET_CPU_KERNELS(X) X(find_key_word)
 
 #endif

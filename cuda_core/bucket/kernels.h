@@ -25,7 +25,7 @@ typedef struct gpcl_find_key_word_args {
   GPCL_GLOBAL const uint8_t *markers;
   GPCL_GLOBAL const uint32_t *order_so_far; /* NULL: input order */
   GPCL_GLOBAL uint32_t *keys;
-  GPCL_GLOBAL uint32_t *order;
+  GPCL_GLOBAL uint32_t *order; /* may be NULL */
   gpcl_frame frame;
   gpcl_layout layout;
   uint32_t part;
@@ -37,7 +37,8 @@ GPCL_RULE void gpcl_find_key_word(uint32_t i, const gpcl_find_key_word_args *arg
   const uint64_t part = gpcl_sort_key_part(args->points, args->markers, &args->layout, &args->frame,
                                            entry, args->part);
   args->keys[i] = (uint32_t)(part >> args->shift);
-  args->order[i] = entry;
+  if (args->order)
+    args->order[i] = entry;
 }
 
 typedef struct gpcl_mark_new_cell_args {

@@ -8,6 +8,8 @@
  * numbered by the values that exist, so that even 1e300 has a cell that fits 64 bits. */
 #define GPCL_PLAIN_CELL_BITS 53
 
+#define GPCL_NEAR_CELLS (1 << 30)
+
 /* Each number is the bits of its axis' own type. */
 typedef struct gpcl_lattice {
   uint64_t leaf[3];
@@ -30,7 +32,8 @@ typedef struct gpcl_frame {
   int64_t min_cell[3];
   uint64_t cells[3];
   uint64_t part_limit[3]; /* each part is below its limit; 0 while there is no point */
-  uint64_t parts;
+  uint32_t parts;
+  uint32_t is_near; /* floats, one part, and cells within GPCL_NEAR_CELLS: words are enough */
 } gpcl_frame;
 
 /* `floored` and `coordinate` are bits. A product that overflowed is told apart by its coordinate,
@@ -106,6 +109,7 @@ GPCL_RULE void gpcl_join_bounds(gpcl_bounds *bounds, const gpcl_bounds *other) {
 GPCL_RULE void gpcl_fit_frame(gpcl_frame *frame, const gpcl_layout *layout) {
   const bool empty = frame->bounds.low[0] > frame->bounds.high[0];
   uint32_t key_bits = 0;
+  bool is_near = !gpcl_has_doubles(layout);
   GPCL_UNROLL
   for (int axis = 0; axis < 3; axis++) {
     const uint32_t size = layout->size[axis];
@@ -118,14 +122,30 @@ GPCL_RULE void gpcl_fit_frame(gpcl_frame *frame, const gpcl_layout *layout) {
     frame->min_cell[axis] = first;
     frame->cells[axis] = frame->part_limit[axis] = (uint64_t)last - (uint64_t)first + 1;
     key_bits += gpcl_bit_length(frame->cells[axis]);
+    is_near &= first > -GPCL_NEAR_CELLS && last < GPCL_NEAR_CELLS &&
+               gpcl_as_float(frame->lattice.inverse[axis]) > 0;
   }
+  frame->is_near = is_near && key_bits < 64;
   frame->parts = key_bits < 64 ? 1 : 3;
   if (frame->parts == 1)
     frame->part_limit[0] = frame->cells[0] * frame->cells[1] * frame->cells[2];
 }
 
+GPCL_RULE uint64_t gpcl_near_key(const gpcl_position *position, const gpcl_frame *frame) {
+  uint32_t place[3];
+  GPCL_UNROLL
+  for (int axis = 0; axis < 3; axis++) {
+    const float cell = gpcl_floor_float(gpcl_as_float(position->bits[axis]), &frame->lattice, axis);
+    place[axis] = (uint32_t)(int32_t)cell - (uint32_t)frame->min_cell[axis];
+  }
+  return place[0] +
+         (uint32_t)frame->cells[0] * (place[1] + (uint64_t)(uint32_t)frame->cells[1] * place[2]);
+}
+
 GPCL_RULE uint64_t gpcl_key_part(const gpcl_position *position, const gpcl_layout *layout,
                                  const gpcl_frame *frame, uint32_t part) {
+  if (frame->is_near)
+    return gpcl_near_key(position, frame);
   uint64_t place[3];
   GPCL_UNROLL
   for (int axis = 0; axis < 3; axis++)

@@ -59,29 +59,25 @@ GPCL_RULE uint64_t gpcl_mean_of_run(const gpcl_merge_bucket_args *args, uint32_t
   return gpcl_mean(sum, end - begin, element, largest);
 }
 
-/* Writes the means of the values from number `first` on. */
-GPCL_RULE void gpcl_merge_values(const gpcl_merge_bucket_args *args, uint32_t begin, uint32_t end,
-                                 uint32_t first, GPCL_GLOBAL uint8_t *centroid) {
-  for (uint32_t v = first; v < args->plan.value_count; v++) {
-    const gpcl_value value = args->plan.values[v];
-    GPCL_GLOBAL uint8_t *target = centroid + value.target;
-    if (value.source.size == 4 && value.source.kind == GPCL_REAL) {
-      /* The commonest type, spelt out so that the compiler drops the tests for the others. */
-      const gpcl_element real = {value.source.offset, 4, GPCL_REAL};
-      gpcl_store(target, 4, gpcl_mean_of_run(args, begin, end, real, value.scale));
-    } else {
-      gpcl_store(target, value.source.size,
-                 gpcl_mean_of_run(args, begin, end, value.source, value.scale));
-    }
+GPCL_RULE void gpcl_merge_value(const gpcl_merge_bucket_args *args, uint32_t begin, uint32_t end,
+                                gpcl_value value, GPCL_GLOBAL uint8_t *centroid) {
+  GPCL_GLOBAL uint8_t *target = centroid + value.target;
+  if (value.source.size == 4 && value.source.kind == GPCL_REAL) {
+    /* The commonest type, spelt out so that the compiler drops the tests for the others. */
+    const gpcl_element real = {value.source.offset, 4, GPCL_REAL};
+    gpcl_store(target, 4, gpcl_mean_of_run(args, begin, end, real, value.scale));
+  } else {
+    gpcl_store(target, value.source.size,
+               gpcl_mean_of_run(args, begin, end, value.source, value.scale));
   }
 }
 
 GPCL_RULE void gpcl_merge_bucket(uint32_t bucket, const gpcl_merge_bucket_args *args) {
   GPCL_GLOBAL uint8_t *centroid = args->plan.centroids + (uint64_t)bucket * args->plan.stride;
+  const uint32_t end = gpcl_bucket_end(args->begin, bucket, args->bucket_count, args->placed);
   gpcl_copy_record(centroid, args->plan.blank, args->plan.stride);
-  gpcl_merge_values(args, args->begin[bucket],
-                    gpcl_bucket_end(args->begin, bucket, args->bucket_count, args->placed), 0,
-                    centroid);
+  for (uint32_t v = 0; v < args->plan.value_count; v++)
+    gpcl_merge_value(args, args->begin[bucket], end, args->plan.values[v], centroid);
 }
 
 typedef struct gpcl_normalise_field_args {

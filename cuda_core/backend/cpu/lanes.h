@@ -13,6 +13,7 @@
 typedef float gpcl_floats __attribute__((vector_size(16)));
 typedef int32_t gpcl_ints __attribute__((vector_size(16))); /* as a mask: -1 or 0 in each lane */
 typedef uint32_t gpcl_words __attribute__((vector_size(16)));
+typedef double gpcl_doubles __attribute__((vector_size(16)));
 typedef uint8_t gpcl_bytes __attribute__((vector_size(4)));
 
 #if defined(__clang__)
@@ -99,7 +100,24 @@ GPCL_RULE gpcl_floats gpcl_higher(gpcl_floats candidate, gpcl_floats best) {
 #endif
 }
 
-/* For values within the range of int32. */
+/* The first two lanes. */
+GPCL_RULE gpcl_doubles gpcl_widen_low(gpcl_ints lanes) {
+#if defined(__SSE2__)
+  return _mm_cvtepi32_pd((__m128i)lanes);
+#else
+  return (gpcl_doubles){lanes[0], lanes[1]};
+#endif
+}
+
+/* This and the next are for values within the range of int32. */
+GPCL_RULE gpcl_ints gpcl_truncate_pairs(gpcl_doubles low, gpcl_doubles high) {
+#if defined(__SSE2__)
+  return (gpcl_ints)_mm_unpacklo_epi64(_mm_cvttpd_epi32(low), _mm_cvttpd_epi32(high));
+#else
+  return (gpcl_ints){(int32_t)low[0], (int32_t)low[1], (int32_t)high[0], (int32_t)high[1]};
+#endif
+}
+
 GPCL_RULE gpcl_ints gpcl_floor_lanes(gpcl_floats values) {
   const gpcl_ints truncated = __builtin_convertvector(values, gpcl_ints);
   return truncated + (__builtin_convertvector(truncated, gpcl_floats) > values);

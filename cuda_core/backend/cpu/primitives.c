@@ -1,5 +1,5 @@
 /* Bounds, sort and compaction on the CPU. Each part of the input is counted, then placed. */
-#include "backend/cpu/cpu.h"
+#include "backend/cpu/lanes.h"
 
 typedef struct bounds_job {
   const gpcl_points *points;
@@ -83,9 +83,30 @@ static void turn_counts_into_places(const sort_job *job, size_t parts) {
   }
 }
 
+/* Up to here, moving keys costs less than counting their digits. */
+#define MOST_KEYS_TO_INSERT 48
+
+static void sort_by_insertion(const gpcl_pairs *pairs, uint32_t mask) {
+  uint32_t *keys = pairs->keys, *values = pairs->values;
+  for (size_t i = 1; i < pairs->count; i++) {
+    const uint32_t key = keys[i], value = values[i];
+    size_t place = i;
+    for (; place > 0 && (keys[place - 1] & mask) > (key & mask); place--) {
+      keys[place] = keys[place - 1];
+      values[place] = values[place - 1];
+    }
+    keys[place] = key;
+    values[place] = value;
+  }
+}
+
 gpcl_status gpcl_cpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits) {
-  if (bits == 0 || pairs->count < 2)
+  if (bits == 0)
     return GPCL_OK;
+  if (pairs->count <= MOST_KEYS_TO_INSERT) {
+    sort_by_insertion(pairs, UINT32_MAX >> (32 - GPCL_MIN(bits, 32)));
+    return GPCL_OK;
+  }
   /* Small inputs get fewer counters than keys, or clearing them would cost the most. */
   const uint32_t widest = GPCL_MIN(GPCL_MAX(gpcl_bit_length(pairs->count), 5u), MOST_DIGIT_BITS);
   const uint32_t digit_bits = GPCL_DIVIDE_UP(bits, GPCL_DIVIDE_UP(bits, widest));
@@ -121,13 +142,34 @@ static void count_listed(void *argument, size_t part, size_t begin, size_t end) 
   job->first[part + 1] = count;
 }
 
-/* Stores every candidate and moves on only after a listed one, which needs no branch. */
+/* A bit for each of the eight markers from `i` on. */
+static uint32_t listed_bits(const gpcl_compaction *compaction, size_t i) {
+  const uint64_t each_byte = 0x0101010101010101, low_bits = 0x7F * each_byte;
+  const uint64_t masked =
+      gpcl_load(compaction->markers + i, 8) & (uint8_t)compaction->mask * each_byte;
+  const uint64_t not_zero = (((masked & low_bits) + low_bits) | masked) >> 7 & each_byte;
+  return (uint32_t)((not_zero ^ compaction->invert * each_byte) * 0x0102040810204080 >> 56);
+}
+
+/* Stores every candidate and moves on only past the listed ones, which needs no branch. */
 static void list_entries(void *argument, size_t part, size_t begin, size_t end) {
-  (void)end;
+  static const gpcl_words set_bits[16] = {
+      {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+      {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+  static const uint8_t bit_count[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
   const compact_job *job = argument;
   const gpcl_compaction compaction = job->compaction;
   const uint32_t stop = job->first[part + 1];
-  for (uint32_t i = (uint32_t)begin, place = job->first[part]; place < stop; i++) {
+  uint32_t i = (uint32_t)begin, place = job->first[part];
+  for (; i + 8 <= end && place + 8 <= stop; i += 8) {
+    const uint32_t bits = listed_bits(&compaction, i);
+    const gpcl_words low = i + set_bits[bits % 16], high = i + 4 + set_bits[bits / 16];
+    memcpy(compaction.entries + place, &low, sizeof low);
+    place += bit_count[bits % 16];
+    memcpy(compaction.entries + place, &high, sizeof high);
+    place += bit_count[bits / 16];
+  }
+  for (; place < stop; i++) {
     compaction.entries[place] = i;
     place += is_listed(&compaction, i);
   }
