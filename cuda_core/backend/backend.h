@@ -59,6 +59,9 @@ typedef struct gpcl_ranking {
   uint32_t *bucket_of_point;     /* may be NULL */
   uint32_t *bucket_count;
   gpcl_frame *frame;
+  /* Where a back end with `export_results` also writes those two, unless they are NULL. */
+  uint32_t *count_mirror;
+  gpcl_frame *frame_mirror;
 } gpcl_ranking;
 
 /* A result on its way to pinned host memory. */

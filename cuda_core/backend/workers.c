@@ -6,14 +6,15 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-/* About 50 microseconds of pauses: longer than the gap between two steps of one call. */
-#define PATIENCE 2000
+/* How long a thread looks for work within a call: past the GPU's turn on a usual scan. */
+#define PATIENCE_NANOSECONDS 150000
 /* More parts than threads, so that a thread that wakes late still finds work. */
 #define PARTS_PER_THREAD 2
-/* Copying this much takes about as long as waking a thread. */
-#define COPY_GRAIN ((size_t)512 << 10)
+/* Copying this much takes about as long as the call that wakes a thread. */
+#define COPY_GRAIN ((size_t)64 << 10)
 
 typedef struct gpcl_crew {
   /* The job. It cannot change while a part that has been claimed is unfinished. */
@@ -43,10 +44,21 @@ static void pause_briefly(void) {
 #endif
 }
 
-static void signal_locked(gpcl_crew *crew, pthread_cond_t *condition) {
+static int64_t now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* Passing through the lock waits out a thread that has looked and is about to sleep. */
+static void wake(gpcl_crew *crew, pthread_cond_t *condition, size_t threads) {
   pthread_mutex_lock(&crew->lock);
   pthread_mutex_unlock(&crew->lock);
-  pthread_cond_signal(condition);
+  if (threads >= (size_t)crew->size)
+    pthread_cond_broadcast(condition);
+  else
+    while (threads-- > 0)
+      pthread_cond_signal(condition);
 }
 
 static void do_part(gpcl_work *work, void *job, size_t items, size_t parts, size_t part) {
@@ -60,26 +72,24 @@ static void work_while_unclaimed(gpcl_crew *crew) {
       continue;
     do_part(crew->work, crew->job, crew->items, crew->parts, crew->parts - left);
     if (atomic_fetch_sub(&crew->unfinished, 1) == 1)
-      signal_locked(crew, &crew->finished);
+      wake(crew, &crew->finished, 1);
     left = atomic_load(&crew->unclaimed);
   }
 }
 
-/* False when the crew is stopping. */
+/* False when the crew is stopping. A waiting thread yields, since the core may be the caller's. */
 static bool await_work(gpcl_crew *crew) {
-  for (int tries = 0; tries < PATIENCE && atomic_load(&crew->in_call); tries++) {
+  const int64_t end = now() + PATIENCE_NANOSECONDS;
+  while (atomic_load(&crew->in_call) && now() < end) {
     if (atomic_load(&crew->unclaimed) > 0)
       return true;
-    pause_briefly();
+    sched_yield();
   }
   pthread_mutex_lock(&crew->lock);
-  while (!crew->stopping && atomic_load(&crew->unclaimed) == 0)
+  if (!crew->stopping && atomic_load(&crew->unclaimed) == 0)
     pthread_cond_wait(&crew->has_work, &crew->lock);
   const bool stopping = crew->stopping;
   pthread_mutex_unlock(&crew->lock);
-  /* Each thread that wakes wakes two more, so the caller pays for one. */
-  for (size_t more = 1; more <= 2 && atomic_load(&crew->unclaimed) > more; more++)
-    pthread_cond_signal(&crew->has_work);
   return !stopping;
 }
 
@@ -90,7 +100,7 @@ static void *run_worker(void *crew) {
 }
 
 static void await_finish(gpcl_crew *crew) {
-  for (int tries = 0; tries < PATIENCE; tries++) {
+  for (const int64_t end = now() + PATIENCE_NANOSECONDS; now() < end;) {
     if (atomic_load(&crew->unfinished) == 0)
       return;
     pause_briefly();
@@ -156,7 +166,7 @@ void gpcl_share(gpcl_workers *workers, size_t items, size_t parts, gpcl_work *wo
   atomic_store(&crew->in_call, true);
   atomic_store(&crew->unfinished, parts);
   atomic_store(&crew->unclaimed, parts);
-  signal_locked(crew, &crew->has_work);
+  wake(crew, &crew->has_work, parts - 1);
   work_while_unclaimed(crew);
   await_finish(crew);
 }

@@ -65,16 +65,42 @@ GPCL_RULE uint64_t gpcl_invert_key(uint64_t key, uint32_t size) {
   return size == 8 ? ~key : ~(uint32_t)key;
 }
 
+/* The same bounds as gpcl_widen_bounds() gives, in a quarter of the instructions. */
+GPCL_RULE void gpcl_bound_floats(const gpcl_rank_args *args, gpcl_tile_span span,
+                                 gpcl_bounds *bounds) {
+  float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+  GPCL_FOR_ITEMS (i, span) {
+    gpcl_fetch_ahead(args->points, args->layout.stride, i, span);
+    gpcl_position position;
+    if (!gpcl_read_kept_position(args->points, args->markers, &args->layout, i, &position))
+      continue;
+    GPCL_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+      low[axis] = fminf(low[axis], gpcl_as_float(position.bits[axis]));
+      high[axis] = fmaxf(high[axis], gpcl_as_float(position.bits[axis]));
+    }
+  }
+  GPCL_UNROLL
+  for (int axis = 0; axis < 3; axis++) {
+    bounds->low[axis] = gpcl_order_key(gpcl_float_bits(low[axis]), 4, GPCL_REAL);
+    bounds->high[axis] = gpcl_order_key(gpcl_float_bits(high[axis]), 4, GPCL_REAL);
+  }
+}
+
 GPCL_RULE void gpcl_bound_tile(const gpcl_rank_args *args, const gpcl_schedule *schedule) {
   enum { WARPS = GPCL_RANK_THREADS / GPCL_WARP };
   __shared__ uint64_t of_warp[6][WARPS];
   const gpcl_tile_span span = gpcl_share_of(schedule, args->count);
   gpcl_bounds bounds;
   gpcl_clear_bounds(&bounds);
-  GPCL_FOR_ITEMS (i, span) {
-    gpcl_position position;
-    if (gpcl_read_kept_position(args->points, args->markers, &args->layout, i, &position))
-      gpcl_widen_bounds(&bounds, &position, &args->layout);
+  if (gpcl_has_doubles(&args->layout)) {
+    GPCL_FOR_ITEMS (i, span) {
+      gpcl_position position;
+      if (gpcl_read_kept_position(args->points, args->markers, &args->layout, i, &position))
+        gpcl_widen_bounds(&bounds, &position, &args->layout);
+    }
+  } else {
+    gpcl_bound_floats(args, span, &bounds);
   }
   GPCL_UNROLL
   for (int axis = 0; axis < 3; axis++) {
@@ -118,8 +144,43 @@ GPCL_RULE void gpcl_find_frame(const gpcl_rank_args *args, gpcl_schedule *schedu
     *shared_frame = frame;
   }
   __syncthreads();
-  if (blockIdx.x == 0 && threadIdx.x < sizeof(gpcl_frame) / sizeof(uint64_t))
-    ((uint64_t *)args->frame)[threadIdx.x] = ((const uint64_t *)shared_frame)[threadIdx.x];
+}
+
+/* Comes last: a write to the host would hold up the end of any phase that it were part of. */
+GPCL_RULE void gpcl_report_ranking(const gpcl_rank_args *args, const gpcl_frame *frame,
+                                   uint32_t level) {
+  if (blockIdx.x != 0 || threadIdx.x >= sizeof *frame / sizeof(uint64_t))
+    return;
+  const uint64_t word = ((const uint64_t *)frame)[threadIdx.x];
+  ((uint64_t *)args->frame)[threadIdx.x] = word;
+  if (args->frame_mirror)
+    ((uint64_t *)args->frame_mirror)[threadIdx.x] = word;
+  if (args->count_mirror && threadIdx.x == 0)
+    *args->count_mirror = args->totals->of_level[level];
+}
+
+GPCL_RULE uint32_t gpcl_place_in(const gpcl_level *level, uint32_t parent, uint64_t part) {
+  return parent << level->bits | ((uint32_t)(part >> level->shift) & ((1u << level->bits) - 1));
+}
+
+GPCL_RULE uint32_t gpcl_find_place(const gpcl_rank_args *args, const gpcl_frame *frame,
+                                   const gpcl_level *level, uint32_t i, gpcl_tile_span span) {
+  const uint32_t above = level->number ? args->places[i] : 0;
+  if (level->number && frame->parts == 1 && level->shift + level->bits <= 32) {
+    gpcl_fetch_ahead(args->places, sizeof(uint32_t), i, span);
+    gpcl_fetch_ahead(args->key_words, sizeof(uint32_t), i, span);
+    const uint32_t word = args->key_words[i], parent = gpcl_rank_of(args, level->number - 1, above);
+    return above == GPCL_NONE ? GPCL_NONE : gpcl_place_in(level, parent, word);
+  }
+  gpcl_fetch_ahead(args->points, args->layout.stride, i, span);
+  gpcl_position position;
+  const bool kept =
+      gpcl_read_kept_position(args->points, args->markers, &args->layout, i, &position);
+  const uint64_t part = kept ? gpcl_key_part(&position, &args->layout, frame, level->part) : 0;
+  if (level->number == 0 && !gpcl_is_last_level(level))
+    args->key_words[i] = (uint32_t)part;
+  const uint32_t parent = level->number ? gpcl_rank_of(args, level->number - 1, above) : 0;
+  return kept ? gpcl_place_in(level, parent, part) : GPCL_NONE;
 }
 
 GPCL_RULE void gpcl_mark_tile(const gpcl_rank_args *args, const gpcl_frame *frame,
@@ -127,17 +188,8 @@ GPCL_RULE void gpcl_mark_tile(const gpcl_rank_args *args, const gpcl_frame *fram
   uint32_t *bitmap = (uint32_t *)gpcl_bitmap_of(args, level->number);
   GPCL_FOR_WHOLE_WARPS (i, span) {
     uint32_t place = GPCL_NONE;
-    if (i < span.end) {
-      const uint32_t above = level->number ? args->places[i] : 0;
-      gpcl_position position;
-      if (gpcl_read_kept_position(args->points, args->markers, &args->layout, i, &position)) {
-        const uint32_t parent = level->number ? gpcl_rank_of(args, level->number - 1, above) : 0;
-        const uint64_t part = gpcl_key_part(&position, &args->layout, frame, level->part);
-        place =
-            parent << level->bits | ((uint32_t)(part >> level->shift) & ((1u << level->bits) - 1));
-      }
-      args->places[i] = place;
-    }
+    if (i < span.end)
+      args->places[i] = place = gpcl_find_place(args, frame, level, i, span);
     /* Neighbouring lidar points mostly share a cell: the first of a run speaks for it. */
     const uint32_t before = __shfl_up_sync(GPCL_WHOLE_WARP, place, 1);
     if (place != GPCL_NONE && (GPCL_LANE == 0 || place != before))
@@ -192,11 +244,15 @@ GPCL_RULE gpcl_tile_span gpcl_count_tile(const gpcl_rank_args *args, const gpcl_
   return ranks;
 }
 
-GPCL_RULE void gpcl_clear_records(const gpcl_rank_args *args, gpcl_tile_span buckets) {
-  const uint64_t words = args->record_size / sizeof(uint64_t);
-  for (uint64_t word = buckets.begin * words + threadIdx.x; word < buckets.end * words;
+GPCL_RULE void gpcl_clear_words(void *words, uint64_t each, gpcl_tile_span buckets) {
+  for (uint64_t word = buckets.begin * each + threadIdx.x; word < buckets.end * each;
        word += GPCL_RANK_THREADS)
-    ((uint64_t *)args->records)[word] = 0;
+    ((uint64_t *)words)[word] = 0;
+}
+
+GPCL_RULE void gpcl_clear_records(const gpcl_rank_args *args, gpcl_tile_span buckets) {
+  gpcl_clear_words(args->records, args->record_size / sizeof(uint64_t), buckets);
+  gpcl_clear_words(args->plain.heads, args->plain.heads != NULL, buckets);
 }
 
 /* Runs the levels, and clears a record for each bucket. Returns the last level's number: a point's
@@ -219,6 +275,24 @@ GPCL_RULE uint32_t gpcl_rank_levels(const gpcl_rank_args *args, gpcl_schedule *s
     if (gpcl_is_last_level(&level))
       return level.number;
   }
+}
+
+/* A point's bucket, which takes the place of its bit if anything later asks for it. */
+GPCL_RULE uint32_t gpcl_settle_bucket(const gpcl_rank_args *args, uint32_t level, uint32_t i,
+                                      gpcl_tile_span span, bool keep) {
+  if (i >= span.end)
+    return GPCL_NONE;
+  gpcl_fetch_ahead(args->places, sizeof(uint32_t), i, span);
+  const uint32_t bucket = gpcl_rank_of(args, level, args->places[i]);
+  if (keep)
+    args->places[i] = bucket;
+  return bucket;
+}
+
+GPCL_RULE uint32_t gpcl_settled_bucket(const gpcl_rank_args *args, uint32_t i,
+                                       gpcl_tile_span span) {
+  gpcl_fetch_ahead(args->places, sizeof(uint32_t), i, span);
+  return i < span.end ? args->places[i] : GPCL_NONE;
 }
 
 #endif

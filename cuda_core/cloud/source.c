@@ -1,10 +1,6 @@
 #include "cloud/source.h"
 
-/* A wave is packed while the one before travels. Smaller waves end the upload sooner after the
- * packing, but each costs a driver call. */
-#define SMALLEST_WAVE ((size_t)384 << 10)
-#define LARGEST_WAVE ((size_t)8 << 20)
-#define WAVES 4
+#include "cloud/upload.h"
 
 static gpcl_status refuse_index(gpcl_call *call, size_t place, int32_t index, size_t count) {
   return GPCL_FAIL(
@@ -50,24 +46,6 @@ static gpcl_status gather_on_device(gpcl_call *call, gpcl_source *source) {
   return refuse_index(call, place, index, cloud->count);
 }
 
-static gpcl_status upload_in_waves(gpcl_call *call, gpcl_source *source) {
-  const size_t stride = source->points.layout.stride, count = source->points.count;
-  const size_t wave_bytes = GPCL_MIN(GPCL_MAX(count * stride / WAVES, SMALLEST_WAVE), LARGEST_WAVE);
-  const size_t wave = GPCL_DIVIDE_UP(wave_bytes, stride), room = GPCL_MIN(count, WAVES * wave);
-  uint8_t *staging;
-  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, room * stride, &staging));
-  for (size_t first = 0; first < count; first += wave) {
-    if (first > 0 && first % room == 0)
-      GPCL_TRY(gpcl_wait(call->engine));
-    const size_t points = GPCL_MIN(wave, count - first);
-    uint8_t *packed = staging + first % room * stride;
-    gpcl_pack(call->host->workers, &source->input, source->footprint, first, points, packed);
-    GPCL_TRY(gpcl_transfer(call->engine, GPCL_TO_ENGINE, source->own_copy + first * stride, packed,
-                           points * stride));
-  }
-  return GPCL_OK;
-}
-
 static gpcl_status pack_from_host(gpcl_call *call, gpcl_footprint needed, gpcl_source *source) {
   gpcl_layout *layout = &source->points.layout;
   source->footprint = needed;
@@ -78,8 +56,8 @@ static gpcl_status pack_from_host(gpcl_call *call, gpcl_footprint needed, gpcl_s
     return GPCL_OK;
   GPCL_TRY(take_copy(call, source));
   if (call->engine != call->host)
-    return upload_in_waves(call, source);
-  gpcl_pack(call->host->workers, &source->input, needed, 0, source->points.count, source->own_copy);
+    return gpcl_upload(call, &source->input, needed, source->own_copy);
+  gpcl_pack(call->host->workers, &source->input, needed, source->own_copy);
   return GPCL_OK;
 }
 
@@ -141,7 +119,10 @@ gpcl_status gpcl_add_selection(gpcl_call *call, const gpcl_outputs *outputs, gpc
 
 gpcl_status gpcl_emit_selection(gpcl_call *call, gpcl_source *source, uint32_t *entries,
                                 gpcl_extent extent, const gpcl_outputs *outputs) {
-  const bool picks_on_host = outputs->points && !source->footprint.whole;
+  /* The CPU picks last, too, so that the points are written once, where the caller wants them. */
+  const bool is_callers =
+      call->engine == call->host && source->points.data == source->input.cloud.data;
+  const bool picks_on_host = outputs->points && (is_callers || !source->footprint.whole);
   if (picks_on_host) {
     gpcl_add_picked_points(call, outputs->points, &source->input, entries, extent);
   } else if (outputs->points) {

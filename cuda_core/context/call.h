@@ -33,6 +33,7 @@ typedef struct gpcl_result {
   /* If set, `data` holds indices into this host cloud, and the result is those points. */
   const struct gpcl_input *picked_from;
   void *on_host;
+  void *provided; /* by the array's owner */
   size_t count;
 } gpcl_result;
 
@@ -45,6 +46,10 @@ typedef struct gpcl_call {
   uint32_t *device_count;
 
   gpcl_tally *tally;
+  /* A kernel has been told to write all that is needed of the tally to `tally_mirror`, or else to
+   * `device_count`, which spares the launch that would fetch it. */
+  bool is_mirrored;
+  gpcl_tally *tally_mirror;
   gpcl_result results[GPCL_MOST_RESULTS];
   size_t result_count;
   bool input_overwritten; /* the call can no longer be tried again */
@@ -58,6 +63,9 @@ gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name
 /* A result of the points of a host cloud at `indices`, which are in engine memory. */
 void gpcl_add_picked_points(gpcl_call *call, gpcl_array *array, const struct gpcl_input *input,
                             uint32_t *indices, gpcl_extent extent);
+
+/* For a call whose only counts are the ranking's: has the ranking mirror them, if it can. */
+gpcl_status gpcl_mirror_tally(gpcl_call *call, gpcl_ranking *ranking);
 
 /* Moves the results to where the caller wants them, and ends the call's work. `output` is what
  * goes to `device_count`. `*tally` becomes a host copy, unless the count stays on the device. */

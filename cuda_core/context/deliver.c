@@ -100,10 +100,29 @@ static gpcl_status export_all(gpcl_call *call, gpcl_tally *tally) {
   return gpcl_wait(call->engine);
 }
 
+gpcl_status gpcl_mirror_tally(gpcl_call *call, gpcl_ranking *ranking) {
+  call->is_mirrored = call->engine->table->export_results && !call->engine->portable;
+  for (size_t i = 0; i < call->result_count; i++)
+    call->is_mirrored &= !passes_host(call, &call->results[i]);
+  if (!call->is_mirrored)
+    return GPCL_OK;
+  ranking->count_mirror = call->device_count;
+  if (call->device_count)
+    return GPCL_OK;
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, sizeof(gpcl_tally), &call->tally_mirror));
+  ranking->count_mirror = &call->tally_mirror->buckets;
+  ranking->frame_mirror = &call->tally_mirror->frame;
+  return GPCL_OK;
+}
+
 static gpcl_status fetch_tally(gpcl_call *call, const gpcl_tally **tally) {
   *tally = call->tally;
   if (call->engine == call->host)
     return GPCL_OK;
+  if (call->is_mirrored) {
+    *tally = call->tally_mirror;
+    return gpcl_wait(call->engine);
+  }
   gpcl_tally *copy;
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, sizeof *copy, &copy));
   *tally = copy;
@@ -148,9 +167,18 @@ static gpcl_status download_the_rest(gpcl_call *call) {
   return started ? gpcl_wait(call->engine) : GPCL_OK;
 }
 
+/* NULL unless the caller makes room for a result that would be lent. */
+static void *ask_for_room(const gpcl_result *result) {
+  const gpcl_array *array = result->array;
+  if (!is_lent(result) || !array->provide || array->memory != GPCL_MEMORY_HOST)
+    return NULL;
+  return array->provide(array->owner, result->count);
+}
+
 static gpcl_status pick_points(gpcl_call *call, gpcl_result *result) {
-  void *points = result->array->data;
-  if (is_on_device(result) || !may_write_early(call, result, result->count))
+  const bool in_callers = !is_on_device(result) && may_write_early(call, result, result->count);
+  void *points = in_callers ? result->array->data : result->provided;
+  if (!points)
     GPCL_TRY(gpcl_take(call->host, GPCL_POOL_COPIES, result->count * result->size, &points));
   gpcl_pick_on_host(call->host->workers, result->picked_from, result->on_host, result->count,
                     points);
@@ -164,6 +192,8 @@ static gpcl_status find_destination(gpcl_call *call, const gpcl_result *result, 
   const bool is_pinned = call->engine == call->cuda && !result->picked_from;
   if (!is_lent(result))
     *to = result->array->data;
+  else if (result->provided)
+    *to = result->provided;
   else if (!passes_host(call, result))
     *to = result->data;
   else if (memory == GPCL_MEMORY_HOST || (memory == GPCL_MEMORY_PINNED && is_pinned))
@@ -216,8 +246,9 @@ static gpcl_status hand_over(gpcl_call *call, bool wait) {
 static gpcl_status leave_on_device(gpcl_call *call, gpcl_extent output) {
   for (size_t i = 0; i < call->result_count; i++)
     call->results[i].count = call->results[i].extent.most;
-  GPCL_TRY(gpcl_transfer(call->cuda, GPCL_WITHIN_ENGINE, call->device_count, output.actual,
-                         sizeof *output.actual));
+  if (!call->is_mirrored)
+    GPCL_TRY(gpcl_transfer(call->cuda, GPCL_WITHIN_ENGINE, call->device_count, output.actual,
+                           sizeof *output.actual));
   return hand_over(call, false);
 }
 
@@ -229,9 +260,12 @@ gpcl_status gpcl_deliver(gpcl_call *call, gpcl_extent output, const gpcl_tally *
     call->results[i].count = count_of(call, *tally, call->results[i].extent);
   GPCL_TRY(check_capacities(call));
   GPCL_TRY(download_the_rest(call));
-  for (size_t i = 0; i < call->result_count; i++)
-    if (call->results[i].picked_from)
-      GPCL_TRY(pick_points(call, &call->results[i]));
+  for (size_t i = 0; i < call->result_count; i++) {
+    gpcl_result *result = &call->results[i];
+    result->provided = ask_for_room(result);
+    if (result->picked_from)
+      GPCL_TRY(pick_points(call, result));
+  }
   if (call->device_count) {
     const uint32_t count = count_of(call, *tally, output);
     GPCL_TRY(gpcl_transfer(call->cuda, GPCL_TO_ENGINE, call->device_count, &count, sizeof count));

@@ -129,6 +129,8 @@ gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
                           .bucket_of_point = bucket_of_point,
                           .bucket_count = &call->tally->buckets,
                           .frame = &call->tally->frame};
+  if (!bucket_of_point)
+    GPCL_TRY(gpcl_mirror_tally(call, &ranking));
   if (centroids)
     GPCL_TRY(plan_merge(call, source, options->blank, &ranking));
   if (centroids && !bucket_of_point && has_labels(&source->input.cloud))

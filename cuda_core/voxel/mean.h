@@ -65,16 +65,23 @@ GPCL_RULE uint32_t gpcl_exponent(uint32_t magnitude, uint32_t size) {
   return GPCL_MAX(exponent, 1u);
 }
 
-GPCL_RULE int64_t gpcl_to_fixed_point(uint64_t bits, uint32_t size, uint32_t largest) {
-  const uint32_t fraction_bits = size == 4 ? GPCL_FLOAT_FRACTION_BITS : GPCL_DOUBLE_FRACTION_BITS;
-  const uint32_t guard_bits = size == 4 ? GPCL_FLOAT_GUARD_BITS : GPCL_DOUBLE_GUARD_BITS;
-  const uint64_t unsigned_bits = bits & ~gpcl_sign_bit(size);
-  const uint32_t exponent = gpcl_exponent(gpcl_magnitude(bits, size), size);
-  const uint64_t significand = unsigned_bits - ((uint64_t)(exponent - 1) << fraction_bits);
-  const uint32_t shift = gpcl_exponent(largest, size) - exponent;
-  const int64_t scaled = (int64_t)(significand << guard_bits >> GPCL_MIN(shift, 63u));
-  return bits == unsigned_bits ? scaled : -scaled;
-}
+/* NOLINTBEGIN(bugprone-macro-parentheses): `word` and `whole` are types. */
+#define GPCL_DEFINE_TO_FIXED_POINT(name, word, whole, fraction_bits, guard_bits)                   \
+  GPCL_RULE whole name(word bits, uint32_t largest) {                                              \
+    const uint32_t size = sizeof(word);                                                            \
+    const word unsigned_bits = bits & ~(word)gpcl_sign_bit(size);                                  \
+    const uint32_t exponent = gpcl_exponent(gpcl_magnitude(bits, size), size);                     \
+    const word significand = unsigned_bits - ((word)(exponent - 1) << fraction_bits);              \
+    const uint32_t shift = gpcl_exponent(largest, size) - exponent;                                \
+    const whole scaled = (whole)(significand << guard_bits >> GPCL_MIN(shift, 8 * size - 1));      \
+    return bits == unsigned_bits ? scaled : -scaled;                                               \
+  }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+GPCL_DEFINE_TO_FIXED_POINT(gpcl_float_to_fixed_point, uint32_t, int32_t, GPCL_FLOAT_FRACTION_BITS,
+                           GPCL_FLOAT_GUARD_BITS)
+GPCL_DEFINE_TO_FIXED_POINT(gpcl_double_to_fixed_point, uint64_t, int64_t, GPCL_DOUBLE_FRACTION_BITS,
+                           GPCL_DOUBLE_GUARD_BITS)
 
 /* What one point adds to its voxel's sum. `largest` is the voxel's magnitude, for reals. */
 GPCL_RULE gpcl_sum gpcl_addend(uint64_t bits, gpcl_element element, uint32_t largest) {
@@ -88,8 +95,8 @@ GPCL_RULE gpcl_sum gpcl_addend(uint64_t bits, gpcl_element element, uint32_t lar
     return addend;
   }
   if (element.kind == GPCL_REAL)
-    whole =
-        size == 4 ? gpcl_to_fixed_point(bits, 4, largest) : gpcl_to_fixed_point(bits, 8, largest);
+    whole = size == 4 ? gpcl_float_to_fixed_point((uint32_t)bits, largest)
+                      : gpcl_double_to_fixed_point(bits, largest);
   else if (element.kind == GPCL_SIGNED)
     whole = (int64_t)((bits ^ gpcl_sign_bit(size)) - gpcl_sign_bit(size));
   addend.low = size == 8 ? whole & 0xFFFFFFFF : whole;

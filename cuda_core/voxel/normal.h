@@ -24,7 +24,7 @@ GPCL_RULE void gpcl_normalise(uint32_t bits[3]) {
   int64_t fixed[3];
   uint64_t square = 0;
   for (int axis = 0; axis < 3; axis++) {
-    fixed[axis] = gpcl_to_fixed_point(bits[axis], 4, largest);
+    fixed[axis] = gpcl_float_to_fixed_point(bits[axis], largest);
     square += (uint64_t)(fixed[axis] * fixed[axis]);
   }
   const int64_t length = (int64_t)gpcl_square_root(square), one = 1 << GPCL_FLOAT_UNIT_BITS;

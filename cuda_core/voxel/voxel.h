@@ -13,7 +13,8 @@ gpcl_status gpcl_deliver_voxels(gpcl_call *call, gpcl_source *source,
                                 const gpcl_voxel_options *options, const gpcl_outputs *outputs);
 
 /* Numbers the occupied cells, and sets the tally's `frame` and `buckets`. Unless they are NULL,
- * fills `centroids` with a merged point for each, and `bucket_of_point`. */
+ * fills `centroids` with a merged point for each, and `bucket_of_point`. Without the latter,
+ * the call may add no further result. */
 gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
                              const gpcl_voxel_options *options, uint8_t *centroids,
                              uint32_t *bucket_of_point);

@@ -28,7 +28,8 @@ TEST_P(AnyInput, MayBeEmpty) {
 TEST_P(AnyInput, MayBeEmptyWithNullData) {
   const gpcl_cloud cloud = gpcl_float_cloud(nullptr, 0, 4);
   const gpcl_voxel_options options = voxels(1);
-  gpcl_array points{nullptr, 0, GPCL_MEMORY_HOST, 99};
+  gpcl_array points{};
+  points.count = 99;
   gpcl_outputs outputs{};
   outputs.points = &points;
   ASSERT_EQ(gpcl_voxel_grid(context(), &cloud, &options, &outputs), GPCL_OK);

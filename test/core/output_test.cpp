@@ -82,7 +82,8 @@ TEST_P(AnyOutput, MayBeTheNextCallsInputWhenLent) {
     // Each step reorders or moves points, and the later ones need more scratch than the first.
     for (const Step &step : std::vector<Step>{limits_on("z", -1, 2), voxels(0.01), kPose,
                                               voxels(0.5, GPCL_POLICY_UNIFORM), voxels(2)}) {
-      gpcl_array points{nullptr, 0, memory, 0};
+      gpcl_array points{};
+      points.memory = memory;
       gpcl_outputs outputs{};
       outputs.points = &points;
       ASSERT_EQ(gpcl_run_chain(fresh.get(), &view, &step.step, 1, &outputs), GPCL_OK)
@@ -94,6 +95,40 @@ TEST_P(AnyOutput, MayBeTheNextCallsInputWhenLent) {
       view.memory = memory;
     }
   }
+}
+
+struct Container {
+  static void *provide(void *owner, size_t count) {
+    auto *self = static_cast<Container *>(owner);
+    self->requests.push_back(count);
+    self->bytes.resize(count * self->stride);
+    return self->declines ? nullptr : self->bytes.data();
+  }
+
+  size_t stride;
+  bool declines;
+  Bytes bytes;
+  std::vector<size_t> requests;
+};
+
+TEST_P(AnyOutput, GoesToTheRoomThatItsOwnerProvides) {
+  const Cloud cloud = scan(velodyne22(), 3000);
+  const gpcl_cloud view = cloud.view();
+  for (const Step &step :
+       std::vector<Step>{limits_on("z", -1, 2), kPose, voxels(0.5), voxels(0.5, GPCL_POLICY_FIRST)})
+    for (const bool declines : {false, true}) {
+      const Bytes expected = attempt(chain({step}), cloud).arrays.at("points");
+      Container container{view.stride, declines, {}, {}};
+      gpcl_array points{};
+      points.provide = Container::provide;
+      points.owner = &container;
+      gpcl_outputs outputs{};
+      outputs.points = &points;
+      ASSERT_EQ(gpcl_run_chain(context(), &view, &step.step, 1, &outputs), GPCL_OK);
+      EXPECT_EQ(container.requests, std::vector<size_t>{expected.size() / view.stride});
+      EXPECT_EQ(points.data == container.bytes.data(), !declines);
+      EXPECT_TRUE(read_memory(points.data, points.memory, points.count * view.stride) == expected);
+    }
 }
 
 TEST_P(AnyOutput, MayBeTheNextCallsIndicesWhenLent) {

@@ -188,6 +188,11 @@ typedef struct gpcl_array {
   size_t capacity;
   gpcl_memory memory;
   size_t count; /* set by the call */
+  /* Optional, for host memory with `capacity` 0: spares a growable container its
+   * copy. Called at most once, on the caller's thread, when the count is known. It
+   * returns room for that many elements, apart from the input; or NULL, to be lent. */
+  void *(*provide)(void *owner, size_t count);
+  void *owner;
 } gpcl_array;
 
 /* ---- Clouds ------------------------------------------------------------- */

@@ -15,9 +15,11 @@
 #define GPCL_RANK_BLOCKS_PER_SM 2u
 #define GPCL_FEWEST_TILES 32u
 
-/* A bitmap has this many bits for each point, so each level settles at least 6 bits of the key. */
+/* A bitmap has 64 bits for each point, or 32 once clearing it costs more than another level. So
+ * each level settles at least 5 bits of the key. */
 #define GPCL_BITMAP_BITS_PER_POINT 64u
 #define GPCL_FEWEST_BITMAP_BITS (1u << 21)
+#define GPCL_MOST_GENEROUS_BITMAP_BITS (1u << 24)
 #define GPCL_MOST_BITMAP_BITS (1u << 31)
 /* One 16-byte load; each has the count of the bits before it. */
 #define GPCL_LINE_BITS 128u
@@ -47,6 +49,17 @@ typedef struct gpcl_voxel_head {
   uint32_t member; /* any one of its points */
 } gpcl_voxel_head;
 
+/* The plain kernel averages x, y, z and at most one more float. Its record is four sums, the last
+ * of which counts the points if there is no fourth value. */
+#define GPCL_PLAIN_VALUES 4
+
+typedef struct gpcl_plain_voxels {
+  uint32_t *samples; /* the values of any one point of each voxel */
+  uint32_t *heads;   /* only with a fourth value: each voxel's count, and that value's magnitude */
+  uint32_t source[GPCL_PLAIN_VALUES]; /* offsets */
+  uint32_t target[GPCL_PLAIN_VALUES];
+} gpcl_plain_voxels;
+
 typedef struct gpcl_rank_args {
   const uint8_t *points;
   const uint8_t *markers;
@@ -54,10 +67,14 @@ typedef struct gpcl_rank_args {
   gpcl_level_totals *totals;
   uint32_t *bitmaps; /* two, for even and odd levels */
   uint32_t *bits_before;
-  uint32_t *places; /* each point's bit in the current level; at the end, its bucket */
+  uint32_t *places;    /* each point's bit in the current level; at the end, its bucket */
+  uint32_t *key_words; /* the low word of each point's key, for the levels after the first */
   uint32_t *bucket_count;
   gpcl_frame *frame;
+  uint32_t *count_mirror; /* may be NULL, as may the next */
+  gpcl_frame *frame_mirror;
   uint8_t *records;
+  gpcl_plain_voxels plain;
   gpcl_merge_plan plan;
   gpcl_lattice lattice;
   gpcl_layout layout;

@@ -4,6 +4,7 @@
 #include "lists/cuda_entries.cuh"
 #include "lists/groups.h"
 #include "voxel/merge_cuda.cuh"
+#include "voxel/merge_plain_cuda.cuh"
 
 #define ITEM_KERNEL(name, buffers)                                                                 \
   GPCL_ENTRY(GPCL_GROUP_SIZE)                                                                      \
@@ -23,11 +24,11 @@ GPCL_KERNELS(ITEM_KERNEL)
 GPCL_GROUP_KERNELS(GROUP_KERNEL)
 
 GPCL_ENTRY(GPCL_RANK_THREADS, GPCL_RANK_BLOCKS_PER_SM) rank_plain(const gpcl_rank_args args) {
-  gpcl_rank_and_merge(args, true);
+  gpcl_rank_and_merge_plain(args);
 }
 
 GPCL_ENTRY(GPCL_RANK_THREADS, GPCL_RANK_BLOCKS_PER_SM) rank_any(const gpcl_rank_args args) {
-  gpcl_rank_and_merge(args, false);
+  gpcl_rank_and_merge_any(&args);
 }
 
 /* Writes results to pinned host memory, as many as the device's own counts say. Bound by the bus,

@@ -32,6 +32,27 @@ GPCL_RULE gpcl_schedule gpcl_join_phases(gpcl_phase_state *state, uint32_t tiles
   return schedule;
 }
 
+/* What the block wrote before this is seen by whoever waits for the count. */
+GPCL_RULE void gpcl_count_finished(uint32_t *finished) {
+#if __CUDA_ARCH__ >= 700
+  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(finished) : "memory");
+#else
+  __threadfence();
+  atomicAdd(finished, 1);
+#endif
+}
+
+GPCL_RULE void gpcl_await_finished(const uint32_t *finished, uint32_t count) {
+#if __CUDA_ARCH__ >= 700
+  for (uint32_t seen = 0; seen < count;)
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(finished) : "memory");
+#else
+  while (*(const volatile uint32_t *)finished < count) {
+  }
+  __threadfence();
+#endif
+}
+
 /* True with another tile of this phase to do. False at its end: then all that the phase wrote can
  * be read, unless it is the `last`, which nobody waits for. */
 GPCL_RULE bool gpcl_next_tile(gpcl_schedule *schedule, bool last) {
@@ -40,17 +61,12 @@ GPCL_RULE bool gpcl_next_tile(gpcl_schedule *schedule, bool last) {
     __syncthreads();
     if (threadIdx.x == 0) {
       uint32_t ticket = schedule->ticket;
-      if (schedule->working && !last) {
-        __threadfence();
-        atomicAdd(schedule->state->finished, 1);
-      }
+      if (schedule->working && !last)
+        gpcl_count_finished(schedule->state->finished);
       if (schedule->working)
         ticket = atomicAdd(schedule->state->tickets, 1);
-      if (ticket >= schedule->phase_end && !last) {
-        while (*(volatile uint32_t *)schedule->state->finished < schedule->phase_end) {
-        }
-        __threadfence();
-      }
+      if (ticket >= schedule->phase_end && !last)
+        gpcl_await_finished(schedule->state->finished, schedule->phase_end);
       shared_ticket = ticket;
     }
     __syncthreads();
@@ -81,6 +97,15 @@ GPCL_RULE gpcl_tile_span gpcl_share_of(const gpcl_schedule *schedule, uint32_t c
 
 #define GPCL_FOR_ITEMS(i, span)                                                                    \
   for (uint32_t i = (span).begin + threadIdx.x; i < (span).end; i += GPCL_RANK_THREADS)
+
+/* Starts fetching the item that this thread will want two turns from now. */
+GPCL_RULE void gpcl_fetch_ahead(const void *items, uint32_t size, uint32_t i, gpcl_tile_span span) {
+  const uint32_t later = i + 2 * GPCL_RANK_THREADS;
+  if (later < span.end)
+    asm volatile("prefetch.global.L2 [%0];"
+                 :
+                 : "l"((const uint8_t *)items + (uint64_t)later * size));
+}
 
 GPCL_RULE void gpcl_leave_phases(const gpcl_schedule *schedule) {
   gpcl_phase_state *state = schedule->state;

@@ -14,20 +14,41 @@ static void lay_out_record(const gpcl_ranking *ranking, gpcl_rank_args *args) {
   args->record_size = GPCL_DIVIDE_UP(sums + magnitudes, 8) * 8;
 }
 
-/* True if every number that the kernel touches is an aligned float. */
+/* True for aligned floats: x, y and z scaled by their cell, and at most one more. */
 static bool is_plain(const gpcl_ranking *ranking) {
   const gpcl_layout *layout = &ranking->points->layout;
   const gpcl_merge_plan *plan = &ranking->plan;
   uintptr_t addresses = (uintptr_t)ranking->points->data | layout->stride | layout->offset[0] |
                         layout->offset[1] | layout->offset[2] | (uintptr_t)plan->centroids |
                         plan->stride;
-  bool floats = !gpcl_has_doubles(layout) && plan->value_count <= GPCL_SHARED_VALUES;
-  for (uint32_t i = 0; i < plan->value_count; i++) {
+  bool suits = !gpcl_has_doubles(layout) && plan->value_count <= GPCL_PLAIN_VALUES;
+  for (uint32_t i = 0; i < plan->value_count && suits; i++) {
     const gpcl_value *value = &ranking->host_values[i];
     addresses |= value->source.offset | value->target;
-    floats &= value->source.size == 4 && value->source.kind == GPCL_REAL;
+    suits = value->source.size == 4 && value->scale == (i < 3 ? i : GPCL_SCALE_BY_LARGEST);
   }
-  return floats && addresses % sizeof(float) == 0;
+  return suits && addresses % sizeof(float) == 0;
+}
+
+static gpcl_status lay_out_plain_voxels(gpcl_engine *engine, const gpcl_ranking *ranking,
+                                        gpcl_rank_args *args) {
+  const size_t count = args->count;
+  args->record_size = GPCL_PLAIN_VALUES * sizeof(int64_t);
+  for (uint32_t i = 0; i < ranking->plan.value_count; i++) {
+    args->plain.source[i] = ranking->host_values[i].source.offset;
+    args->plain.target[i] = ranking->host_values[i].target;
+  }
+  if (ranking->plan.value_count == GPCL_PLAIN_VALUES)
+    GPCL_TRY(GPCL_SCRATCH(engine, 2 * count, &args->plain.heads));
+  return GPCL_SCRATCH(engine, GPCL_PLAIN_VALUES * count, &args->plain.samples);
+}
+
+static uint32_t count_bitmap_lines(uint64_t points) {
+  const uint64_t wanted = points * GPCL_BITMAP_BITS_PER_POINT;
+  const uint64_t generous =
+      GPCL_MIN(GPCL_MAX(wanted, GPCL_FEWEST_BITMAP_BITS), GPCL_MOST_GENEROUS_BITMAP_BITS);
+  return (uint32_t)(GPCL_MIN(GPCL_MAX(generous, wanted / 2), GPCL_MOST_BITMAP_BITS) /
+                    GPCL_LINE_BITS);
 }
 
 static uint32_t count_tiles(const gpcl_cuda_device *device, uint32_t points) {
@@ -39,8 +60,7 @@ static uint32_t count_tiles(const gpcl_cuda_device *device, uint32_t points) {
 gpcl_status gpcl_cuda_rank_cells(gpcl_engine *engine, const gpcl_ranking *ranking) {
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
   const gpcl_points *points = ranking->points;
-  const uint64_t bits =
-      GPCL_MAX((uint64_t)points->count * GPCL_BITMAP_BITS_PER_POINT, GPCL_FEWEST_BITMAP_BITS);
+  const bool plain = is_plain(ranking);
   gpcl_rank_args args = {.points = points->data,
                          .markers = points->markers,
                          .state = cuda->phase_state,
@@ -52,21 +72,27 @@ gpcl_status gpcl_cuda_rank_cells(gpcl_engine *engine, const gpcl_ranking *rankin
                          .layout = points->layout,
                          .count = points->count,
                          .tiles = count_tiles(cuda->device, points->count),
-                         .bitmap_lines =
-                             (uint32_t)(GPCL_MIN(bits, GPCL_MOST_BITMAP_BITS) / GPCL_LINE_BITS),
+                         .count_mirror = ranking->count_mirror,
+                         .frame_mirror = ranking->frame_mirror,
+                         .bitmap_lines = count_bitmap_lines(points->count),
+
                          .names_buckets = ranking->bucket_of_point != NULL};
   if (ranking->plan.centroids) {
-    lay_out_record(ranking, &args);
+    if (plain)
+      GPCL_TRY(lay_out_plain_voxels(engine, ranking, &args));
+    else
+      lay_out_record(ranking, &args);
     GPCL_TRY(GPCL_SCRATCH(engine, (size_t)points->count * args.record_size, &args.records));
   }
   GPCL_TRY(GPCL_SCRATCH(engine, 2 * args.bitmap_lines * (GPCL_LINE_BITS / 32), &args.bitmaps));
   if (!args.places)
     GPCL_TRY(GPCL_SCRATCH(engine, points->count, &args.places));
+  GPCL_TRY(GPCL_SCRATCH(engine, points->count, &args.key_words));
   GPCL_TRY(GPCL_SCRATCH(engine, args.bitmap_lines, &args.bits_before));
   GPCL_TRY(GPCL_SCRATCH(engine, 1, &args.totals));
-  const int kernel = is_plain(ranking) ? GPCL_KERNEL_rank_plain : GPCL_KERNEL_rank_any;
-  return GPCL_CUDA_CALL(cuda, cuLaunchKernel, cuda->device->kernels[kernel], args.tiles, 1, 1,
-                        GPCL_RANK_THREADS, 1, 1, 0, cuda->stream, (void *[]){&args}, NULL);
+  const gpcl_launch_shape shape = {.blocks = args.tiles, .threads = GPCL_RANK_THREADS};
+  return plain ? GPCL_LAUNCH_CUDA(engine, rank_plain, shape, &args)
+               : GPCL_LAUNCH_CUDA(engine, rank_any, shape, &args);
 }
 
 gpcl_status gpcl_cuda_export_results(gpcl_engine *engine, const gpcl_export *exports,
@@ -87,7 +113,7 @@ gpcl_status gpcl_cuda_export_results(gpcl_engine *engine, const gpcl_export *exp
   }
   const uint32_t wanted = GPCL_DIVIDE_UP(most_bytes, GPCL_EXPORT_THREADS * 16);
   const uint32_t blocks = GPCL_MIN(wanted, (uint32_t)cuda->device->multiprocessors);
-  return GPCL_CUDA_CALL(cuda, cuLaunchKernel, cuda->device->kernels[GPCL_KERNEL_export_results],
-                        blocks, (unsigned)count, 1, GPCL_EXPORT_THREADS, 1, 1, 0, cuda->stream,
-                        (void *[]){&args}, NULL);
+  const gpcl_launch_shape shape = {
+      .blocks = blocks, .threads = GPCL_EXPORT_THREADS, .rows = (uint32_t)count};
+  return GPCL_LAUNCH_CUDA(engine, export_results, shape, &args);
 }
