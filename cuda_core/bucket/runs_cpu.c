@@ -37,22 +37,42 @@ static void count_runs(void *argument, size_t part, size_t begin, size_t end) {
   job->runs[part + 1] = runs;
 }
 
-/* Every point stores its run as it is so far, which needs no branch. */
+/* Lists the first entry of each run in a whole stretch, and returns the end of the list. */
+GPCL_RULE uint32_t *list_starts(const uint32_t *keys, uint32_t first, uint32_t *starts) {
+  uint32_t bits = 1;
+  GPCL_UNROLL
+  for (uint32_t j = 1; j < LONGEST_RUN; j += GPCL_LANES) {
+    const uint32_t at = GPCL_MIN(j, LONGEST_RUN - GPCL_LANES);
+    gpcl_ints here, before;
+    memcpy(&here, keys + first + at, sizeof here);
+    memcpy(&before, keys + first + at - 1, sizeof before);
+    bits |= gpcl_lane_bits(here != before) << at;
+  }
+  GPCL_UNROLL
+  for (uint32_t j = 0; j < LONGEST_RUN; j += GPCL_LANES)
+    starts = gpcl_list_lanes(starts, first + j, bits >> j);
+  return starts;
+}
+
 static void list_runs(void *argument, size_t part, size_t begin, size_t end) {
+  enum { BATCH = 32 * LONGEST_RUN };
   const runs_job *job = argument;
   const gpcl_pairs pairs = job->pairs;
-  size_t place = job->runs[part];
-  for (uint32_t first = (uint32_t)begin * LONGEST_RUN; first < end * LONGEST_RUN;
-       first += LONGEST_RUN, place++) {
-    const uint32_t stop = GPCL_MIN(first + LONGEST_RUN, pairs.count);
-    uint32_t before = pairs.keys[first], run = (first << LENGTH_BITS) - 1;
-    GPCL_UNROLL
-    for (uint32_t i = first; i < stop; i++) {
-      const uint32_t key = pairs.keys[i], differs = key != before;
-      place += differs;
-      run = ((run + 1) & (differs - 1)) | (i << LENGTH_BITS & -differs);
-      pairs.spare_keys[place] = before = key;
-      pairs.spare_values[place] = run;
+  const uint32_t last = GPCL_MIN((uint32_t)end * LONGEST_RUN, pairs.count);
+  uint32_t starts[BATCH + 1], place = job->runs[part];
+  for (uint32_t i = (uint32_t)begin * LONGEST_RUN; i < last;) {
+    const uint32_t stop = GPCL_MIN(i + BATCH, last);
+    uint32_t *next = starts;
+    for (; i + LONGEST_RUN <= stop; i += LONGEST_RUN)
+      next = list_starts(pairs.keys, i, next);
+    for (; i < stop; i++) {
+      *next = i;
+      next += i % LONGEST_RUN == 0 || pairs.keys[i] != pairs.keys[i - 1];
+    }
+    *next = stop;
+    for (const uint32_t *start = starts; start < next; start++, place++) {
+      pairs.spare_keys[place] = pairs.keys[*start];
+      pairs.spare_values[place] = *start << LENGTH_BITS | (start[1] - start[0] - 1);
     }
   }
 }

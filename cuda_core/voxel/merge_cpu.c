@@ -61,13 +61,15 @@ GPCL_RULE void merge_column(const batch *some, gpcl_value value, uint16_t size, 
   uint8_t *target = some->centroids + value.target;
   uint32_t bits[BATCH_POINTS], largest[BATCH_POINTS];
   int64_t sum_before[BATCH_POINTS + 1];
-  for (uint32_t i = 0, k = 0, most = 0; i < some->points; k += some->ends[i++]) {
+  for (uint32_t i = 0, most = 0; i < some->points; i++) {
     bits[i] = (uint32_t)gpcl_load(column + some->order[i] * stride, size);
     if (kind == GPCL_REAL) {
-      largest[k] = GPCL_MAX(most, gpcl_magnitude(bits[i], size));
-      most = largest[k] & (some->ends[i] - 1u);
+      largest[i] = GPCL_MAX(most, gpcl_magnitude(bits[i], size));
+      most = largest[i] & (some->ends[i] - 1u);
     }
   }
+  for (uint32_t k = 0; kind == GPCL_REAL && k < some->buckets; k++)
+    largest[k] = largest[some->begin[k + 1] - 1];
   int64_t sum = sum_before[0] = 0;
   for (uint32_t i = 0, k = 0; i < some->points; k += some->ends[i++]) {
     sum += gpcl_addend(bits[i], element, kind == GPCL_REAL ? largest[k] : 0).low;
@@ -137,23 +139,23 @@ static bool merge_positions(const batch *some) {
     return false;
 
   position_sum sum = {{0}, {0}}, through[BATCH_POINTS];
-  if (buckets == 1) {
-    for (uint32_t i = 0; i < points; i++)
-      add_position(read_position(xyz + order[i] * stride), to_fixed[0], &sum);
-    through[0] = sum;
-  } else {
-    for (size_t i = 0, k = 0; i < points; k += some->ends[i++]) {
-      add_position(read_position(xyz + order[i] * stride), to_fixed[k], &sum);
-      through[k] = sum;
-    }
+  for (uint32_t i = BATCH_POINTS; i < points; i++) /* of a bucket that is a batch by itself */
+    add_position(read_position(xyz + order[i] * stride), to_fixed[0], &sum);
+  const size_t ahead = *args->placed - (order - args->order) - points >= BATCH_POINTS ? points : 0;
+  for (size_t i = 0, k = 0; i < GPCL_MIN(points, BATCH_POINTS); k += some->ends[i++]) {
+    __builtin_prefetch(xyz + order[i + ahead] * stride); /* for the next batch */
+    add_position(read_position(xyz + order[i] * stride), to_fixed[k], &sum);
+    through[i] = sum;
   }
 
   position_sum before = {{0}, {0}};
   uint8_t *target = some->centroids + args->plan.values[0].target;
-  for (uint32_t k = 0; k < buckets; before = through[k++]) {
+  for (uint32_t k = 0; k < buckets; k++) {
+    sum = through[GPCL_MIN(some->begin[k + 1], BATCH_POINTS) - 1];
     const uint32_t count = some->begin[k + 1] - some->begin[k];
-    const gpcl_ints quotient = gpcl_truncate_pairs((through[k].xy - before.xy) / (double)count,
-                                                   (through[k].z - before.z) / (double)count);
+    const gpcl_ints quotient = gpcl_truncate_pairs((sum.xy - before.xy) / (double)count,
+                                                   (sum.z - before.z) / (double)count);
+    before = sum;
     const gpcl_words from_fixed =
         (2 * GPCL_FLOAT_BIAS << GPCL_FLOAT_FRACTION_BITS) - (gpcl_words)to_fixed[k];
     const gpcl_floats mean =

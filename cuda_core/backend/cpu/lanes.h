@@ -79,6 +79,27 @@ GPCL_RULE void gpcl_write_markers(uint8_t *markers, uint32_t i, gpcl_ints lanes)
 #endif
 }
 
+/* A bit for each lane of a mask. */
+GPCL_RULE uint32_t gpcl_lane_bits(gpcl_ints mask) {
+#if defined(__SSE2__)
+  return (uint32_t)_mm_movemask_ps((__m128)mask);
+#else
+  return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
+#endif
+}
+
+/* Lists `first` plus the number of each of the low four bits that is set, and returns the end of
+ * the list. It writes four entries whatever their count, which needs no branch. */
+GPCL_RULE uint32_t *gpcl_list_lanes(uint32_t *list, uint32_t first, uint32_t bits) {
+  static const gpcl_words set_bits[16] = {
+      {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+      {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+  const uint64_t bit_counts = 0x4332322132212110;
+  const gpcl_words entries = first + set_bits[bits % 16];
+  memcpy(list, &entries, sizeof entries);
+  return list + (bit_counts >> bits % 16 * 4) % 16;
+}
+
 GPCL_RULE gpcl_ints gpcl_choose(gpcl_ints mask, gpcl_ints yes, gpcl_ints no) {
   return (mask & yes) | (~mask & no);
 }

@@ -46,29 +46,56 @@ typedef struct sort_job {
   uint32_t digits;
 } sort_job;
 
+/* These loops load several items before they store any. Where a processor must know the address of
+ * each store before it starts a later load, as in many sandboxes, that doubles their speed. */
+#define GROUP 4
+
 static void count_digits(void *argument, size_t part, size_t begin, size_t end) {
   const sort_job job = *(const sort_job *)argument;
+  const uint32_t *keys = job.pairs.keys, mask = job.digits - 1;
   uint32_t *counts = job.places + part * job.digits;
   memset(counts, 0, job.digits * sizeof *counts);
-  /* Neighbours mostly share a digit, and would each wait for the last one's store: count from two
+  /* Neighbours often share a digit, and would each wait for the last one's store: count from
    * distant places in turn. */
-  const size_t half = (end - begin) / 2;
-  for (size_t i = begin; i < begin + half; i++) {
-    counts[job.pairs.keys[i] >> job.shift & (job.digits - 1)]++;
-    counts[job.pairs.keys[i + half] >> job.shift & (job.digits - 1)]++;
+  const size_t apart = (end - begin) / GROUP;
+  for (size_t i = begin; i < begin + apart; i++) {
+    uint32_t digits[GROUP];
+    GPCL_UNROLL
+    for (size_t j = 0; j < GROUP; j++)
+      digits[j] = keys[i + j * apart] >> job.shift & mask;
+    GPCL_UNROLL
+    for (size_t j = 0; j < GROUP; j++)
+      counts[digits[j]]++;
   }
-  if ((end - begin) % 2)
-    counts[job.pairs.keys[end - 1] >> job.shift & (job.digits - 1)]++;
+  for (size_t i = begin + GROUP * apart; i < end; i++)
+    counts[keys[i] >> job.shift & mask]++;
+}
+
+GPCL_RULE void place_group(const sort_job *job, uint32_t *places, size_t first, size_t count) {
+  uint32_t keys[GROUP], values[GROUP], to[GROUP];
+  GPCL_UNROLL
+  for (size_t j = 0; j < count; j++) {
+    keys[j] = job->pairs.keys[first + j];
+    values[j] = job->pairs.values[first + j];
+  }
+  GPCL_UNROLL
+  for (size_t j = 0; j < count; j++)
+    to[j] = places[keys[j] >> job->shift & (job->digits - 1)]++;
+  GPCL_UNROLL
+  for (size_t j = 0; j < count; j++) {
+    job->pairs.spare_keys[to[j]] = keys[j];
+    job->pairs.spare_values[to[j]] = values[j];
+  }
 }
 
 static void place_by_digit(void *argument, size_t part, size_t begin, size_t end) {
   const sort_job job = *(const sort_job *)argument;
   uint32_t *places = job.places + part * job.digits;
-  for (size_t i = begin; i < end; i++) {
-    const uint32_t key = job.pairs.keys[i], place = places[key >> job.shift & (job.digits - 1)]++;
-    job.pairs.spare_keys[place] = key;
-    job.pairs.spare_values[place] = job.pairs.values[i];
-  }
+  size_t i = begin;
+  for (; i + GROUP <= end; i += GROUP)
+    place_group(&job, places, i, GROUP);
+  for (; i < end; i++)
+    place_group(&job, places, i, 1);
 }
 
 static void turn_counts_into_places(const sort_job *job, size_t parts) {
@@ -143,7 +170,7 @@ static void count_listed(void *argument, size_t part, size_t begin, size_t end) 
 }
 
 /* A bit for each of the eight markers from `i` on. */
-static uint32_t listed_bits(const gpcl_compaction *compaction, size_t i) {
+GPCL_RULE uint32_t listed_bits(const gpcl_compaction *compaction, size_t i) {
   const uint64_t each_byte = 0x0101010101010101, low_bits = 0x7F * each_byte;
   const uint64_t masked =
       gpcl_load(compaction->markers + i, 8) & (uint8_t)compaction->mask * each_byte;
@@ -153,25 +180,19 @@ static uint32_t listed_bits(const gpcl_compaction *compaction, size_t i) {
 
 /* Stores every candidate and moves on only past the listed ones, which needs no branch. */
 static void list_entries(void *argument, size_t part, size_t begin, size_t end) {
-  static const gpcl_words set_bits[16] = {
-      {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
-      {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-  static const uint8_t bit_count[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
   const compact_job *job = argument;
   const gpcl_compaction compaction = job->compaction;
-  const uint32_t stop = job->first[part + 1];
-  uint32_t i = (uint32_t)begin, place = job->first[part];
-  for (; i + 8 <= end && place + 8 <= stop; i += 8) {
-    const uint32_t bits = listed_bits(&compaction, i);
-    const gpcl_words low = i + set_bits[bits % 16], high = i + 4 + set_bits[bits / 16];
-    memcpy(compaction.entries + place, &low, sizeof low);
-    place += bit_count[bits % 16];
-    memcpy(compaction.entries + place, &high, sizeof high);
-    place += bit_count[bits / 16];
+  uint32_t i = (uint32_t)begin, *next = compaction.entries + job->first[part];
+  const uint32_t *stop = compaction.entries + job->first[part + 1];
+  for (; i + 16 <= end && stop - next >= 16; i += 16) {
+    const uint32_t bits = listed_bits(&compaction, i) | listed_bits(&compaction, i + 8) << 8;
+    GPCL_UNROLL
+    for (uint32_t j = 0; bits && j < 16; j += GPCL_LANES)
+      next = gpcl_list_lanes(next, i + j, bits >> j);
   }
-  for (; place < stop; i++) {
-    compaction.entries[place] = i;
-    place += is_listed(&compaction, i);
+  for (; next < stop; i++) {
+    *next = i;
+    next += is_listed(&compaction, i);
   }
 }
 
