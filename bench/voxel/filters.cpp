@@ -118,6 +118,7 @@ Call cropBox(Maker maker, const Points &points) {
 
 void useThreads(int threads) {
   setenv("GPCL_THREADS", std::to_string(threads).c_str(), 1);
+  gpcl::setScratchCap(0); // the default is too small to keep the largest clouds' memory
   gpcl::releaseContexts();
 }
 

@@ -1,4 +1,4 @@
-// gpcl_bench SCAN [TABLE...]: prints the tables of docs/benchmarks.md for one scan.
+// voxel_bench SCAN [TABLE...]: prints the tables of docs/benchmarks.md for one scan.
 #include "tables.h"
 
 #include <gpcl/gpcl.h>
@@ -27,7 +27,7 @@ bool isTable(const std::string &name) {
 }
 
 int printUsage() {
-  (void)std::fprintf(stderr, "usage: gpcl_bench SCAN [TABLE...]\ntables, all by default:");
+  (void)std::fprintf(stderr, "usage: voxel_bench SCAN [TABLE...]\ntables, all by default:");
   for (const Table &table : kTables)
     (void)std::fprintf(stderr, " %s", table.name);
   (void)std::fprintf(stderr, "\n");
@@ -61,6 +61,6 @@ int main(int argc, char **argv) try {
   printHardware();
   return 0;
 } catch (const std::exception &failure) {
-  (void)std::fprintf(stderr, "gpcl_bench: %s\n", failure.what());
+  (void)std::fprintf(stderr, "voxel_bench: %s\n", failure.what());
   return 1;
 }

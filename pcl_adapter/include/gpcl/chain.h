@@ -83,7 +83,8 @@ public:
     using Layout = detail::Layout<Cloud>;
     return attempt([&](detail::Workspace &workspace) {
       const gpcl_cloud cloud = Layout::view(input, detail::Merged::kAllFields, workspace);
-      Layout::assign(input, run(workspace, cloud, Layout::blank()), output);
+      auto room = Layout::room(input, output);
+      Layout::assign(input, run(workspace, cloud, Layout::blank(), room.array()), output);
       if (std::any_of(steps_.begin(), steps_.end(), dropsNonFinite))
         output.is_dense = true;
     });
@@ -154,11 +155,11 @@ private:
     return view;
   }
 
-  gpcl_array run(detail::Workspace &workspace, const gpcl_cloud &cloud, const void *blank) {
+  gpcl_array run(detail::Workspace &workspace, const gpcl_cloud &cloud, const void *blank,
+                 gpcl_array points) {
     views_.clear();
     for (Step &step : steps_)
       views_.push_back(viewOf(step, cloud, blank));
-    gpcl_array points{};
     gpcl_outputs outputs{};
     outputs.points = &points;
     workspace.check(

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpcl/detail/fields.h>
+#include <gpcl/detail/room.h>
 #include <gpcl/detail/workspace.h>
 #include <gpcl/gpcl.h>
 
@@ -77,10 +78,13 @@ struct Layout {
 
   static void *bytes(Message &message) { return message.data.data(); }
 
+  static Room<decltype(Message::data)> room(const Message &input, Message &output) {
+    return {&output == &input ? nullptr : &output.data, input.point_step};
+  }
+
   // Makes `output` one row of `points`, described as `input` is.
   static void assign(const Message &input, const gpcl_array &points, Message &output) {
-    const auto *first = static_cast<const std::uint8_t *>(points.data);
-    output.data.assign(first, first + points.count * input.point_step);
+    assignElements(points.data, points.count * input.point_step, output.data);
     describe(input, points.count, input.point_step, output);
   }
 

@@ -105,7 +105,8 @@ template <template <typename> class PclFilter, typename PointT>
 void runSelection(Workspace &workspace, PclFilter<PointT> &filter, CloudOf<PointT> &output) {
   if (filter.getKeepOrganized())
     return runKeepingOrganized(workspace, filter, output);
-  gpcl_array points{};
+  auto room = Layout<CloudOf<PointT>>::room(*FilterAccess<PointT>::input(filter), output);
+  gpcl_array points = room.array();
   gpcl_outputs outputs{};
   outputs.points = &points;
   runTest(workspace, filter, outputs);

@@ -90,10 +90,12 @@ struct Layout<pcl::PointCloud<PointT>> {
 
   static void *bytes(Cloud &cloud) { return cloud.points.data(); }
 
-  // One copy: resizing first would write every new point twice.
+  static Room<typename Cloud::VectorType> room(const Cloud &input, Cloud &output) {
+    return {&output == &input ? nullptr : &output.points, 1};
+  }
+
   static void assign(const Cloud &input, const gpcl_array &points, Cloud &output) {
-    const auto *first = static_cast<const PointT *>(points.data);
-    output.points.assign(first, first + points.count);
+    assignElements(points.data, points.count, output.points);
     output.header = input.header;
     output.sensor_origin_ = input.sensor_origin_;
     output.sensor_orientation_ = input.sensor_orientation_;

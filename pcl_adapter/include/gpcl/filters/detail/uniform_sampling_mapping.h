@@ -33,6 +33,13 @@ struct UniformSamplingAccess : pcl::UniformSampling<PointT> {
   }
 };
 
+inline gpcl_array hostArray(void *data, std::size_t count) {
+  gpcl_array array{};
+  array.data = data;
+  array.count = count;
+  return array;
+}
+
 // The input points that are not `samples`, in input order. A sample given twice is listed once.
 inline gpcl_array listOthers(Workspace &workspace, const gpcl_cloud &cloud,
                              const gpcl_array &samples) {
@@ -47,7 +54,7 @@ inline gpcl_array listOthers(Workspace &workspace, const gpcl_cloud &cloud,
     if (!std::exchange(is_sample[index], 0))
       workspace.indices.push_back(index);
   }
-  return {workspace.indices.data(), 0, GPCL_MEMORY_HOST, workspace.indices.size()};
+  return hostArray(workspace.indices.data(), workspace.indices.size());
 }
 
 inline gpcl_array gatherPoints(Workspace &workspace, const gpcl_cloud &cloud,
@@ -59,7 +66,7 @@ inline gpcl_array gatherPoints(Workspace &workspace, const gpcl_cloud &cloud,
     std::memcpy(&workspace.bytes[i * cloud.stride],
                 static_cast<const std::uint8_t *>(cloud.data) + offset, cloud.stride);
   }
-  return {workspace.bytes.data(), 0, GPCL_MEMORY_HOST, indices.count};
+  return hostArray(workspace.bytes.data(), indices.count);
 }
 
 // A voxel grid lists only what it keeps; `removed` and `negative` need the rest.

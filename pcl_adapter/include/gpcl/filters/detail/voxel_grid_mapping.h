@@ -56,7 +56,10 @@ void runVoxelGrid(Workspace &workspace, pcl::VoxelGrid<PointT> &filter, gpcl_pol
   const std::string field = filter.getFilterFieldName();
   const gpcl_voxel_options options = voxelOptions(filter, policy, field);
 
-  gpcl_array points{}, cells{};
+  auto room = Layout<CloudOf<PointT>>::room(*FilterAccess<PointT>::input(filter), output);
+  // Positions alone are laid out anew, and a leaf layout may yet fail for lack of memory.
+  const bool is_final = (all_fields || !IsBlob<PointT>::value) && !filter.getSaveLeafLayout();
+  gpcl_array points = is_final ? room.array() : gpcl_array{}, cells{};
   gpcl_grid grid{};
   gpcl_outputs outputs{};
   outputs.points = &points;
