@@ -18,7 +18,7 @@ function(gpcl_write_hook_list path)
   gpcl_list_hook(PassThrough applyFilter Indices TYPES ${blob})
   gpcl_list_hook(PassThrough applyFilter Cloud TYPES ${blob})
   # Later versions build a typed cloud from the indices.
-  if(PCL_VERSION VERSION_LESS 1.12)
+  if(PCL_VERSION VERSION_LESS 1.11)
     gpcl_list_hook(CropBox applyFilter Cloud TYPES ${typed})
     gpcl_list_hook(PassThrough applyFilter Cloud TYPES ${typed})
   endif()

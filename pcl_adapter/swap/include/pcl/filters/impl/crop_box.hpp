@@ -16,7 +16,7 @@ void pcl::CropBox<PointT>::applyFilter(pcl::Indices &indices) {
   GPCL_SWAP_SELECTION(indices);
 }
 
-#if PCL_VERSION_COMPARE(<, 1, 12, 0)
+#if PCL_VERSION_COMPARE(<, 1, 11, 0)
 template <typename PointT>
 void pcl::CropBox<PointT>::applyFilter(PointCloud &output) {
   GPCL_SWAP_SELECTION(output);

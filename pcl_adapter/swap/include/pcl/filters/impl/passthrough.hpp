@@ -18,7 +18,7 @@ void pcl::PassThrough<PointT>::applyFilterIndices(pcl::Indices &indices) {
   GPCL_SWAP_SELECTION(indices);
 }
 
-#if PCL_VERSION_COMPARE(<, 1, 12, 0)
+#if PCL_VERSION_COMPARE(<, 1, 11, 0)
 template <typename PointT>
 void pcl::PassThrough<PointT>::applyFilter(PointCloud &output) {
   GPCL_SWAP_SELECTION(output);
