@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct batch {
@@ -100,10 +101,20 @@ static void print_summary(const batch *work, const char *output, size_t file_cou
   fputc('\n', stderr);
 }
 
-static bool open_context(batch *work, size_t file_count) {
+/* A driver takes about a second to start, and the GPU then saves a few milliseconds on a 2 MB
+ * scan (measured on an H100). A single file is filtered before the driver is up in any case. */
+static bool can_repay_waking(const job_list *list) {
+  const off_t least_bytes = (off_t)256 << 20;
+  off_t bytes = 0;
+  struct stat status;
+  for (size_t i = 0; i < list->count && bytes < least_bytes; i++)
+    bytes += stat(list->jobs[i].input, &status) == 0 ? status.st_size : 0;
+  return list->count > 1 && bytes >= least_bytes;
+}
+
+static bool open_context(batch *work, const job_list *list) {
   gpcl_context_options options = work->settings->context;
-  /* One scan takes the CPU less time than the GPU's driver takes to start. */
-  options.stay_cold = file_count == 1;
+  options.stay_cold = !can_repay_waking(list);
   work->context = gpcl_context_create(&options);
   /* A named back end that is absent then fails once, not once for each file. */
   bool named = options.backend > GPCL_BACKEND_AUTO;
@@ -137,7 +148,7 @@ static exit_code run_list(const batch_settings *settings, const job_list *list, 
                           const char *output) {
   batch work = {.settings = settings};
   bool folder = is_folder(input);
-  bool ready = (settings->plan.step_count == 0 || open_context(&work, list->count)) &&
+  bool ready = (settings->plan.step_count == 0 || open_context(&work, list)) &&
                (!(folder || is_folder(output)) || prepare_folder(list, input, output));
   if (ready)
     run_jobs(&work, list, folder && !settings->quiet);

@@ -9,37 +9,51 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool is_centroid_of(const voxel_table *table, size_t number, position point,
-                           library source) {
-  if (number >= table->count)
-    return false;
-  for (int axis = 0; axis < 3; axis++) {
-    const gpcl_field *field = table->xyz.axes[axis];
-    expected_value mean = expect_mean(table, &table->voxels[number], field->offset, field->type);
+/* Both sides are held against it, so it is worked out once for each voxel. */
+typedef struct expected_position {
+  expected_value axes[3];
+} expected_position;
+
+static bool is_centroid(position point, const expected_position *mean, library source) {
+  for (int axis = 0; axis < 3; axis++)
     /* A saved output may be gpcl's own. */
-    if (!is_as_expected(point.at[axis], &mean, source) &&
-        !is_as_expected(point.at[axis], &mean, OURS))
+    if (!is_as_expected(point.at[axis], &mean->axes[axis], source) &&
+        !is_as_expected(point.at[axis], &mean->axes[axis], OURS))
       return false;
-  }
   return true;
 }
 
+/* Rounding can put a centroid in the next cell, so the voxel that is `due` is tried first. */
+static size_t find_owner(const voxel_table *table, const expected_position *means, position point,
+                         size_t due, library source) {
+  if (due < table->count && is_centroid(point, &means[due], source))
+    return due;
+  size_t number = find_voxel(table, point);
+  return number < table->count && is_centroid(point, &means[number], source) ? number
+                                                                             : table->count;
+}
+
 /* Gives each point its voxel's number as a key. A point that is no voxel's centroid keeps the key
- * of its values, which pairs it only with its like. Rounding can put a centroid in the next cell,
- * so the voxel that is due is tried first. */
-static void key_by_voxel(const voxel_table *table, side *points, library source) {
-  size_t due = 0;
-  for (size_t i = 0; i < points->count; i++) {
-    position point = position_in(points, i);
-    size_t number = due;
-    if (!is_centroid_of(table, number, point, source)) {
-      number = find_voxel(table, point);
-      if (!is_centroid_of(table, number, point, source))
-        continue;
+ * of its values, which pairs it only with its like. */
+static bool key_by_voxel(const voxel_table *table, side *const sides[LIBRARIES]) {
+  expected_position *means = calloc(table->count + 1, sizeof *means);
+  if (!means)
+    return false;
+  for (size_t i = 0; i < table->count; i++)
+    for (int axis = 0; axis < 3; axis++) {
+      const gpcl_field *field = table->xyz.axes[axis];
+      means[i].axes[axis] = expect_mean(table, &table->voxels[i], field->offset, field->type);
     }
-    points->keys[i] = number;
-    due = number + 1;
-  }
+  for (library source = OURS; source < LIBRARIES; source++)
+    for (size_t i = 0, due = 0; i < sides[source]->count; i++) {
+      size_t number = find_owner(table, means, position_in(sides[source], i), due, source);
+      if (number < table->count) {
+        sides[source]->keys[i] = number;
+        due = number + 1;
+      }
+    }
+  free(means);
+  return true;
 }
 
 /* One field of one voxel's two centroids. */
@@ -166,9 +180,7 @@ bool compare_centroids(const gpcl_verify_call *call, findings *found) {
   if (done) {
     key_by_values(&ours, theirs.cloud);
     key_by_values(&theirs, ours.cloud);
-    key_by_voxel(&table, &ours, OURS);
-    key_by_voxel(&table, &theirs, THEIRS);
-    done = pair_sides(&ours, &theirs);
+    done = key_by_voxel(&table, (side *const[]){&ours, &theirs}) && pair_sides(&ours, &theirs);
   }
   if (done) {
     note_lone_points(&ours, &theirs, true, found);

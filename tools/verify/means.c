@@ -11,9 +11,9 @@ typedef struct sums {
 } sums;
 
 static sums add_up(const voxel_table *table, const voxel *cell, size_t offset, gpcl_type type) {
-  sums total = {.count = (double)cell->count};
-  for (size_t i = 0; i < cell->count; i++) {
-    double value = value_at(table->cloud, cell->members[i].index, offset, type);
+  sums total = {.count = cell->count};
+  for (uint32_t i = 0, index = cell->first; i < cell->count; i++, index = table->next[index]) {
+    double value = value_at(table->cloud, index, offset, type);
     total.values += value;
     total.magnitudes += fabs(value);
     if (fabs(value) > total.largest)

@@ -20,14 +20,6 @@ position position_in(const side *points, size_t index) {
   return position_at(points->cloud, &points->xyz, index);
 }
 
-/* One to one, so two points that differ in a single value never share a key. */
-static uint64_t mix(uint64_t bits) {
-  const uint64_t odd = 0x9e3779b97f4a7c15u; /* 2^64 over the golden ratio */
-  bits = (bits ^ bits >> 32) * odd;
-  bits = (bits ^ bits >> 29) * odd;
-  return bits ^ bits >> 32;
-}
-
 /* Text files lose the payload of a NaN, so all NaNs are one value. A colour is not a number. */
 static void add_field(side *points, const gpcl_field *field, uint64_t salt) {
   size_t size = io_type_size(field->type);
@@ -38,9 +30,9 @@ static void add_field(side *points, const gpcl_field *field, uint64_t salt) {
       const unsigned char *value = io_point(points->cloud, i) + field->offset + at;
       uint64_t bits = 0;
       memcpy(&bits, value, size);
-      if (is_real && isnan(io_value_as_double(value, field->type)))
+      if (is_real && isnan(read_value(value, field->type)))
         bits = UINT64_MAX;
-      points->keys[i] += mix(bits ^ mix(salt + at));
+      points->keys[i] += mix_bits(bits ^ mix_bits(salt + at));
     }
 }
 
@@ -52,7 +44,7 @@ void key_by_values(side *points, const gpcl_cloud *other) {
       continue;
     uint64_t salt = 0;
     for (const char *letter = field->name; *letter; letter++)
-      salt = mix(salt + (unsigned char)(*letter | ('a' ^ 'A')));
+      salt = mix_bits(salt + (unsigned char)(*letter | ('a' ^ 'A')));
     add_field(points, field, salt);
   }
 }

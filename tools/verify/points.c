@@ -9,24 +9,6 @@ position_fields find_position(const gpcl_cloud *cloud) {
       {io_find_field(cloud, "x"), io_find_field(cloud, "y"), io_find_field(cloud, "z")}};
 }
 
-double value_at(const gpcl_cloud *cloud, size_t index, size_t offset, gpcl_type type) {
-  return io_value_as_double(io_point(cloud, index) + offset, type);
-}
-
-position position_at(const gpcl_cloud *cloud, const position_fields *xyz, size_t index) {
-  const unsigned char *bytes = io_point(cloud, index);
-  position point;
-  for (int axis = 0; axis < 3; axis++) {
-    const gpcl_field *field = xyz->axes[axis];
-    point.at[axis] = field ? io_value_as_double(bytes + field->offset, field->type) : NAN;
-  }
-  return point;
-}
-
-bool is_finite_position(position point) {
-  return isfinite(point.at[0]) && isfinite(point.at[1]) && isfinite(point.at[2]);
-}
-
 double length_of(const double vector[3]) {
   return sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
 }

@@ -4,6 +4,9 @@
 
 #include "io/view.h"
 
+#include <math.h>
+#include <string.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -18,16 +21,50 @@ typedef struct position_fields {
 } position_fields;
 
 position_fields find_position(const gpcl_cloud *cloud);
-position position_at(const gpcl_cloud *cloud, const position_fields *xyz, size_t index);
-double value_at(const gpcl_cloud *cloud, size_t index, size_t offset, gpcl_type type);
 
-bool is_finite_position(position point);
+/* The next four are inline: most of a comparison's time is spent in them. */
+static inline double read_value(const unsigned char *bytes, gpcl_type type) {
+  if (type != GPCL_FLOAT32)
+    return io_value_as_double(bytes, type);
+  float value;
+  memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+static inline double value_at(const gpcl_cloud *cloud, size_t index, size_t offset,
+                              gpcl_type type) {
+  return read_value(io_point(cloud, index) + offset, type);
+}
+
+static inline position position_at(const gpcl_cloud *cloud, const position_fields *xyz,
+                                   size_t index) {
+  const unsigned char *bytes = io_point(cloud, index);
+  position point;
+  for (int axis = 0; axis < 3; axis++) {
+    const gpcl_field *field = xyz->axes[axis];
+    point.at[axis] = field ? read_value(bytes + field->offset, field->type) : NAN;
+  }
+  return point;
+}
+
+static inline bool is_finite_position(position point) {
+  return isfinite(point.at[0]) && isfinite(point.at[1]) && isfinite(point.at[2]);
+}
+
 double length_of(const double vector[3]);
 /* 0 for the same values, NaNs included; infinite if only one is finite. */
 double distance_between(position a, position b);
 /* True for NULL as well. */
 bool is_identity(const double *matrix);
 position transformed(const double matrix[12], position point);
+
+/* For hashing. One to one, so two points that differ in a single value never share a hash. */
+static inline uint64_t mix_bits(uint64_t bits) {
+  const uint64_t odd = 0x9e3779b97f4a7c15u; /* 2^64 over the golden ratio */
+  bits = (bits ^ bits >> 32) * odd;
+  bits = (bits ^ bits >> 29) * odd;
+  return bits ^ bits >> 32;
+}
 
 /* From low to high; none may be NaN. */
 void sort_numbers(double *numbers, size_t count);

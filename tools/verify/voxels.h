@@ -13,22 +13,18 @@ typedef struct voxel_bounds {
 
 voxel_bounds find_voxel_bounds(const gpcl_cloud *cloud, const gpcl_limits *limits);
 
-typedef struct voxel_member {
-  double cell[3];
-  size_t index;
-} voxel_member;
-
 typedef struct voxel {
-  const voxel_member *members;
-  size_t count;
+  double cell[3];
+  uint32_t first; /* an input point; the table's `next` leads to the others */
+  uint32_t count;
 } voxel;
 
 typedef struct voxel_table {
   const gpcl_cloud *cloud;
   position_fields xyz;
   gpcl_grid_spec grid; /* with its origin filled in */
-  voxel_member *members;
-  voxel *voxels; /* those with enough points, in PCL's order */
+  uint32_t *next;      /* for each input point */
+  voxel *voxels;       /* those with enough points, in PCL's order */
   size_t count;
 } voxel_table;
 
