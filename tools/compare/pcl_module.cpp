@@ -25,7 +25,7 @@ pcl::PointCloud<Numbered>::Ptr loadNumbered(const Run &run) {
 
 void select(Run &run, pcl::Filter<Numbered> &filter) {
   filter.setInputCloud(loadNumbered(run));
-  pcl::PointCloud<Numbered> kept;
+  auto kept = run.makeOutput<Numbered>();
   run.time([&] { filter.filter(kept); });
   for (const Numbered &point : kept)
     run.keep(point.label);
@@ -68,7 +68,7 @@ void runPassThrough(Run &run) {
   filter.setFilterFieldName("intensity");
   filter.setFilterLimits(limits.min, limits.max);
   filter.setNegative(limits.negative);
-  pcl::PointCloud<pcl::PointXYZI> points;
+  auto points = run.makeOutput<pcl::PointXYZI>();
   run.time([&] { filter.filter(points); });
   std::vector<int> kept;
   filter.filter(kept);
@@ -81,7 +81,7 @@ void runRange(Run &run) {
   const gpcl_range &range = run.call->range;
   const float min = range.min, max = range.max;
   const auto cloud = loadNumbered(run);
-  pcl::PointCloud<Numbered> kept;
+  auto kept = run.makeOutput<Numbered>();
   run.time([&] {
     kept.clear();
     for (const Numbered &point : *cloud) {
@@ -99,7 +99,7 @@ void runRange(Run &run) {
 void runTransform(Run &run) {
   const auto cloud = loadNumbered(run);
   const Eigen::Affine3f transform = affineOf(run.call->transform);
-  pcl::PointCloud<Numbered> moved;
+  auto moved = run.makeOutput<Numbered>();
   if (!cloud->empty()) // some versions divide by the width
     run.time([&] { pcl::transformPointCloud(*cloud, moved, transform); });
   for (const Numbered &point : moved)

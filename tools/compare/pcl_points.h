@@ -43,6 +43,15 @@ struct Run {
     return cloud;
   }
 
+  // Eigen allocates points in another way under AVX or AddressSanitizer, so precompiled PCL must
+  // not grow a cloud that this code frees.
+  template <typename PointT>
+  pcl::PointCloud<PointT> makeOutput() const {
+    pcl::PointCloud<PointT> output;
+    output.points.reserve(input().count);
+    return output;
+  }
+
   template <typename Work>
   void time(const Work &work) const {
     using Clock = std::chrono::steady_clock;

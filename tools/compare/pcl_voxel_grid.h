@@ -45,7 +45,7 @@ inline void averageTyped(Run &run, const gpcl_field *intensity) {
     point.intensity = intensity ? run.floatAt(index, intensity->offset) : 0;
   }));
   configure(run, filter, "intensity");
-  pcl::PointCloud<pcl::PointXYZI> voxels;
+  auto voxels = run.makeOutput<pcl::PointXYZI>();
   run.time([&] { filter.filter(voxels); });
   run.storePositions(voxels);
   for (std::size_t i = 0; intensity && i < voxels.size(); ++i)
@@ -97,7 +97,7 @@ inline void mergeLabelOrNormal(Run &run, const gpcl_field &field) {
       point.normal[axis] = run.floatAt(index, field.offset + axis * sizeof(float));
   }));
   configure(run, filter, "curvature");
-  pcl::PointCloud<Point> voxels;
+  auto voxels = run.makeOutput<Point>();
   filter.filter(voxels);
   for (std::size_t i = 0; i < voxels.size(); ++i) {
     const std::int64_t label = voxels[i].label + shift;

@@ -12,6 +12,7 @@
 #include <gpcl/verify/module.h>
 #include <gpcl/verify/trial.h>
 
+#include <algorithm>
 #include <exception>
 #include <typeinfo>
 
@@ -90,6 +91,16 @@ void noteInput(detail::Workspace &workspace, pcl::Filter<PointT> &filter, Trial 
   call.backend = gpcl_last_backend(workspace.context);
 }
 
+// Eigen allocates points in another way under AVX or AddressSanitizer, so precompiled PCL must not
+// grow a cloud that this code frees.
+template <typename PointT>
+void makeRoom(pcl::PointCloud<PointT> &output, const gpcl_cloud &input) {
+  output.points.reserve(std::max(input.count, input.index_count));
+}
+
+template <typename Output>
+void makeRoom(Output & /*output*/, const gpcl_cloud & /*input*/) {}
+
 // Both run into copies of `output`, which may be the input or its indices.
 template <template <typename> class PclFilter, typename PointT, typename Output, typename RunGpcl,
           typename RunPcl>
@@ -99,7 +110,7 @@ GPCL_VERIFY_ONLY void runBoth(const gpcl_verify_module &checker, detail::Workspa
   Trial trial(checker);
   gpcl_verify_call &call = trial.call;
   Output ours, theirs;
-  theirs = ours = output;
+  ours = output;
   trial.startClock();
   run_gpcl(ours);
   trial.stopClock(call.ours);
@@ -108,6 +119,8 @@ GPCL_VERIFY_ONLY void runBoth(const gpcl_verify_module &checker, detail::Workspa
   Subject<PclFilter<PointT>>::describe(filter, trial);
   noteInput<PointT>(workspace, filter, trial);
   noteOutput(workspace, ours, trial, Trial::kOurs, call.ours);
+  makeRoom(theirs, call.input.points);
+  theirs = output;
   if (trial.enterPcl()) {
     bool finished = true;
     try {
