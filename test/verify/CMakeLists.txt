@@ -31,7 +31,8 @@ if(TARGET gpcl_pcl)
   gpcl_apply_conventions(verify_node)
   set_target_properties(verify_node PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden)
   # Its clouds are allocated as under AVX, and PCL's are not.
-  target_compile_definitions(verify_node PRIVATE EIGEN_MALLOC_ALREADY_ALIGNED=0)
+  target_compile_definitions(verify_node PRIVATE
+    EIGEN_MALLOC_ALREADY_ALIGNED=0 PCL_SILENCE_MALLOC_WARNING=1)
   target_compile_options(verify_node PRIVATE -O0 -g0)
   target_link_libraries(verify_node PRIVATE gpcl::pcl)
   list(APPEND scripts with_pcl verify)
