@@ -1,5 +1,5 @@
-# The timing code that every benchmark shares.
-add_library(bench_timing STATIC timing.cpp)
+# The timing and plotting code that every benchmark shares.
+add_library(bench_timing STATIC plot.cpp timing.cpp)
 gpcl_apply_conventions(bench_timing)
 target_include_directories(bench_timing PUBLIC .)
 

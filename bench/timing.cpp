@@ -42,7 +42,7 @@ Timing measure(const Call &call, std::size_t repeats, const std::function<void()
 }
 
 Timing measure(const Call &call) {
-  const double budget = 250e3;
+  const double budget = 100e3;
   double once = microsecondsOf(call);
   if (once < budget)
     once = microsecondsOf(call);

@@ -19,7 +19,7 @@ struct Timing {
   std::size_t points = 0;
 };
 
-// Warms up, then repeats for 0.25 s: from 3 to 2,000 times.
+// Warms up, then repeats for 0.1 s: from 3 to 2,000 times.
 Timing measure(const Call &call);
 
 // Exactly `repeats` times, each after `prepare`, which is not timed.

@@ -101,6 +101,12 @@ Call baselineOnDevice(const Points & /*points*/, float /*leaf*/) {
 Call baselineHostToHost(const Points & /*points*/, float /*leaf*/) {
   return {};
 }
+Call copiesAndOneLaunch(std::size_t /*sent_bytes*/, std::size_t /*returned_bytes*/) {
+  return {};
+}
+Call gpuLoad() {
+  return {};
+}
 std::size_t freeDeviceBytes() {
   return 0;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clouds.h"
+#include "gpu_work.h"
 #include "timing.h"
 
 #include <gpcl/gpcl.h>

@@ -19,6 +19,7 @@ constexpr Table kTables[] = {{"first", bench::printFirstCall},   {"leaves", benc
                              {"types", bench::printPointTypes},  {"sizes", bench::printSizes},
                              {"small", bench::printSmallClouds}, {"crop", bench::printCrops},
                              {"pace", bench::printPace},         {"memory", bench::printMemory},
+                             {"scans", bench::printOtherScans},  {"floors", bench::printFloors},
                              {"long", bench::printLongRun}};
 
 bool isTable(const std::string &name) {

@@ -1,66 +1,12 @@
-// The tables of times.
-#include "cases.h"
-#include "filters.h"
+// The tables of times for one scan.
+#include "contenders.h"
 #include "tables.h"
 
-#include <chrono>
-#include <thread>
+#include <cstdlib>
 
 namespace bench {
-namespace {
 
-// Makes its call only when it is timed, so that one case at a time holds memory.
-using Subject = std::function<Call(const Points &, float leaf)>;
-
-Subject dropIn(Maker maker, Kind kind = Kind::kXyz, int threads = 0) {
-  return [=](const Points &points, float leaf) {
-    useThreads(threads);
-    return voxelGrid(maker, kind, points, leaf);
-  };
-}
-
-Subject inMemory(gpcl_memory memory, std::size_t floats) {
-  return [=](const Points &points, float leaf) -> Call {
-    const auto held = std::make_shared<Case>(GPCL_BACKEND_CUDA, memory, points, floats);
-    return [=] { return held->voxelGrid(leaf); };
-  };
-}
-
-struct Contender {
-  std::string name;
-  Subject subject;
-  bool runs;
-};
-
-std::string timeBeside(const Timing &pcl, const Contender &contender, const Points &points,
-                       float leaf) {
-  if (!contender.runs)
-    return "-";
-  const Timing timing = measure(contender.subject(points, leaf));
-  requireSameCount(timing, pcl);
-  return spread(timing) + " " + ratio(pcl, timing) + "x";
-}
-
-Row namesOf(Row first, const std::vector<Contender> &contenders) {
-  for (const Contender &contender : contenders)
-    first.push_back(contender.name);
-  return first;
-}
-
-void printBesidePcl(Row row, const std::vector<Contender> &contenders, const Points &points,
-                    float leaf, Kind kind = Kind::kXyz) {
-  const Timing pcl = measure(voxelGrid(kPcl, kind, points, leaf));
-  row.push_back(spread(pcl));
-  for (const Contender &contender : contenders)
-    row.push_back(timeBeside(pcl, contender, points, leaf));
-  printRow(row);
-}
-
-Maker fastest() {
-  return gpclOn(hasGpu() ? GPCL_BACKEND_CUDA : GPCL_BACKEND_CPU);
-}
-
-} // namespace
+constexpr char kKittiScan[] = "kitti_hdl64_seq_0.bin";
 
 void printFirstCall(const Points &scan) {
   printHeading("First calls in a process", {"call", "microseconds"});
@@ -106,8 +52,11 @@ void printLeaves(const Points &scan) {
   }
 }
 
-void printPointTypes(const Points &scan) {
-  printHeading("Point types, leaf 0.2, copies included", {"type", "PCL", "CUDA", "CPU"});
+void printPointTypes(const Points &given) {
+  const char *folder = std::getenv("GPCL_REAL_DATA");
+  const Points scan = folder ? readPoints(std::string(folder) + "/" + kKittiScan) : given;
+  printHeading("Point types, " + std::to_string(scan.size()) + " points, leaf 0.2, copies included",
+               {"type", "PCL", "CUDA", "CPU"});
   const std::pair<const char *, Kind> kinds[] = {{"`PointXYZI`", Kind::kXyzi},
                                                  {"`PointXYZRGB`", Kind::kXyzRgb},
                                                  {"22-byte `PCLPointCloud2`", Kind::kMessage}};
@@ -118,27 +67,23 @@ void printPointTypes(const Points &scan) {
                    scan, kUsualLeaf, kind.second);
 }
 
-void printSizes(const Points &scan) {
+void printOtherScans(const Points & /*scan*/) {
+  const char *folder = std::getenv("GPCL_REAL_DATA");
+  if (!folder)
+    return;
   const std::vector<Contender> contenders = {
       {"CUDA, copies included", dropIn(gpclOn(GPCL_BACKEND_CUDA)), hasGpu()},
       {"on the device", inMemory(GPCL_MEMORY_DEVICE, 3), hasGpu()},
       {"CUB, on the device", baselineOnDevice, hasBaseline()},
-      {"CPU", dropIn(gpclOn(GPCL_BACKEND_CPU)), true}};
-  printHeading("Sizes", namesOf({"points", "leaf", "PCL"}, contenders));
-  for (const std::size_t count : {1000, 10000, 200000, 2000000, 20000000}) {
-    const Points points = resize(scan, count);
+      {"one CPU thread", dropIn(gpclOn(GPCL_BACKEND_CPU), Kind::kXyz, 1), true}};
+  printHeading("Other scans", namesOf({"scan", "points", "leaf", "PCL"}, contenders));
+  for (const char *name : {kKittiScan, "vls128_dense_xyz.pcd", "lidar_scan.ply",
+                           "vlp16_driver_fields.pcd", "rgbd_office_organized.pcd"}) {
+    const Points points = readPoints(std::string(folder) + "/" + name);
     for (const float leaf : kLeaves)
-      printBesidePcl({std::to_string(count), number(leaf, 1)}, contenders, points, leaf);
+      printBesidePcl({name, std::to_string(points.size()), number(leaf, 1)}, contenders, points,
+                     leaf);
   }
-}
-
-void printSmallClouds(const Points &scan) {
-  const std::vector<Contender> contenders = {{"`auto`", dropIn(gpclOn(GPCL_BACKEND_AUTO)), true},
-                                             {"CPU", dropIn(gpclOn(GPCL_BACKEND_CPU)), true},
-                                             {"CUDA", dropIn(gpclOn(GPCL_BACKEND_CUDA)), hasGpu()}};
-  printHeading("Small clouds, leaf 0.2, copies included", namesOf({"points", "PCL"}, contenders));
-  for (const std::size_t count : {100, 300, 1800, 3000, 4000, 6000})
-    printBesidePcl({std::to_string(count)}, contenders, resize(scan, count), kUsualLeaf);
 }
 
 void printCrops(const Points &scan) {
@@ -169,30 +114,24 @@ void printCrops(const Points &scan) {
   printChain("CPU", GPCL_BACKEND_CPU, GPCL_MEMORY_HOST);
 }
 
-void printPace(const Points &scan) {
-  printHeading("Changing scans, leaf 0.2, copies included",
-               {"", "pace", "scans", "wall time", "mean CPU time"});
-  const auto printAt = [&](const char *name, Maker maker, int threads, int pause, int repeats) {
-    useThreads(threads);
-    // Sixteen clouds, each a little shorter than the last, do not stay in a core's own caches.
-    std::vector<Call> calls;
-    for (std::size_t i = 0; i < 16; ++i)
-      calls.push_back(
-          voxelGrid(maker, Kind::kXyz, resize(scan, scan.size() * (200 - i) / 200), kUsualLeaf));
-    calls[0]();
-    std::size_t turn = 0;
-    const Timing timing =
-        measure([&] { return calls[turn++ % calls.size()](); }, repeats,
-                [&] { std::this_thread::sleep_for(std::chrono::milliseconds(pause)); });
-    printRow({name, pause ? "10 a second" : "back to back", std::to_string(repeats), spread(timing),
-              number(timing.cpu)});
+void printFloors(const Points &scan) {
+  if (!hasBaseline())
+    return;
+  printHeading("Distance from the floor, leaf 0.2", {"case", "points", "gpcl", "floor", "ratio"});
+  const auto print = [](const char *name, const Points &points, const Subject &subject,
+                        std::size_t sent, std::size_t returned) {
+    const Timing ours = measure(subject(points, kUsualLeaf));
+    const Timing floor = measure(copiesAndOneLaunch(points.size() * sent, ours.points * returned));
+    printRow(
+        {name, std::to_string(points.size()), spread(ours), spread(floor), ratio(ours, floor)});
   };
-  printAt("PCL", kPcl, 0, 0, 100);
-  printAt("gpcl", fastest(), 0, 0, hasGpu() ? 10000 : 1000);
-  printAt("gpcl, one thread", fastest(), 1, 0, hasGpu() ? 10000 : 1000);
-  printAt("PCL", kPcl, 0, 100, 15);
-  printAt("gpcl", fastest(), 0, 100, 30);
-  printAt("gpcl, one thread", fastest(), 1, 100, 30);
+  for (const Points &points : {scan, resize(scan, 17 * scan.size())}) {
+    print("`PointXYZ`", points, dropIn(fastest()), 12, 16);
+    print("`PointXYZRGB`", points, dropIn(fastest(), Kind::kXyzRgb), 16, 32);
+    print("22-byte `PCLPointCloud2`", points, dropIn(fastest(), Kind::kMessage), 22, 22);
+    print("pinned memory", points, inMemory(GPCL_MEMORY_PINNED, 3), 16, 16);
+    print("on the device", points, inMemory(GPCL_MEMORY_DEVICE, 3), 0, 0);
+  }
 }
 
 } // namespace bench

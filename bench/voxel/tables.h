@@ -12,6 +12,8 @@ void printLeaves(const Points &scan);
 void printPointTypes(const Points &scan);
 void printSizes(const Points &scan);
 void printSmallClouds(const Points &scan);
+void printOtherScans(const Points &scan); // those in $GPCL_REAL_DATA
+void printFloors(const Points &scan);
 void printCrops(const Points &scan);
 void printPace(const Points &scan);
 
