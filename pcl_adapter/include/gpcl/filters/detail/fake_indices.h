@@ -17,13 +17,14 @@ struct GPCL_API FakeIndices {
 
 struct ShelveFakeIndices {
   void operator()(pcl::Indices * /*list*/) const {
-    constexpr std::size_t kMostKept = std::size_t{1} << 22; // 16 MiB
     std::unique_ptr<FakeIndices> owned(indices);
     const pcl::Indices &list = owned->list;
     // getIndices() lets a caller write to the list, as the output of another filter for one.
     const bool intact = !list.empty() && list.front() == 0 &&
                         static_cast<std::size_t>(list.back()) == list.size() - 1;
-    if (intact && list.capacity() <= kMostKept)
+    // A cloud whose list is over a sixteenth of the cap does not keep its scratch either.
+    const std::size_t cap = scratchCap().load();
+    if (intact && (cap == 0 || list.capacity() * sizeof(list[0]) <= cap / 16))
       Shelf<FakeIndices>::put(std::move(owned));
   }
 
