@@ -45,4 +45,7 @@ if(GPCL_BUILD_TESTS)
 endif()
 
 include(cmake/Package.cmake)
+if(GPCL_TOP_LEVEL)
+  include(cmake/Deb.cmake)
+endif()
 gpcl_print_parts()

@@ -15,6 +15,11 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set(CMAKE_INSTALL_RPATH "$ORIGIN;$ORIGIN/${bin_to_lib}")
 
+# A project that takes gpcl in often names no build type, which would leave it slower than PCL.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+  add_compile_options(-O3)
+endif()
+
 # Contraction stays off everywhere: a fused multiply-add moves points that lie on a face.
 function(gpcl_apply_conventions target)
   target_compile_options(${target} PRIVATE

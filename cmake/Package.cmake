@@ -6,6 +6,7 @@ set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpcl)
 
 install(TARGETS gpcl EXPORT gpclTargets LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY c_api/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 if(TARGET gpcl_cpp)
   install(TARGETS gpcl_cpp EXPORT gpclTargets)

@@ -35,6 +35,21 @@ build() {
   if [[ -t 1 ]]; then "${command[@]}"; else quietly "${command[@]}"; fi
 }
 
+# run_ctest FOLDER [CTEST_OPTION...] ends with the total of the cases.
+run_ctest() {
+  # Compiling the kernels is most of PoCL's time, so every program shares one cache.
+  local -x POCL_CACHE_DIR=${POCL_CACHE_DIR:-$1/pocl}
+  local status=0
+  (cd "$1" && ctest --parallel "$jobs" --output-on-failure "${@:2}") || status=$?
+  awk -f "$root/scripts/count_cases.awk" "$1/Testing/Temporary/LastTest.log" && return $status
+}
+
+# name_pattern NAME... prints a regular expression that matches just those.
+name_pattern() {
+  local IFS='|'
+  echo "^($*)\$"
+}
+
 # show_usage ARGUMENT... prints the comment at the top of the running script, and exits.
 show_usage() {
   sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"

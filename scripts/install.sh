@@ -64,3 +64,14 @@ make_venv() {
     "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$list" &&
     cp "$list" "$venv"
 }
+
+# install_conda_packages FOLDER PACKAGE... makes an environment from conda-forge, once.
+install_conda_packages() {
+  [[ ! -e $1/complete ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    say "This needs micromamba, to install from conda-forge: ${*:2}"
+    return 1
+  fi
+  say "Installing from conda-forge into $1: ${*:2}"
+  quietly micromamba create --yes --prefix "$1" --channel conda-forge "${@:2}" && touch "$1/complete"
+}

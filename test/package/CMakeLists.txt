@@ -1,16 +1,19 @@
-# A user's project, apart from gpcl's build; check-install drives it.
+# A user's project. user.sh copies it out of the checkout, with examples/voxel_minimal.c.
 cmake_minimum_required(VERSION 3.16)
 project(gpcl_user LANGUAGES C)
 
 option(USE_PCL "Also build a C++ program with gpcl::pcl" OFF)
-set(GPCL_SOURCE "" CACHE PATH "A checkout to build in place of the installed package")
+set(GPCL_GIT_URL "" CACHE STRING "A repository to fetch in place of the installed package")
+set(GPCL_GIT_TAG "" CACHE STRING "The commit to fetch")
 
 if(USE_PCL)
   enable_language(CXX)
   set(components COMPONENTS pcl)
 endif()
-if(GPCL_SOURCE)
-  add_subdirectory(${GPCL_SOURCE} gpcl EXCLUDE_FROM_ALL)
+if(GPCL_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(gpcl GIT_REPOSITORY ${GPCL_GIT_URL} GIT_TAG ${GPCL_GIT_TAG})
+  FetchContent_MakeAvailable(gpcl)
 else()
   find_package(gpcl 0.1 REQUIRED ${components})
 endif()
@@ -18,7 +21,7 @@ if(DEFINED PCL_LIBRARIES)
   message(FATAL_ERROR "gpcl let its search for PCL set this project's variables")
 endif()
 
-add_executable(c_user ../../examples/voxel_minimal.c)
+add_executable(c_user voxel_minimal.c)
 target_link_libraries(c_user PRIVATE gpcl::gpcl)
 
 if(USE_PCL)

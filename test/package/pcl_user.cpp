@@ -1,20 +1,54 @@
-// Prints what examples/voxel_minimal.c does.
+// Fails unless gpcl agrees with PCL on a large cloud, then prints what voxel_minimal.c does.
 #include <gpcl/filters/voxel_grid.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <random>
+
+namespace {
+
+using Cloud = pcl::PointCloud<pcl::PointXYZ>;
+
+Cloud filtered(pcl::VoxelGrid<pcl::PointXYZ> &voxel, const Cloud &cloud) {
+  voxel.setInputCloud(cloud.makeShared());
+  voxel.setLeafSize(1, 1, 1);
+  Cloud voxels;
+  voxel.filter(voxels);
+  return voxels;
+}
+
+// Coordinates are multiples of 1/64, so PCL's sums are exact and only its division rounds.
+Cloud largeCloud() {
+  std::minstd_rand random(1);
+  const auto coordinate = [&] { return static_cast<float>(random() % 2048) / 64 - 16; };
+  Cloud cloud;
+  for (int i = 0; i < 100000; ++i)
+    cloud.push_back({coordinate(), coordinate(), coordinate()});
+  return cloud;
+}
+
+bool isSamePoint(const pcl::PointXYZ &a, const pcl::PointXYZ &b) {
+  const float two_ulps_below_16 = 0.000002f;
+  return (a.getArray3fMap() - b.getArray3fMap()).abs().maxCoeff() <= two_ulps_below_16;
+}
+
+} // namespace
 
 int main() { // NOLINT(bugprone-exception-escape): a crash fails the check, as it should
-  const pcl::PointCloud<pcl::PointXYZ>::Ptr cloud(new pcl::PointCloud<pcl::PointXYZ>);
+  pcl::VoxelGrid<pcl::PointXYZ> theirs;
+  gpcl::VoxelGrid<pcl::PointXYZ> ours;
+  const Cloud large = largeCloud();
+  const Cloud expected = filtered(theirs, large), actual = filtered(ours, large);
+  if (ours.getLastBackend() == GPCL_BACKEND_DEFAULT ||
+      !std::equal(actual.begin(), actual.end(), expected.begin(), expected.end(), isSamePoint)) {
+    std::fprintf(stderr, "gpcl did not run, or its voxels are not PCL's\n");
+    return 1;
+  }
+
+  Cloud small;
   for (const pcl::PointXYZ &point :
        {pcl::PointXYZ(0.1f, 0, 0), {0.3f, 0, 0}, {5.2f, 1, 0}, {5.4f, 1, 0}})
-    cloud->push_back(point);
-
-  gpcl::VoxelGrid<pcl::PointXYZ> voxel;
-  voxel.setInputCloud(cloud);
-  voxel.setLeafSize(1, 1, 1);
-  voxel.filter(*cloud);
-
-  for (const pcl::PointXYZ &point : *cloud)
+    small.push_back(point);
+  for (const pcl::PointXYZ &point : filtered(ours, small))
     std::printf("%g %g %g\n", point.x, point.y, point.z);
-  return voxel.getLastBackend() == GPCL_BACKEND_DEFAULT ? 1 : 0;
 }
