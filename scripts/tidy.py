@@ -35,6 +35,13 @@ def merged(lists: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(item for items in lists for item in items))
 
 
+def files_in(path: Path) -> list[Path]:
+    """CMake's unity builds list a generated file in place of the files that it includes."""
+    if path.parent.name != "Unity":
+        return [path]
+    return [Path(name).resolve() for name in re.findall(r'#include "(.+)"', path.read_text())]
+
+
 def read_sources(build: Path, paths: list[Path]) -> list[Source]:
     known: dict[Path, Source] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -43,7 +50,8 @@ def read_sources(build: Path, paths: list[Path]) -> list[Source]:
         folder = Path(entry["directory"], words[words.index("-o") + 1].split("CMakeFiles")[0])
         includes = tuple(word for word in words if word.startswith(("-I", "-isystem")))
         settings = tuple(word for word in words if word.startswith(("-D", "-std")))
-        known.setdefault(path, Source(path, str(folder), includes, settings))
+        for file in files_in(path):
+            known.setdefault(file, Source(file, str(folder), includes, settings))
 
     # Files of other builds, such as the project in test/package, may include anything.
     anything = merged(source.includes for source in known.values())
