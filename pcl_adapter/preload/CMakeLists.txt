@@ -1,7 +1,7 @@
 # libgpcl_preload.so is plain C and needs only libc, so it is harmless in any process. It loads
 # libgpcl_preload_pcl.so, and with it libgpcl and the C++ library, once it has found the right PCL.
 
-option(GPCL_BUILD_PRELOAD "Build libgpcl_preload.so (needs PCL)" ON)
+option(GPCL_BUILD_PRELOAD "Build libgpcl_preload.so (needs PCL)" ${GPCL_TOP_LEVEL})
 
 get_target_property(pcl_library pcl_filters LOCATION)
 get_filename_component(pcl_library ${pcl_library} REALPATH)
