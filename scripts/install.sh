@@ -6,6 +6,7 @@
   core_packages=(build-essential cmake ninja-build opencl-headers ocl-icd-libopencl1)
   pcl_packages=(libpcl-dev)
   test_packages=(libgtest-dev pkg-config)
+  lint_packages=(clang-format clang-tidy libclang-dev llvm-dev shellcheck python3-venv)
   # PoCL runs OpenCL on the CPU, so the GPU kernels are tested where there is no GPU.
   opencl_packages=(pocl-opencl-icd)
 }

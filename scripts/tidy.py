@@ -2,8 +2,8 @@
 """Runs clang-tidy on C and C++ files, several times sooner than one file at a time.
 
 Nearly all of clang-tidy's time on C++ goes into the headers of GoogleTest and PCL, so the C++
-files of a folder are joined into one unit, which reads them once. C files are checked one by one,
-with the static analyzer.
+files of a folder are joined into one unit, which reads them once, and a plugin keeps the checks out
+of them. C files are checked one by one, with the static analyzer.
 """
 
 from __future__ import annotations
@@ -12,16 +12,20 @@ import argparse
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
+PLUGIN = CONFIG.parent / "scripts" / "skip_system_headers.cpp"
+LLVM_HEADERS = Path(shutil.which("clang-tidy") or "").resolve().parent.parent / "include"
 
 
 class Source(NamedTuple):
@@ -55,19 +59,28 @@ def read_sources(build: Path, paths: list[Path]) -> list[Source]:
 
     # Files of other builds, such as the project in test/package, may include anything.
     anything = merged(source.includes for source in known.values())
-    anything += ("-isystem" + sysconfig.get_path("include"),)
+    anything += ("-isystem" + sysconfig.get_path("include"), f"-isystem{LLVM_HEADERS}")
     return [
         known.get(path, Source(path, str(path.parent), anything, ("-D_GNU_SOURCE",)))
         for path in paths
     ]
 
 
-def run_tidy(path: Path, sources: list[Source]) -> tuple[bool, str]:
+def build_plugin(build: Path) -> Path:
+    plugin = build.resolve() / "skip_system_headers.so"
+    inputs = (PLUGIN, LLVM_HEADERS)
+    if not plugin.exists() or any(i.stat().st_mtime > plugin.stat().st_mtime for i in inputs):
+        flags = ["-std=c++17", "-shared", "-fPIC", f"-isystem{LLVM_HEADERS}"]
+        subprocess.run(["c++", *flags, str(PLUGIN), "-o", str(plugin)], check=True)
+    return plugin
+
+
+def run_tidy(plugin: Path, path: Path, sources: list[Source]) -> tuple[bool, str]:
     command = ["clang-tidy", "--quiet", f"--config-file={CONFIG}", str(path)]
     flags = [f"-iquote{source.path.parent}" for source in sources]
     flags += merged(source.includes + source.settings for source in sources)
     if path.suffix == ".cpp":
-        command.append("--checks=-clang-analyzer-*")
+        command += ["--checks=-clang-analyzer-*", f"--load={plugin}"]
         # Skips the templates that nothing instantiates, which are most of Eigen and Boost.
         flags += ["-fdelayed-template-parsing", "-ferror-limit=0"]
     result = subprocess.run([*command, "--", *flags], capture_output=True, text=True, check=False)
@@ -75,10 +88,10 @@ def run_tidy(path: Path, sources: list[Source]) -> tuple[bool, str]:
     return result.returncode == 0, result.stdout + noise.sub("", result.stderr)
 
 
-def check_unit(sources: list[Source]) -> str:
+def check_unit(plugin: Path, sources: list[Source]) -> str:
     """Returns the findings, which are empty if there are none."""
     if len(sources) == 1:
-        clean, output = run_tidy(sources[0].path, sources)
+        clean, output = run_tidy(plugin, sources[0].path, sources)
         return "" if clean else output or f"{sources[0].path}: clang-tidy failed\n"
 
     lines: list[str] = []
@@ -91,7 +104,7 @@ def check_unit(sources: list[Source]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         unit = Path(folder, "unit.cpp")
         unit.write_text("\n".join(lines) + "\n")
-        clean, output = run_tidy(unit, sources)
+        clean, output = run_tidy(plugin, unit, sources)
     if clean:
         return ""
     output = re.sub(re.escape(str(unit)) + r":(\d+)", lambda m: origins[int(m[1]) - 1], output)
@@ -106,7 +119,8 @@ def check_unit(sources: list[Source]) -> str:
     if len(apart) in (0, len(sources)):
         apart = sources[len(sources) // 2 :]
     print("Slow: names clash with their folder's in", *(source.path for source in apart))
-    return check_unit(apart) + check_unit([source for source in sources if source not in apart])
+    rest = [source for source in sources if source not in apart]
+    return check_unit(plugin, apart) + check_unit(plugin, rest)
 
 
 def make_units(sources: list[Source]) -> list[list[Source]]:
@@ -133,9 +147,10 @@ def main() -> int:
     arguments = parser.parse_args()
 
     sources = read_sources(arguments.build, [path.resolve() for path in arguments.files])
+    check = partial(check_unit, build_plugin(arguments.build))
     status = 0
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        for findings in filter(None, pool.map(check_unit, make_units(sources))):
+        for findings in filter(None, pool.map(check, make_units(sources))):
             print(findings, end="", flush=True)
             status = 1
     return status

@@ -1,0 +1,32 @@
+// A plugin that keeps clang-tidy's checks out of system headers. They report nothing there, yet
+// walking PCL, Eigen and GoogleTest is most of their time.
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+
+namespace {
+
+class Narrower : public clang::ASTConsumer {
+  void HandleTranslationUnit(clang::ASTContext &context) override {
+    std::vector<clang::Decl *> ours;
+    for (clang::Decl *declaration : context.getTranslationUnitDecl()->decls())
+      if (!context.getSourceManager().isInSystemHeader(declaration->getLocation()))
+        ours.push_back(declaration);
+    context.setTraversalScope(ours);
+  }
+};
+
+class Plugin : public clang::PluginASTAction {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &,
+                                                        llvm::StringRef) override {
+    return std::make_unique<Narrower>();
+  }
+  bool ParseArgs(const clang::CompilerInstance &, const std::vector<std::string> &) override {
+    return true;
+  }
+  ActionType getActionType() override { return AddBeforeMainAction; }
+};
+
+const clang::FrontendPluginRegistry::Add<Plugin> registration("skip-system-headers", "");
+
+} // namespace
