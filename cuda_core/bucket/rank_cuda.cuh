@@ -15,7 +15,6 @@ typedef struct gpcl_level {
   uint32_t shift; /* bits of that part below this level's digit */
   uint32_t bits;
   uint32_t lines;
-  uint32_t lines_before; /* of the level above */
 } gpcl_level;
 
 GPCL_RULE bool gpcl_is_last_level(const gpcl_level *level) {
@@ -29,9 +28,10 @@ GPCL_RULE void gpcl_plan_level(const gpcl_rank_args *args, const gpcl_frame *fra
     level->shift = limit ? gpcl_bit_length(limit - 1) : 0;
   }
   const uint32_t room = gpcl_bit_length(args->bitmap_lines * GPCL_LINE_BITS / max(parents, 1u)) - 1;
-  level->bits = min(level->shift, room);
+  /* Two small bitmaps stay in L2, where a large one with a small one after it would not. */
+  const uint32_t leaving_a_row = max(level->shift, GPCL_USUAL_ROW_BITS + 1) - GPCL_USUAL_ROW_BITS;
+  level->bits = level->shift <= room ? level->shift : min(room, leaving_a_row);
   level->shift -= level->bits;
-  level->lines_before = level->lines;
   level->lines = GPCL_DIVIDE_UP(parents << level->bits, GPCL_LINE_BITS);
 }
 
@@ -126,7 +126,8 @@ GPCL_RULE void gpcl_bound_tile(const gpcl_rank_args *args, const gpcl_schedule *
 GPCL_RULE void gpcl_find_frame(const gpcl_rank_args *args, gpcl_schedule *schedule,
                                gpcl_frame *shared_frame) {
   while (gpcl_next_tile(schedule, false)) {
-    gpcl_clear_lines(gpcl_bitmap_of(args, 0), gpcl_share_of(schedule, 2 * args->bitmap_lines));
+    gpcl_clear_lines(gpcl_bitmap_of(args, 0),
+                     gpcl_share_of(schedule, 1u << (gpcl_bit_length(args->bitmap_lines) - 1)));
     if (threadIdx.x == 0)
       args->totals->of_tile[gpcl_tile(schedule)] = 0;
     gpcl_bound_tile(args, schedule);
@@ -255,11 +256,23 @@ GPCL_RULE void gpcl_clear_records(const gpcl_rank_args *args, gpcl_tile_span buc
   gpcl_clear_words(args->plain.heads, args->plain.heads != NULL, buckets);
 }
 
+/* Where the next level's rows are short and the last, each tile clears those of its own ranks. */
+GPCL_RULE void gpcl_clear_next_level(const gpcl_rank_args *args, const gpcl_schedule *schedule,
+                                     const gpcl_level *level, gpcl_tile_span ranks) {
+  gpcl_tile_span lines = gpcl_share_of(schedule, args->bitmap_lines);
+  if (level->part == 0 && level->shift <= GPCL_LONGEST_OWN_ROW_BITS) {
+    lines.begin = (uint32_t)(((uint64_t)ranks.begin << level->shift) / GPCL_LINE_BITS);
+    const uint64_t end = GPCL_DIVIDE_UP((uint64_t)ranks.end << level->shift, GPCL_LINE_BITS);
+    lines.end = (uint32_t)min(end, (uint64_t)args->bitmap_lines);
+  }
+  gpcl_clear_lines(gpcl_bitmap_of(args, level->number + 1), lines);
+}
+
 /* Runs the levels, and clears a record for each bucket. Returns the last level's number: a point's
  * bucket is the rank of its place there. */
 GPCL_RULE uint32_t gpcl_rank_levels(const gpcl_rank_args *args, gpcl_schedule *schedule,
                                     const gpcl_frame *frame) {
-  gpcl_level level = {0, (uint32_t)frame->parts, 0, 0, 0, 0};
+  gpcl_level level = {0, (uint32_t)frame->parts, 0, 0, 0};
   for (uint32_t parents = 1;; parents = args->totals->of_level[level.number++]) {
     gpcl_plan_level(args, frame, parents, &level);
     while (gpcl_next_tile(schedule, false))
@@ -269,8 +282,7 @@ GPCL_RULE uint32_t gpcl_rank_levels(const gpcl_rank_args *args, gpcl_schedule *s
       if (gpcl_is_last_level(&level))
         gpcl_clear_records(args, ranks);
       else
-        gpcl_clear_lines(gpcl_bitmap_of(args, level.number + 1),
-                         gpcl_share_of(schedule, level.lines_before));
+        gpcl_clear_next_level(args, schedule, &level, ranks);
     }
     if (gpcl_is_last_level(&level))
       return level.number;

@@ -23,6 +23,10 @@
 #define GPCL_MOST_BITMAP_BITS (1u << 31)
 /* One 16-byte load; each has the count of the bits before it. */
 #define GPCL_LINE_BITS 128u
+/* A level that cannot settle all of a key leaves this many bits to the next: a row of 64 cells
+ * holds a few lidar points. */
+#define GPCL_USUAL_ROW_BITS 6u
+#define GPCL_LONGEST_OWN_ROW_BITS 7u
 /* Three key parts of 64 bits, at one bit a level. */
 #define GPCL_MOST_LEVELS 192
 
