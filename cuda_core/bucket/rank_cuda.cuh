@@ -193,7 +193,10 @@ GPCL_RULE void gpcl_mark_tile(const gpcl_rank_args *args, const gpcl_frame *fram
       args->places[i] = place = gpcl_find_place(args, frame, level, i, span);
     /* Neighbouring lidar points mostly share a cell: the first of a run speaks for it. */
     const uint32_t before = __shfl_up_sync(GPCL_WHOLE_WARP, place, 1);
-    if (place != GPCL_NONE && (GPCL_LANE == 0 || place != before))
+    if (place == GPCL_NONE || (GPCL_LANE > 0 && place == before))
+      continue;
+    /* Atomics on one word take turns. With many points to a thread, looking first pays. */
+    if (span.end - span.begin <= 2 * GPCL_RANK_THREADS || !(bitmap[place / 32] >> place % 32 & 1))
       atomicOr(&bitmap[place / 32], 1u << place % 32);
   }
 }
