@@ -38,6 +38,8 @@ def run(program, *arguments, sabotage=None, build=BUILD, **variables):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("GPCL_VERIFY")}
     environment.setdefault("GPCL_BACKEND", "cpu")
     environment.update({name: str(value) for name, value in variables.items()})
+    if "LD_LIBRARY_PATH" in environment:
+        environment["LD_LIBRARY_PATH"] = f"{build}/lib:{environment['LD_LIBRARY_PATH']}"
     if sabotage:
         environment["SABOTAGE"] = sabotage
         environment["LD_PRELOAD"] = str(BUILD / "lib/libgpcl_sabotage.so")

@@ -101,7 +101,7 @@ static void print_summary(const batch *work, const char *output, size_t file_cou
   fputc('\n', stderr);
 }
 
-/* A driver takes about a second to start, and the GPU then saves a few milliseconds on a 2 MB
+/* A driver takes some 0.4 s to start, and the GPU then saves 2 or 3 milliseconds on a 2 MB
  * scan (measured on an H100). A single file is filtered before the driver is up in any case. */
 static bool can_repay_waking(const job_list *list) {
   const off_t least_bytes = (off_t)256 << 20;
