@@ -16,10 +16,9 @@ namespace gpcl {
 namespace detail {
 namespace {
 
+// As CloudOf, for the hooks whose output is indices.
 template <typename PointT>
-using Cloud = CloudOf<PointT>;
-template <typename PointT>
-using Indices = pcl::Indices;
+using IndicesOf = pcl::Indices;
 
 template <typename PclFilter, typename Output>
 void runGpcl(Workspace &workspace, PclFilter &filter, Output &output) {
@@ -27,7 +26,7 @@ void runGpcl(Workspace &workspace, PclFilter &filter, Output &output) {
 }
 
 template <typename PointT>
-void runGpcl(Workspace &workspace, pcl::VoxelGrid<PointT> &filter, Cloud<PointT> &output) {
+void runGpcl(Workspace &workspace, pcl::VoxelGrid<PointT> &filter, CloudOf<PointT> &output) {
   runVoxelGrid(workspace, filter, GPCL_POLICY_CENTROID, output);
 }
 
@@ -106,7 +105,7 @@ bool handle(preload_call &call, Work *run) {
 
 #define GPCL_HOOK(name, Filter, PointT, Output, is_inline)                                         \
   extern "C" bool gpcl##name(preload_call *call) {                                                 \
-    return handle(*call, work<pcl::Filter, pcl::PointT, Output<pcl::PointT>>);                     \
+    return handle(*call, work<pcl::Filter, pcl::PointT, Output##Of<pcl::PointT>>);                 \
   }
 #define GPCL_WATCH(name)
 #include "hook_list.h"

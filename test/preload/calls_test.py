@@ -5,8 +5,8 @@ import shutil
 
 from support import (
     BLOB,
-    BUILD,
     CASES,
+    GPCL,
     NATIVE_CASES,
     NATIVE_NODE,
     NODE,
@@ -31,7 +31,9 @@ class Calls(NodeTest):
         self.assert_all_taken(run_preloaded(NODE, *CASES), CASES)
 
     def test_runs_on_cuda(self):
-        if re.search(r"^cuda .*not usable", run(BUILD / "bin/gpcl", "info").stdout, re.M):
+        if not GPCL.exists():
+            self.skipTest("the gpcl command, which lists the devices, is not built")
+        if re.search(r"^cuda .*not usable", run(GPCL, "info").stdout, re.MULTILINE):
             self.skipTest("no usable CUDA device")
         self.assert_all_taken(run_preloaded(NODE, *CASES, GPCL_BACKEND="cuda"), CASES, "cuda")
 

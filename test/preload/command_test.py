@@ -4,9 +4,7 @@ import shutil
 import signal
 import unittest
 
-from support import BUILD, CASES, NODE, PRELOAD, NodeTest, run
-
-GPCL = BUILD / "bin/gpcl"
+from support import BUILD, CASES, GPCL, NODE, PRELOAD, NodeTest, run
 
 
 @unittest.skipUnless(GPCL.exists(), "the gpcl command is not built")

@@ -109,7 +109,7 @@ class Loading(NodeTest):
 
     def test_brings_no_other_library_into_a_process_without_pcl(self):
         def libraries(outcome):
-            return set(re.findall(r"/(lib[^/]*\.so)\S*$", outcome.stdout, re.M))
+            return set(re.findall(r"/(lib[^/]*\.so)\S*$", outcome.stdout, re.MULTILINE))
 
         command = ("cat", "/proc/self/maps")
         outcome = run_preloaded(*command)

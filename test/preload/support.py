@@ -11,6 +11,7 @@ from pathlib import Path
 BUILD = Path(os.environ["GPCL_BUILD"]).resolve()
 PCL = Path(os.environ["GPCL_PCL_LIBRARY"])
 PRELOAD = BUILD / "lib/libgpcl_preload.so"
+GPCL = BUILD / "bin/gpcl"
 NODE = BUILD / "bin/preload_node"
 NATIVE_NODE = BUILD / "bin/preload_native_node"
 HOST = BUILD / "bin/preload_host"
@@ -75,7 +76,9 @@ def calls_of(cases):
 
 
 def taken(outcome, backend="cpu"):
-    return re.findall(rf"^gpcl preload: took pcl::(\S+) on {backend}$", outcome.stderr, re.M)
+    return re.findall(
+        rf"^gpcl preload: took pcl::(\S+) on {backend}$", outcome.stderr, re.MULTILINE
+    )
 
 
 class NodeTest(unittest.TestCase):

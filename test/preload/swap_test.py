@@ -17,7 +17,7 @@ from support import (
 
 
 def count_runs(outcome):
-    return len(re.findall(r"^gpcl: .* ran on cpu$", outcome.stderr, re.M))
+    return len(re.findall(r"^gpcl: .* ran on cpu$", outcome.stderr, re.MULTILINE))
 
 
 class Swap(NodeTest):
