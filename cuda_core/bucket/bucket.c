@@ -1,13 +1,13 @@
 #include "bucket/bucket.h"
 
 /* A stable sort on each word of the key in turn, the least significant first. */
-static gpcl_status sort_by_cell(gpcl_engine *engine, const gpcl_points *points,
-                                const gpcl_frame *frame, gpcl_pairs *pairs) {
-  const uint32_t *order_so_far = NULL;
+gpcl_status gpcl_sort_by_cell(gpcl_engine *engine, const gpcl_points *points,
+                              const gpcl_frame *frame, const uint32_t *entries, gpcl_pairs *pairs) {
+  const uint32_t *order_so_far = entries;
   for (uint32_t part = 0; part < frame->parts; part++) {
     const uint32_t bits = gpcl_bit_length(frame->part_limit[part]);
     for (uint32_t shift = 0; shift == 0 || shift < bits; shift += 32) {
-      GPCL_TRY(GPCL_LAUNCH(engine, find_key_word, gpcl_exactly(points->count),
+      GPCL_TRY(GPCL_LAUNCH(engine, find_key_word, gpcl_exactly(pairs->count),
                            .points = points->data, .markers = points->markers,
                            .order_so_far = order_so_far, .keys = pairs->keys,
                            .order = pairs->values, .frame = *frame, .layout = points->layout,
@@ -36,7 +36,7 @@ gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
                          .layout = points->layout));
     return gpcl_cpu_sort_runs(call, pairs, table);
   }
-  GPCL_TRY(sort_by_cell(engine, points, &tally.frame, &pairs));
+  GPCL_TRY(gpcl_sort_by_cell(engine, points, &tally.frame, NULL, &pairs));
 
   /* The sort's spare arrays are free now. */
   uint8_t *starts = (uint8_t *)pairs.spare_keys;

@@ -10,6 +10,10 @@ typedef struct gpcl_bucket_table {
   gpcl_extent buckets;
 } gpcl_bucket_table;
 
+/* Leaves in the pairs' values these entries, or with NULL all, in the order of their cells. */
+gpcl_status gpcl_sort_by_cell(gpcl_engine *engine, const gpcl_points *points,
+                              const gpcl_frame *frame, const uint32_t *entries, gpcl_pairs *pairs);
+
 /* Also sets the tally's `frame`, `buckets` and `placed`. */
 gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
                                    const gpcl_lattice *lattice, gpcl_bucket_table *table);
