@@ -1,8 +1,7 @@
 #include "backend/gpu/gpu.h"
 
-#define DESCRIBE_KERNEL(name, buffers) {"run_" #name, sizeof(gpcl_##name##_args), buffers},
 const gpcl_kernel_info gpcl_gpu_kernels[GPCL_GPU_KERNEL_COUNT] = {
-    GPCL_KERNELS(DESCRIBE_KERNEL) GPCL_GROUP_KERNELS(DESCRIBE_KERNEL)};
+    GPCL_KERNELS(GPCL_DESCRIBE_KERNEL) GPCL_GROUP_KERNELS(GPCL_DESCRIBE_KERNEL)};
 
 typedef struct spans {
   uint32_t size;
@@ -38,7 +37,8 @@ gpcl_status gpcl_gpu_find_bounds(gpcl_engine *engine, const gpcl_points *points,
                                .span = cut.size};
   GPCL_TRY(GPCL_SCRATCH(engine, GPCL_GROUP_SIZE, &args.of_group));
   GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_bound_span, cut.groups, &args));
-  gpcl_bounds of_group[GPCL_GROUP_SIZE];
+  gpcl_bounds *of_group;
+  GPCL_TRY(gpcl_take(engine, GPCL_POOL_STAGING, GPCL_GROUP_SIZE * sizeof *of_group, &of_group));
   GPCL_TRY(gpcl_read_back(engine, of_group, args.of_group, cut.groups * sizeof *of_group));
   gpcl_clear_bounds(bounds);
   for (uint32_t group = 0; group < cut.groups; group++)
@@ -47,11 +47,12 @@ gpcl_status gpcl_gpu_find_bounds(gpcl_engine *engine, const gpcl_points *points,
 }
 
 gpcl_status gpcl_gpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits) {
-  if (bits == 0 || pairs->count < 2)
-    return GPCL_OK;
   const spans cut = cut_into_spans(pairs->count);
   gpcl_sum_digit_args sums = {.groups = cut.groups};
+  /* Taken even with nothing to sort, so that the next scan finds it there. */
   GPCL_TRY(GPCL_SCRATCH(engine, GPCL_DIGIT_TOTALS + GPCL_GROUP_SIZE, &sums.counts));
+  if (pairs->count < 2)
+    return GPCL_OK;
   for (uint32_t shift = 0; shift < bits; shift += GPCL_DIGIT_BITS) {
     const gpcl_count_digits_args args = {.keys = pairs->keys,
                                          .values = pairs->values,
@@ -64,7 +65,8 @@ gpcl_status gpcl_gpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits)
                                          .mask =
                                              (1u << GPCL_MIN(bits - shift, GPCL_DIGIT_BITS)) - 1};
     GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_count_digits, cut.groups, &args));
-    GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_sum_digit, GPCL_GROUP_SIZE, &sums));
+    if (cut.groups > GPCL_FEW_SPANS)
+      GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_sum_digit, GPCL_GROUP_SIZE, &sums));
     GPCL_TRY(gpcl_gpu_launch_groups(engine, GPCL_KERNEL_place_by_digit, cut.groups, &args));
     gpcl_swap_pairs(pairs);
   }

@@ -17,6 +17,7 @@ typedef struct gpcl_kernel_info {
   unsigned buffers;
 } gpcl_kernel_info;
 
+#define GPCL_DESCRIBE_KERNEL(name, buffers) {"run_" #name, sizeof(gpcl_##name##_args), buffers},
 extern const gpcl_kernel_info gpcl_gpu_kernels[GPCL_GPU_KERNEL_COUNT];
 
 typedef struct gpcl_gpu_engine {

@@ -43,6 +43,9 @@ typedef struct gpcl_digit_args {
 
 #define GPCL_DIGIT_TOTALS (GPCL_GROUP_SIZE * GPCL_GROUP_SIZE)
 
+/* Up to this many spans, each group adds up the counts itself, which takes less than a launch. */
+#define GPCL_FEW_SPANS 48
+
 typedef struct gpcl_sum_digit_args {
   GPCL_GLOBAL uint32_t *counts;
   uint32_t groups;
@@ -101,19 +104,42 @@ GPCL_RULE void gpcl_sum_digit(const gpcl_sum_digit_args *args, GPCL_LOCAL uint32
     args->counts[GPCL_DIGIT_TOTALS + GPCL_GROUP] = total;
 }
 
+/* How many keys have the thread's digit: in the spans before this one, and `*in_all`. */
+GPCL_RULE uint32_t gpcl_count_in_earlier_spans(const gpcl_place_by_digit_args *args,
+                                               uint32_t *in_all) {
+  GPCL_GLOBAL const uint32_t *row = args->counts + GPCL_THREAD * GPCL_GROUP_SIZE;
+  const uint32_t spans = GPCL_DIVIDE_UP(args->count, args->span);
+  if (spans > GPCL_FEW_SPANS) {
+    *in_all = args->counts[GPCL_DIGIT_TOTALS + GPCL_THREAD];
+    return row[GPCL_GROUP];
+  }
+  uint32_t earlier = 0;
+  *in_all = 0;
+  for (uint32_t span = 0; span < spans; span++) {
+    earlier += span < GPCL_GROUP ? row[span] : 0;
+    *in_all += row[span];
+  }
+  return earlier;
+}
+
 /* In each round every thread sets its bit in the mask of its key's digit. The bits below its own
  * are the equal digits that come first, which keeps the sort stable. */
 GPCL_RULE void gpcl_place_by_digit(const gpcl_place_by_digit_args *args,
                                    GPCL_LOCAL uint32_t *words) {
   const uint32_t thread = GPCL_THREAD, end = GPCL_SPAN_END(args);
   GPCL_LOCAL uint32_t *places = words, *masks = words + GPCL_GROUP_SIZE;
-  uint32_t total;
-  const uint32_t before = gpcl_sum_before(args->counts[GPCL_DIGIT_TOTALS + thread], words, &total);
-  places[thread] = before + args->counts[thread * GPCL_GROUP_SIZE + GPCL_GROUP];
+  uint32_t in_all, total;
+  const uint32_t earlier = gpcl_count_in_earlier_spans(args, &in_all);
+  places[thread] = gpcl_sum_before(in_all, words, &total) + earlier;
   for (uint32_t word = 0; word < GPCL_MASK_WORDS; word++)
     masks[word * GPCL_GROUP_SIZE + thread] = 0;
+  /* Too few groups run at once to hide a load, so each round starts those of the next. */
+  const uint32_t last = args->count - 1, first = GPCL_MIN(GPCL_SPAN_BEGIN(args) + thread, last);
+  uint32_t next_key = args->keys[first], next_value = args->values[first];
   for (uint32_t round = GPCL_SPAN_BEGIN(args); round < end; round += GPCL_GROUP_SIZE) {
-    const uint32_t i = round + thread, key = i < end ? args->keys[i] : 0;
+    const uint32_t i = round + thread, key = next_key, value = next_value;
+    next_key = args->keys[GPCL_MIN(i + GPCL_GROUP_SIZE, last)];
+    next_value = args->values[GPCL_MIN(i + GPCL_GROUP_SIZE, last)];
     const uint32_t digit = key >> args->shift & args->mask, bit = 1u << thread % 32;
     gpcl_barrier();
     if (i < end)
@@ -125,7 +151,7 @@ GPCL_RULE void gpcl_place_by_digit(const gpcl_place_by_digit_args *args,
                                (word < thread / 32 ? ~0u : bit - 1));
     if (i < end) {
       args->sorted_keys[place] = key;
-      args->sorted_values[place] = args->values[i];
+      args->sorted_values[place] = value;
     }
     gpcl_barrier();
     for (uint32_t word = 0; word < GPCL_MASK_WORDS; word++) {
