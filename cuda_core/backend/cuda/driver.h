@@ -59,6 +59,9 @@ bool gpcl_cuda_describe(int number, gpcl_device_info *info);
 gpcl_status gpcl_cuda_find_device(int number, gpcl_patience patience, gpcl_error *error,
                                   const gpcl_cuda_device **device);
 
+/* True once starting this device has shown that the machine has none at all. Never waits. */
+bool gpcl_cuda_is_absent(int number);
+
 /* Fails for good after a fork, a reset, or an error that has spoilt the context. */
 gpcl_status gpcl_cuda_check_usable(const gpcl_cuda_device *device, gpcl_error *error);
 
