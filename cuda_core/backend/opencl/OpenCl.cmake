@@ -19,8 +19,30 @@ add_custom_command(
   COMMENT "Gathering the OpenCL program"
   VERBATIM)
 
-target_sources(gpcl_core PRIVATE backend/opencl/driver.c backend/opencl/opencl.c ${program})
+# The kernels of one folder are a unit, which is compiled when one of them is first needed.
+set(units "")
+foreach(header IN LISTS item_headers group_headers ITEMS backend/gpu/group_kernels.h)
+  string(REGEX MATCH "^[^/]+" folder ${header})
+  string(REGEX REPLACE "\\.h$" "" name ${header})
+  string(MAKE_C_IDENTIFIER ${name} name)
+  string(TOUPPER ${name} name)
+  list(APPEND units ${folder})
+  if(header IN_LIST item_headers)
+    string(APPEND kernels_of_${folder} " GPCL_${name}(ITEM)")
+  else()
+    string(APPEND kernels_of_${folder} " GPCL_${name}(GROUP)")
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES units)
+set(text "#define GPCL_OPENCL_UNITS(UNIT, ITEM, GROUP)")
+foreach(folder IN LISTS units)
+  string(APPEND text " \\\n  UNIT(${folder},${kernels_of_${folder}})")
+endforeach()
+file(GENERATE OUTPUT ${lists_dir}/lists/opencl_units.h CONTENT "${text}\n")
+
+file(GLOB opencl_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+target_sources(gpcl_core PRIVATE ${opencl_sources} ${program})
 target_include_directories(gpcl_core SYSTEM PRIVATE ${GPCL_OPENCL_INCLUDE_DIR})
 target_compile_definitions(gpcl_core PRIVATE GPCL_HAVE_OPENCL)
-set_source_files_properties(backend/opencl/driver.c PROPERTIES
+set_source_files_properties(backend/opencl/programs.c PROPERTIES
   OBJECT_DEPENDS ${program} COMPILE_DEFINITIONS "GPCL_OPENCL_SOURCE=\"${program}\"")

@@ -1,57 +1,43 @@
-/* The OpenCL loader, its devices, and the program built for each: the process's share. */
+/* The OpenCL loader, its devices, and the context of each: the process's share. */
 #ifndef GPCL_BACKEND_OPENCL_DRIVER_H
 #define GPCL_BACKEND_OPENCL_DRIVER_H
 
-#include "backend/symbols.h"
+#include "backend/opencl/abilities.h"
 #include "common/error.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include <pthread.h>
 
-#define GPCL_OPENCL_FUNCTIONS(X)                                                                   \
-  X(clGetPlatformIDs)                                                                              \
-  X(clGetDeviceIDs)                                                                                \
-  X(clGetDeviceInfo)                                                                               \
-  X(clCreateContext)                                                                               \
-  X(clReleaseContext)                                                                              \
-  X(clCreateProgramWithSource)                                                                     \
-  X(clBuildProgram)                                                                                \
-  X(clGetProgramBuildInfo)                                                                         \
-  X(clReleaseProgram)                                                                              \
-  X(clCreateCommandQueue)                                                                          \
-  X(clReleaseCommandQueue)                                                                         \
-  X(clCreateKernel)                                                                                \
-  X(clReleaseKernel)                                                                               \
-  X(clCreateBuffer)                                                                                \
-  X(clReleaseMemObject)                                                                            \
-  X(clEnqueueWriteBuffer)                                                                          \
-  X(clEnqueueReadBuffer)                                                                           \
-  X(clEnqueueCopyBuffer)                                                                           \
-  X(clEnqueueFillBuffer)                                                                           \
-  X(clSetKernelArg)                                                                                \
-  X(clEnqueueNDRangeKernel)                                                                        \
-  X(clFinish)
+#define GPCL_OPENCL_MOST_DEVICES 32
+#define GPCL_OPENCL_MOST_UNITS 48
 
-typedef struct gpcl_opencl_api {
-  GPCL_OPENCL_FUNCTIONS(GPCL_DECLARE_SYMBOL)
-} gpcl_opencl_api;
+typedef struct gpcl_opencl_unit {
+  _Atomic(cl_program) program;
+  gpcl_error why_refused; /* by the compiler, which is not asked twice */
+} gpcl_opencl_unit;
 
 typedef struct gpcl_opencl_device {
   const gpcl_opencl_api *api;
+  cl_platform_id platform;
   cl_device_id id;
-  cl_context context;
-  cl_program program;
-  bool has_doubles;
+  gpcl_opencl_abilities abilities;
+  _Atomic int lost_with; /* the error after which it is used no more; 0 until then */
+  pthread_mutex_t lock;  /* held while the context or a unit is made */
+  _Atomic(cl_context) context;
+  gpcl_opencl_unit units[GPCL_OPENCL_MOST_UNITS];
 } gpcl_opencl_device;
 
-/* Devices are numbered across all platforms, GPUs first. */
+/* Loads the drivers. Devices are numbered across all platforms, GPUs first. */
+gpcl_status gpcl_opencl_look_up(int number, gpcl_error *error, gpcl_opencl_device **device);
+
 bool gpcl_opencl_describe(int number, gpcl_device_info *info);
 
-/* Builds the program at the first call for each device. */
-gpcl_status gpcl_opencl_find_device(int number, gpcl_error *error,
-                                    const gpcl_opencl_device **device);
+/* Also gives it a context, and fails unless it is usable. */
+gpcl_status gpcl_opencl_open_device(int number, gpcl_error *error, gpcl_opencl_device **device);
 
-/* Fails in a child of fork, where the driver's threads are gone. */
-gpcl_status gpcl_opencl_check_process(gpcl_error *error);
+/* Fails after a fork, and if the device lacks something or is lost. */
+gpcl_status gpcl_opencl_check_usable(const gpcl_opencl_device *device, gpcl_error *error);
+
+/* Turns a driver's result into a status. */
+gpcl_status gpcl_opencl_check(gpcl_error *error, const char *function, cl_int code);
 
 #endif

@@ -1,82 +1,58 @@
-/* The OpenCL back end. It has no device pointers, so it makes its own: a buffer's slot in the high
- * bits, and an offset in the low. No such address is a host's. */
-#include "backend/gpu/gpu.h"
-#include "backend/opencl/driver.h"
+/* The OpenCL back end: its queue, and its launches. */
+#include "backend/opencl/opencl_engine.h"
+#include "backend/opencl/programs.h"
+#include "backend/opencl/testing.h"
+#include "context/context.h"
 
-#include <stdlib.h>
-
-#define OFFSET_BITS 48
-#define MOST_SLOTS 1024
-#define MOST_ARGS_BYTES 512 /* half of what OpenCL guarantees for all arguments */
-
-typedef struct opencl_engine {
-  gpcl_gpu_engine gpu;
-  const gpcl_opencl_device *device;
-  cl_command_queue queue;
-  cl_kernel kernels[GPCL_GPU_KERNEL_COUNT];
-  cl_mem slots[MOST_SLOTS]; /* slot 0 stays empty, for NULL */
-} opencl_engine;
+#define CALL GPCL_OPENCL_CALL
 
 #define CHECK_ARGS_FIT(name, buffers)                                                              \
-  _Static_assert(sizeof(gpcl_##name##_args) <= MOST_ARGS_BYTES && (buffers) <= GPCL_MOST_BUFFERS,  \
+  _Static_assert(sizeof(gpcl_##name##_args) <= GPCL_OPENCL_MOST_ARGS_BYTES &&                      \
+                     (buffers) <= GPCL_MOST_BUFFERS,                                               \
                  #name " has too many arguments for OpenCL");
 GPCL_KERNELS(CHECK_ARGS_FIT)
 GPCL_GROUP_KERNELS(CHECK_ARGS_FIT)
+GPCL_VOXEL_HASH_ITEMS(CHECK_ARGS_FIT)
+GPCL_VOXEL_HASH_GROUPS(CHECK_ARGS_FIT)
 
-static gpcl_status check(opencl_engine *cl, const char *function, cl_int code) {
-  if (code == CL_SUCCESS)
-    return GPCL_OK;
-  const bool memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY ||
-                      code == CL_INVALID_BUFFER_SIZE;
-  return GPCL_FAIL(cl->gpu.engine.error, memory ? GPCL_ERROR_MEMORY : GPCL_ERROR_DEVICE,
-                   "OpenCL: %s failed with error %d%s", function, code,
-                   memory ? " (out of memory)" : "");
+static const gpcl_kernel_info *describe_kernel(int number) {
+  static const gpcl_kernel_info own[] = {GPCL_VOXEL_HASH_ITEMS(GPCL_DESCRIBE_KERNEL)
+                                             GPCL_VOXEL_HASH_GROUPS(GPCL_DESCRIBE_KERNEL)};
+  return number < GPCL_GPU_KERNEL_COUNT ? &gpcl_gpu_kernels[number]
+                                        : &own[number - GPCL_GPU_KERNEL_COUNT];
 }
 
-#define CALL(cl, function, ...)                                                                    \
-  check(cl, #function,                                                                             \
-        gpcl_fault_fires((cl)->gpu.engine.error) ? CL_OUT_OF_RESOURCES                             \
-                                                 : (cl)->device->api->function(__VA_ARGS__))
-
-/* For the functions that return an object, and their error through a last argument. */
-#define CREATE(cl, object, function, ...)                                                          \
-  do {                                                                                             \
-    cl_int code = CL_MEM_OBJECT_ALLOCATION_FAILURE;                                                \
-    if (!gpcl_fault_fires((cl)->gpu.engine.error))                                                 \
-      (object) = (cl)->device->api->function(__VA_ARGS__, &code);                                  \
-    GPCL_TRY(check(cl, #function, code));                                                          \
-  } while (0)
-
-static cl_mem *slot_of(opencl_engine *cl, const void *address) {
-  return &cl->slots[(uintptr_t)address >> OFFSET_BITS];
-}
-
-static size_t offset_of(const void *address) {
-  return (uintptr_t)address & (((uintptr_t)1 << OFFSET_BITS) - 1);
+/* Each engine has kernel objects of its own, since they hold their arguments. */
+static gpcl_status create_kernel(gpcl_opencl_engine *cl, const char *entry, cl_kernel *kernel) {
+  cl_program program = NULL;
+  GPCL_TRY(gpcl_opencl_find_program(cl->device, entry, cl->gpu.engine.error, &program));
+  GPCL_OPENCL_CREATE(cl, *kernel, clCreateKernel, program, entry);
+  return GPCL_OK;
 }
 
 static gpcl_status start(gpcl_engine *engine, int number, uint32_t groups, gpcl_extent extent,
                          const void *args) {
-  opencl_engine *cl = (opencl_engine *)engine;
-  const gpcl_kernel_info *info = &gpcl_gpu_kernels[number];
+  gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
+  const gpcl_kernel_info *info = describe_kernel(number);
   if (!cl->kernels[number])
-    CREATE(cl, cl->kernels[number], clCreateKernel, cl->device->program, info->entry);
+    GPCL_TRY(create_kernel(cl, info->entry, &cl->kernels[number]));
   cl_kernel kernel = cl->kernels[number];
   const gpcl_opencl_api *api = cl->device->api;
 
   enum { WORDS, MOST, ACTUAL, ACTUAL_OFFSET, FIRST_BUFFER }; /* as in program.cl */
-  uintptr_t words[MOST_ARGS_BYTES / sizeof(uintptr_t)];
+  uintptr_t words[GPCL_OPENCL_MOST_ARGS_BYTES / sizeof(uintptr_t)];
   memcpy(words, args, info->args_size);
   /* An argument that could not be set makes the launch fail, so one check serves. */
   for (unsigned buffer = 0; buffer < GPCL_MOST_BUFFERS; buffer++) {
     const void *address = buffer < info->buffers ? (const void *)words[buffer] : NULL;
-    api->clSetKernelArg(kernel, FIRST_BUFFER + buffer, sizeof(cl_mem), slot_of(cl, address));
+    api->clSetKernelArg(kernel, FIRST_BUFFER + buffer, sizeof(cl_mem),
+                        gpcl_opencl_buffer_of(cl, address));
     if (address)
-      words[buffer] = offset_of(address);
+      words[buffer] = gpcl_opencl_offset_of(address);
   }
-  const cl_ulong actual_offset = offset_of(extent.actual);
+  const cl_ulong actual_offset = gpcl_opencl_offset_of(extent.actual);
   api->clSetKernelArg(kernel, MOST, sizeof extent.most, &extent.most);
-  api->clSetKernelArg(kernel, ACTUAL, sizeof(cl_mem), slot_of(cl, extent.actual));
+  api->clSetKernelArg(kernel, ACTUAL, sizeof(cl_mem), gpcl_opencl_buffer_of(cl, extent.actual));
   api->clSetKernelArg(kernel, ACTUAL_OFFSET, sizeof actual_offset, &actual_offset);
   GPCL_TRY(CALL(cl, clSetKernelArg, kernel, WORDS, info->args_size, words));
   const size_t local = GPCL_GROUP_SIZE, global = groups * local;
@@ -85,18 +61,19 @@ static gpcl_status start(gpcl_engine *engine, int number, uint32_t groups, gpcl_
 }
 
 static gpcl_status open_engine(gpcl_engine *engine, int device, gpcl_patience patience) {
-  (void)patience; /* `auto` does not pick OpenCL, so whoever opens it has asked by name */
-  opencl_engine *cl = (opencl_engine *)engine;
+  (void)patience; /* `auto` comes only after gpcl_opencl_offer_gpu() */
+  gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
   cl->gpu.start = start;
-  GPCL_TRY(gpcl_opencl_find_device(device, engine->error, &cl->device));
-  engine->lacks_doubles = !cl->device->has_doubles;
-  CREATE(cl, cl->queue, clCreateCommandQueue, cl->device->context, cl->device->id, 0);
+  GPCL_TRY(gpcl_opencl_open_device(device, engine->error, &cl->device));
+  engine->lacks_doubles = !cl->device->abilities.has_doubles;
+  engine->multiprocessors = cl->device->abilities.compute_units;
+  GPCL_OPENCL_CREATE(cl, cl->queue, clCreateCommandQueue, cl->device->context, cl->device->id, 0);
   return GPCL_OK;
 }
 
 static void close_engine(gpcl_engine *engine) {
-  opencl_engine *cl = (opencl_engine *)engine;
-  for (int kernel = 0; kernel < GPCL_GPU_KERNEL_COUNT; kernel++)
+  gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
+  for (int kernel = 0; kernel < GPCL_OPENCL_KERNEL_COUNT; kernel++)
     if (cl->kernels[kernel])
       cl->device->api->clReleaseKernel(cl->kernels[kernel]);
   cl->device->api->clReleaseCommandQueue(cl->queue);
@@ -104,73 +81,48 @@ static void close_engine(gpcl_engine *engine) {
 
 static gpcl_status enter(gpcl_engine *engine, void *stream, bool device_memory) {
   (void)stream, (void)device_memory;
-  if (!((opencl_engine *)engine)->queue)
+  const gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
+  if (!cl->queue)
     return GPCL_FAIL(engine->error, GPCL_ERROR_UNAVAILABLE, "OpenCL is not open");
-  return gpcl_opencl_check_process(engine->error);
-}
-
-static gpcl_status allocate(gpcl_engine *engine, gpcl_memory memory, size_t bytes, void **block) {
-  if (memory != GPCL_MEMORY_DEVICE)
-    return gpcl_cpu_backend.allocate(engine, memory, bytes, block);
-  opencl_engine *cl = (opencl_engine *)engine;
-  uintptr_t slot = 1;
-  while (slot < MOST_SLOTS && cl->slots[slot])
-    slot++;
-  if (slot == MOST_SLOTS)
-    return GPCL_FAIL(engine->error, GPCL_ERROR_MEMORY, "OpenCL: out of buffer slots");
-  CREATE(cl, cl->slots[slot], clCreateBuffer, cl->device->context, CL_MEM_READ_WRITE, bytes, NULL);
-  *block = (void *)(slot << OFFSET_BITS);
-  return GPCL_OK;
-}
-
-static void release(gpcl_engine *engine, gpcl_memory memory, void *block) {
-  opencl_engine *cl = (opencl_engine *)engine;
-  if (memory != GPCL_MEMORY_DEVICE) {
-    free(block);
-    return;
-  }
-  cl->device->api->clReleaseMemObject(*slot_of(cl, block));
-  *slot_of(cl, block) = NULL;
-}
-
-static gpcl_status copy(gpcl_engine *engine, gpcl_direction direction, void *to, const void *from,
-                        size_t bytes) {
-  opencl_engine *cl = (opencl_engine *)engine;
-  if (direction == GPCL_TO_ENGINE)
-    return CALL(cl, clEnqueueWriteBuffer, cl->queue, *slot_of(cl, to), CL_TRUE, offset_of(to),
-                bytes, from, 0, NULL, NULL);
-  if (direction == GPCL_TO_HOST)
-    return CALL(cl, clEnqueueReadBuffer, cl->queue, *slot_of(cl, from), CL_TRUE, offset_of(from),
-                bytes, to, 0, NULL, NULL);
-  return CALL(cl, clEnqueueCopyBuffer, cl->queue, *slot_of(cl, from), *slot_of(cl, to),
-              offset_of(from), offset_of(to), bytes, 0, NULL, NULL);
-}
-
-static gpcl_status fill(gpcl_engine *engine, void *data, uint8_t byte, size_t bytes) {
-  opencl_engine *cl = (opencl_engine *)engine;
-  return CALL(cl, clEnqueueFillBuffer, cl->queue, *slot_of(cl, data), &byte, 1, offset_of(data),
-              bytes, 0, NULL, NULL);
+  return gpcl_opencl_check_usable(cl->device, engine->error);
 }
 
 static gpcl_status wait_for_queue(gpcl_engine *engine) {
-  opencl_engine *cl = (opencl_engine *)engine;
-  return CALL(cl, clFinish, cl->queue);
+  gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
+  if (gpcl_fault_fires(engine->error))
+    return gpcl_opencl_check(engine->error, "clFinish", CL_OUT_OF_RESOURCES);
+  const cl_int code = cl->device->api->clFinish(cl->queue);
+  const gpcl_status status = gpcl_opencl_check(engine->error, "clFinish", code);
+  /* Work that was accepted has failed. OpenCL promises nothing of a context after that. */
+  if (status == GPCL_ERROR_DEVICE)
+    cl->device->lost_with = code;
+  return status;
+}
+
+static gpcl_status rank_cells(gpcl_engine *engine, const gpcl_ranking *ranking) {
+  return gpcl_rank_by_hashing(engine, ranking, &((gpcl_opencl_engine *)engine)->history);
+}
+
+uint32_t gpcl_test_table_growths(const gpcl_context *context) {
+  const gpcl_opencl_engine *cl = (gpcl_opencl_engine *)context->engines[GPCL_BACKEND_OPENCL];
+  return cl ? cl->history.growths : 0;
 }
 
 const gpcl_backend_table gpcl_opencl_backend = {
     .id = GPCL_BACKEND_OPENCL,
-    .engine_size = sizeof(opencl_engine),
+    .engine_size = sizeof(gpcl_opencl_engine),
     .describe = gpcl_opencl_describe,
     .open = open_engine,
     .close = close_engine,
     .enter = enter,
-    .allocate = allocate,
-    .release = release,
-    .copy = copy,
-    .fill = fill,
+    .allocate = gpcl_opencl_allocate,
+    .release = gpcl_opencl_release,
+    .copy = gpcl_opencl_copy,
+    .fill = gpcl_opencl_fill,
     .wait = wait_for_queue,
     .launch = gpcl_gpu_launch,
     .find_bounds = gpcl_gpu_find_bounds,
     .sort = gpcl_gpu_sort,
     .compact = gpcl_gpu_compact,
+    .rank_cells = rank_cells,
 };

@@ -1,9 +1,15 @@
-/* The OpenCL entry point of every kernel.
+/* The rules of every kernel, and the macros that make an OpenCL entry point of one. The host adds
+ * a line for each kernel of the unit that it builds; see programs.c.
  *
  * OpenCL 1.2 cannot pass pointers inside a struct. So the struct arrives as plain words with an
  * offset where each pointer goes, and the buffers arrive beside it. */
+#if !GPCL_HAS_DOUBLE /* so that a masked device refuses what one without doubles would */
+#define double this_device_has_no_doubles
+#endif
+
 #include "backend/kernels.h"
 #include "lists/groups.h"
+#include "voxel_hash/lists.h"
 
 #define BUFFERS                                                                                    \
   __global uchar *b0, __global uchar *b1, __global uchar *b2, __global uchar *b3,                  \
@@ -27,8 +33,14 @@
     gpcl_##name##_args args;                                                                       \
   } bound;                                                                                         \
   bound.words = words;                                                                             \
-  BIND(0, buffers) BIND(1, buffers) BIND(2, buffers) BIND(3, buffers)                              \
-  BIND(4, buffers) BIND(5, buffers) BIND(6, buffers) BIND(7, buffers)
+  BIND(0, buffers)                                                                                 \
+  BIND(1, buffers)                                                                                 \
+  BIND(2, buffers)                                                                                 \
+  BIND(3, buffers)                                                                                 \
+  BIND(4, buffers)                                                                                 \
+  BIND(5, buffers)                                                                                 \
+  BIND(6, buffers)                                                                                 \
+  BIND(7, buffers)
 
 #define ITEM_KERNEL(name, buffers)                                                                 \
   BEGIN_KERNEL(name, buffers) {                                                                    \
@@ -45,6 +57,3 @@
     BIND_ARGS(name, buffers)                                                                       \
     gpcl_##name(&bound.args, (__local uint *)shared);                                              \
   }
-
-GPCL_KERNELS(ITEM_KERNEL)
-GPCL_GROUP_KERNELS(GROUP_KERNEL)

@@ -1,0 +1,31 @@
+/* What an OpenCL device has, of all that the kernels use. */
+#ifndef GPCL_BACKEND_OPENCL_ABILITIES_H
+#define GPCL_BACKEND_OPENCL_ABILITIES_H
+
+#include "backend/opencl/api.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define GPCL_OPENCL_MOST_ARGS_BYTES 512 /* of a kernel's struct: half of what OpenCL guarantees */
+#define GPCL_OPENCL_TEXT_SIZE 128
+
+typedef struct gpcl_opencl_abilities {
+  const char *lack; /* the first thing that it needs and has not; NULL if it is usable */
+  bool is_gpu;
+  bool shares_host_memory;
+  /* The optional extensions, unless GPCL_OPENCL_MASK hides them. */
+  bool has_doubles;
+  bool has_wide_atomics;
+  uint32_t compute_units;
+  uint64_t memory;
+  uint64_t largest_buffer;
+  char name[GPCL_OPENCL_TEXT_SIZE];
+  char version[GPCL_OPENCL_TEXT_SIZE];
+  uint64_t identity; /* a checksum of the names and versions of device, driver and platform */
+} gpcl_opencl_abilities;
+
+gpcl_opencl_abilities gpcl_opencl_inspect(const gpcl_opencl_api *api, cl_platform_id platform,
+                                          cl_device_id id);
+
+#endif

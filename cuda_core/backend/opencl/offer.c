@@ -1,0 +1,31 @@
+#include "backend/opencl/offer.h"
+
+#include "backend/gpu/start.h"
+#include "backend/opencl/programs.h"
+
+/* An exit waits for one unit at most. Those before it are in the cache for the next run. */
+static gpcl_status compile_everything(int number, gpcl_error *error) {
+  gpcl_opencl_device *device;
+  GPCL_TRY(gpcl_opencl_look_up(number, error, &device));
+  if (!device->abilities.is_gpu)
+    return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE, "OpenCL device %d is no GPU", number);
+  gpcl_hold_up_exit();
+  GPCL_TRY(gpcl_opencl_open_device(number, error, &device));
+  for (size_t unit = 0; unit < gpcl_opencl_unit_count; unit++) {
+    if (gpcl_is_exiting())
+      return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE, "the process is ending");
+    gpcl_hold_up_exit();
+    GPCL_TRY(gpcl_opencl_build_unit(device, unit, error));
+  }
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_opencl_offer_gpu(int number, gpcl_patience patience, gpcl_error *error) {
+  static gpcl_start starts[GPCL_OPENCL_MOST_DEVICES];
+  if (number >= GPCL_OPENCL_MOST_DEVICES)
+    return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE, "no OpenCL device %d", number);
+  GPCL_TRY(gpcl_start_device(&starts[number], GPCL_BACKEND_OPENCL, number, compile_everything,
+                             patience, error));
+  gpcl_opencl_device *device;
+  return gpcl_opencl_open_device(number, error, &device);
+}

@@ -1,0 +1,11 @@
+/* OpenCL for `auto`, which must neither wait for a compiler nor take a CPU for a GPU. */
+#ifndef GPCL_BACKEND_OPENCL_OFFER_H
+#define GPCL_BACKEND_OPENCL_OFFER_H
+
+#include "backend/backend.h"
+
+/* Succeeds if the device is a usable GPU with every kernel compiled. Unless told to wait, has that
+ * done in the background and fails until then. */
+gpcl_status gpcl_opencl_offer_gpu(int number, gpcl_patience patience, gpcl_error *error);
+
+#endif

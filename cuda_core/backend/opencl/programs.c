@@ -1,0 +1,130 @@
+#include "backend/opencl/programs.h"
+
+#include "backend/opencl/cache.h"
+#include "lists/opencl_units.h"
+#include "voxel_hash/voxel_hash.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+GPCL_EMBED(gpcl_opencl_source, GPCL_OPENCL_SOURCE);
+
+#define ALL_UNITS(UNIT, ITEM, GROUP)                                                               \
+  GPCL_OPENCL_UNITS(UNIT, ITEM, GROUP)                                                             \
+  UNIT(voxel_hash, GPCL_VOXEL_HASH_ITEMS(ITEM) GPCL_VOXEL_HASH_GROUPS(GROUP))
+
+#define ITEM_LINE(name, buffers) "ITEM_KERNEL(" #name ", " #buffers ")\n"
+#define GROUP_LINE(name, buffers) "GROUP_KERNEL(" #name ", " #buffers ")\n"
+#define DESCRIBE_UNIT(folder, lines) {#folder, "\n" lines},
+
+static const struct {
+  const char *name;
+  const char *entries; /* follows the source; see program.cl */
+} units[] = {ALL_UNITS(DESCRIBE_UNIT, ITEM_LINE, GROUP_LINE)};
+
+const size_t gpcl_opencl_unit_count = sizeof units / sizeof *units;
+_Static_assert(sizeof units / sizeof *units <= GPCL_OPENCL_MOST_UNITS, "raise the limit of units");
+
+typedef struct building {
+  const gpcl_opencl_device *device;
+  const gpcl_opencl_api *api;
+  size_t unit;
+  char options[128];
+  uint64_t key;
+} building;
+
+static cl_program load_binary(const building *job) {
+  size_t size = 0;
+  unsigned char *binary = gpcl_cache_load(job->key, &size);
+  if (!binary)
+    return NULL;
+  const cl_device_id *id = &job->device->id;
+  cl_program program = job->api->clCreateProgramWithBinary(
+      job->device->context, 1, id, &size, (const unsigned char *[]){binary}, NULL, NULL);
+  if (program && job->api->clBuildProgram(program, 1, id, job->options, NULL, NULL) != CL_SUCCESS) {
+    job->api->clReleaseProgram(program);
+    program = NULL;
+  }
+  free(binary);
+  return program;
+}
+
+static void store_binary(const building *job, cl_program program) {
+  size_t size = 0;
+  if (gpcl_cache_is_writable())
+    job->api->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+  unsigned char *binary = size ? malloc(size) : NULL;
+  if (binary && job->api->clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary,
+                                           NULL) == CL_SUCCESS)
+    gpcl_cache_store(job->key, binary, size);
+  free(binary);
+}
+
+static void explain_build(const building *job, cl_program program, cl_int code, gpcl_error *error) {
+  cl_device_id id = job->device->id;
+  size_t size = 0;
+  job->api->clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  char *log = calloc(size + 1, 1);
+  if (log)
+    job->api->clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  gpcl_explain(error, "OpenCL could not build the %s kernels (error %d): %s", units[job->unit].name,
+               code, log ? log : "");
+  free(log);
+}
+
+static gpcl_status compile(const building *job, gpcl_opencl_unit *unit, gpcl_error *error) {
+  const char *texts[] = {gpcl_opencl_source, units[job->unit].entries};
+  cl_int code = CL_SUCCESS;
+  cl_program program =
+      job->api->clCreateProgramWithSource(job->device->context, 2, texts, NULL, &code);
+  GPCL_TRY(gpcl_opencl_check(error, "clCreateProgramWithSource", code));
+  code = job->api->clBuildProgram(program, 1, &job->device->id, job->options, NULL, NULL);
+  if (code != CL_SUCCESS) {
+    explain_build(job, program, code, error);
+    job->api->clReleaseProgram(program);
+    if (code == CL_BUILD_PROGRAM_FAILURE)
+      unit->why_refused = *error;
+    return GPCL_ERROR_UNAVAILABLE;
+  }
+  store_binary(job, program);
+  unit->program = program;
+  return GPCL_OK;
+}
+
+static gpcl_status build(gpcl_opencl_device *device, size_t number, gpcl_error *error) {
+  gpcl_opencl_unit *unit = &device->units[number];
+  if (unit->program)
+    return GPCL_OK;
+  if (unit->why_refused.message[0])
+    return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE, "%s", unit->why_refused.message);
+  building job = {.device = device, .api = device->api, .unit = number};
+  (void)snprintf(job.options, sizeof job.options,
+                 "-cl-std=CL1.2 -w -DGPCL_HAS_DOUBLE=%d -DGPCL_HAS_WIDE_ATOMICS=%d",
+                 device->abilities.has_doubles, device->abilities.has_wide_atomics);
+  job.key = gpcl_checksum_text(device->abilities.identity, job.options);
+  job.key = gpcl_checksum_text(job.key, gpcl_opencl_source);
+  job.key = gpcl_checksum_text(job.key, units[number].entries);
+  unit->program = load_binary(&job);
+  return unit->program ? GPCL_OK : compile(&job, unit, error);
+}
+
+gpcl_status gpcl_opencl_build_unit(gpcl_opencl_device *device, size_t unit, gpcl_error *error) {
+  if (device->units[unit].program)
+    return GPCL_OK;
+  pthread_mutex_lock(&device->lock);
+  const gpcl_status status = build(device, unit, error);
+  pthread_mutex_unlock(&device->lock);
+  return status;
+}
+
+gpcl_status gpcl_opencl_find_program(gpcl_opencl_device *device, const char *entry,
+                                     gpcl_error *error, cl_program *program) {
+  char mention[128];
+  (void)snprintf(mention, sizeof mention, "(%s,", entry + strlen("run_"));
+  size_t unit = 0;
+  while (unit + 1 < gpcl_opencl_unit_count && !strstr(units[unit].entries, mention))
+    unit++;
+  GPCL_TRY(gpcl_opencl_build_unit(device, unit, error));
+  *program = device->units[unit].program;
+  return GPCL_OK;
+}
