@@ -1,5 +1,5 @@
 /* Which back end runs a request, and what happens when it fails. */
-#include "context/context.h"
+#include "context/choice.h"
 
 #include <stdio.h>
 
@@ -175,20 +175,32 @@ static gpcl_backend gpu_for_auto(const gpcl_context *context) {
   return context->auto_picks ? context->auto_picks : GPCL_BACKEND_CUDA;
 }
 
+static gpcl_status choose_for_host_data(gpcl_context *context, const gpcl_request *request,
+                                        gpcl_patience patience, gpcl_backend *id) {
+  const size_t threshold = gpu_threshold[request->workload];
+  *id = GPCL_BACKEND_CPU;
+  if (request->points >= threshold)
+    GPCL_TRY(gpcl_choose_gpu(context, patience, id));
+  if (*id == GPCL_BACKEND_OPENCL && request->points / GPCL_OPENCL_HANDICAP < threshold)
+    *id = GPCL_BACKEND_CPU;
+  return GPCL_OK;
+}
+
 gpcl_status gpcl_dispatch(gpcl_context *context, const gpcl_request *request) {
   const bool is_auto = context->settings.options.backend == GPCL_BACKEND_AUTO;
   gpcl_backend id = is_auto ? gpu_for_auto(context) : context->settings.options.backend;
   gpcl_patience patience = GPCL_WAKE_AND_WAIT;
+  gpcl_status status = GPCL_OK;
   if (is_auto && !context->auto_picks && !touches_device(request)) {
     patience = context->settings.options.stay_cold ? GPCL_IF_AWAKE : GPCL_WAKE;
-    if (request->points < gpu_threshold[request->workload])
-      id = GPCL_BACKEND_CPU;
+    status = choose_for_host_data(context, request, patience, &id);
   }
 
   context->fallback[0] = 0;
   enforce_cap_before(context, request);
   bool input_overwritten = false;
-  gpcl_status status = attempt(context, request, id, patience, &input_overwritten);
+  if (status == GPCL_OK)
+    status = attempt(context, request, id, patience, &input_overwritten);
   if (is_auto && id != GPCL_BACKEND_CPU && is_fault_of_backend(status) && !input_overwritten) {
     record_fallback(context);
     id = GPCL_BACKEND_CPU;
@@ -212,9 +224,12 @@ static gpcl_status open_and_try(gpcl_context *context, gpcl_backend id, gpcl_eng
 
 gpcl_status gpcl_wake(gpcl_context *context, gpcl_engine **engine) {
   context->fallback[0] = 0;
+  gpcl_compile_ahead(context);
   if (context->settings.options.backend != GPCL_BACKEND_AUTO)
     return open_and_try(context, context->settings.options.backend, engine);
-  if (open_and_try(context, gpu_for_auto(context), engine) == GPCL_OK)
+  gpcl_backend id = context->auto_picks;
+  if ((id || gpcl_choose_gpu(context, GPCL_WAKE_AND_WAIT, &id) == GPCL_OK) &&
+      open_and_try(context, id, engine) == GPCL_OK)
     return GPCL_OK;
   record_fallback(context);
   return open_and_try(context, GPCL_BACKEND_CPU, engine);
