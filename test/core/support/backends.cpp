@@ -1,7 +1,12 @@
 #include "backends.h"
 
+#include <cstdlib>
+
 namespace core_test {
 namespace {
+
+// PoCL would compile each kernel three times: for small launches, large ones, and any.
+[[maybe_unused]] const int kPoclCompilesOnce = setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 
 gpcl_context_options portable(gpcl_backend backend) {
   gpcl_context_options options = options_for(backend);
@@ -19,6 +24,16 @@ gpcl_context *shared_context(const std::string &name, const gpcl_context_options
   if (contexts.count(name) == 0)
     contexts.emplace(name, make_context(options));
   return contexts.at(name).get();
+}
+
+bool lacks_doubles(gpcl_backend backend) {
+  gpcl_device_info info{};
+  return gpcl_describe_device(backend, 0, &info) && mentions(info.detail, "no doubles");
+}
+
+bool has_double_positions(const Cloud &cloud) {
+  return cloud.axes[0].type == GPCL_FLOAT64 || cloud.axes[1].type == GPCL_FLOAT64 ||
+         cloud.axes[2].type == GPCL_FLOAT64;
 }
 
 } // namespace
@@ -59,6 +74,12 @@ gpcl_context *OnBackend::context() {
 
 Outcome OnBackend::attempt(const Operation &operation, const Cloud &cloud, const Request &request) {
   Outcome outcome = run(context(), operation, cloud, request);
+  if (outcome.status == GPCL_ERROR_UNAVAILABLE && has_double_positions(cloud) &&
+      lacks_doubles(backend())) {
+    EXPECT_TRUE(mentions(outcome.error, "no doubles"));
+    return run(shared_context("baseline", options_for(GPCL_BACKEND_CPU, 1)), operation, cloud,
+               request);
+  }
   if (outcome.status == GPCL_OK) {
     EXPECT_EQ(gpcl_last_backend(context()), backend());
   }

@@ -30,7 +30,8 @@ protected:
   static gpcl_context *context();
   static Context fresh_context() { return make_context(GetParam().options); }
 
-  // Runs the operation, and checks that this back end gave the result.
+  // Runs the operation, and checks that this back end gave the result. A device without doubles
+  // must refuse float64 positions and say why; the case then goes on with the CPU's result.
   static Outcome attempt(const Operation &operation, const Cloud &cloud,
                          const Request &request = {});
   // Also checks the result against the reference, and its bits against one CPU thread's. Unless

@@ -1,0 +1,45 @@
+if(NOT GPCL_WITH_OPENCL OR NOT GPCL_OPENCL_INCLUDE_DIR)
+  return()
+endif()
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+gpcl_add_test(opencl_hash_test SOURCES hash_test.cpp LIBRARIES core_test_support)
+
+# A driver loads once in a process, so these cases run in children of one that never loads it.
+gpcl_add_test(opencl_driver_test
+  SOURCES auto_test.cpp cache_test.cpp device_test.cpp mock.cpp
+  LIBRARIES core_test_support)
+
+foreach(target opencl_hash_test opencl_driver_test)
+  target_include_directories(${target} PRIVATE ../core ${PROJECT_SOURCE_DIR}/cuda_core)
+  target_include_directories(${target} SYSTEM PRIVATE ${GPCL_OPENCL_INCLUDE_DIR})
+endforeach()
+
+# Runs a test program's OpenCL cases again, as on a device with no optional extension. Only
+# the kernels differ then, and sanitizers do not see those.
+function(gpcl_add_masked_test program)
+  if(GPCL_SANITIZE)
+    return()
+  endif()
+  add_test(NAME ${program}_masked COMMAND ${program} --gtest_brief=1 --gtest_filter=*/opencl
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${program}_masked PROPERTIES ENVIRONMENT GPCL_OPENCL_MASK=all)
+endfunction()
+
+gpcl_add_masked_test(core_test)
+gpcl_add_masked_test(opencl_hash_test)
+
+# Drivers forgive what the standard forbids. Clang with every extension off does not.
+find_program(GPCL_CLANG NAMES clang clang-14)
+if(GPCL_CLANG)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/every_kernel.cl)
+  file(WRITE ${program} "#include \"${PROJECT_BINARY_DIR}/cuda_core/program.cl\"
+GPCL_KERNELS(ITEM_KERNEL) GPCL_GROUP_KERNELS(GROUP_KERNEL)
+GPCL_VOXEL_HASH_ITEMS(ITEM_KERNEL) GPCL_VOXEL_HASH_GROUPS(GROUP_KERNEL)\n")
+  add_test(NAME opencl_plain_1_2
+           COMMAND ${GPCL_CLANG} -fsyntax-only -target spir64 -cl-std=CL1.2 -Xclang -cl-ext=-all
+                   -D__OPENCL_VERSION__=120 -DGPCL_HAS_DOUBLE=0 -DGPCL_HAS_WIDE_ATOMICS=0
+                   ${program})
+endif()
