@@ -15,12 +15,14 @@ struct Table {
   void (*print)(const bench::Points &scan);
 };
 
-constexpr Table kTables[] = {{"first", bench::printFirstCall},   {"leaves", bench::printLeaves},
-                             {"types", bench::printPointTypes},  {"sizes", bench::printSizes},
-                             {"small", bench::printSmallClouds}, {"crop", bench::printCrops},
-                             {"pace", bench::printPace},         {"memory", bench::printMemory},
-                             {"scans", bench::printOtherScans},  {"floors", bench::printFloors},
-                             {"long", bench::printLongRun}};
+constexpr Table kTables[] = {
+    {"first", bench::printFirstCall},   {"leaves", bench::printLeaves},
+    {"types", bench::printPointTypes},  {"sizes", bench::printSizes},
+    {"small", bench::printSmallClouds}, {"crop", bench::printCrops},
+    {"pace", bench::printPace},         {"memory", bench::printMemory},
+    {"scans", bench::printOtherScans},  {"floors", bench::printFloors},
+    {"long", bench::printLongRun},      {"opencl-first", bench::printOpenClStart},
+    {"opencl", bench::printOpenCl},     {"opencl-small", bench::printOpenClCrossover}};
 
 bool isTable(const std::string &name) {
   return std::any_of(std::begin(kTables), std::end(kTables),

@@ -20,6 +20,10 @@ void printPace(const Points &scan);
 void printMemory(const Points &scan);
 void printLongRun(const Points &scan);
 
+void printOpenClStart(const Points &scan);
+void printOpenCl(const Points &scan);
+void printOpenClCrossover(const Points &scan);
+
 constexpr float kLeaves[] = {0.1f, 0.2f, 1.0f};
 constexpr float kUsualLeaf = 0.2f;
 
