@@ -45,14 +45,20 @@ typedef struct gpcl_range_rule {
       p[axis] -= number(box->translation[axis]);                                                   \
     if (box->rotates)                                                                              \
       gpcl_transform_##suffix(p, &box->inverse_rotation);                                          \
-    return (p[0] < number(box->min[0])) | (p[0] > number(box->max[0])) |                           \
-           (p[1] < number(box->min[1])) | (p[1] > number(box->max[1])) |                           \
-           (p[2] < number(box->min[2])) | (p[2] > number(box->max[2]));                            \
+    truth outside = {0};                                                                           \
+    GPCL_UNROLL                                                                                    \
+    for (int axis = 0; axis < 3; axis++) {                                                         \
+      outside |= p[axis] < number(box->min[axis]);                                                 \
+      outside |= p[axis] > number(box->max[axis]);                                                 \
+    }                                                                                              \
+    return outside;                                                                                \
   }                                                                                                \
                                                                                                    \
   GPCL_RULE truth gpcl_outside_range_##suffix(const real p[3], const gpcl_range_rule *range) {     \
     const real squared = (p[0] * p[0] + p[1] * p[1]) + p[2] * p[2];                                \
-    return (squared < number(range->min_squared)) | (squared > number(range->max_squared));        \
+    const truth too_near = squared < number(range->min_squared);                                   \
+    const truth too_far = squared > number(range->max_squared);                                    \
+    return too_near | too_far;                                                                     \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -50,10 +50,19 @@ const gpcl_cloud *Call::input(const Cloud &cloud) {
   return &cloud_;
 }
 
+static gpcl_array make_array(void *data, size_t capacity, gpcl_memory memory, size_t count) {
+  gpcl_array array{};
+  array.data = data;
+  array.capacity = capacity;
+  array.memory = memory;
+  array.count = count;
+  return array;
+}
+
 const gpcl_array *Call::input(const Bytes &bytes, size_t count) {
   input_count_ = count;
   Input &placed = inputs_.emplace_back(request_.input, bytes, 0);
-  placed.array = {placed.buffer.data(), count, request_.input, count};
+  placed.array = make_array(placed.buffer.data(), count, request_.input, count);
   return &placed.array;
 }
 
@@ -65,13 +74,13 @@ gpcl_array *Call::output(const std::string &name, size_t element_size) {
       given != request_.capacity.end() ? given->second : std::max<size_t>(input_count_, 1);
   Output &placed = outputs_[name];
   placed.element_size = element_size;
-  placed.array = {nullptr, 0, request_.output, SIZE_MAX};
+  placed.array = make_array(nullptr, 0, request_.output, SIZE_MAX);
   if (request_.in_place && name == "points") {
-    placed.array = {first_input().data(), capacity, request_.input, SIZE_MAX};
+    placed.array = make_array(first_input().data(), capacity, request_.input, SIZE_MAX);
   } else if (!request_.lent) {
     placed.buffer.emplace(request_.output, Bytes(capacity * element_size + kGuardBytes, kUnwritten),
                           name == "points" ? misalignment_ : 0);
-    placed.array = {placed.buffer->data(), capacity, request_.output, SIZE_MAX};
+    placed.array = make_array(placed.buffer->data(), capacity, request_.output, SIZE_MAX);
   }
   return &placed.array;
 }
