@@ -82,8 +82,18 @@ static gpcl_status grow(gpcl_pool *pool, size_t bytes, gpcl_block **added) {
   return GPCL_OK;
 }
 
+static gpcl_status take_from_loan(gpcl_pool *pool, size_t needed, void **piece) {
+  if (needed > pool->loan.bytes)
+    return GPCL_FAIL(pool->engine->error, GPCL_ERROR_ARGUMENT, "the workspace is too small");
+  *piece = pool->loan.data;
+  pool->loan = (gpcl_loan){pool->loan.data + needed, pool->loan.bytes - needed};
+  return GPCL_OK;
+}
+
 gpcl_status gpcl_pool_take(gpcl_pool *pool, size_t bytes, void **piece) {
   const size_t needed = align_up(GPCL_MAX(bytes, 1) + GUARD_BYTES);
+  if (pool->loan.data)
+    return take_from_loan(pool, needed, piece);
   gpcl_block *block = pool->blocks;
   while (block && (block->held || block->size - block->used < needed))
     block = block->next;
@@ -97,6 +107,7 @@ gpcl_status gpcl_pool_take(gpcl_pool *pool, size_t bytes, void **piece) {
 }
 
 void gpcl_pool_reset(gpcl_pool *pool) {
+  pool->loan = (gpcl_loan){0};
   for (gpcl_block *block = pool->blocks; block; block = block->next) {
     if (is_malloced(pool))
       ASAN_POISON_MEMORY_REGION(block->base, block->size);

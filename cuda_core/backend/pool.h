@@ -5,12 +5,19 @@
 
 #include "common/error.h"
 
+/* Memory of the caller's, aligned as a piece is. */
+typedef struct gpcl_loan {
+  char *data;
+  size_t bytes;
+} gpcl_loan;
+
 typedef struct gpcl_pool {
   struct gpcl_engine *engine;
   gpcl_memory memory;
   struct gpcl_block *blocks;
   size_t bytes;
   uint64_t allocations;
+  gpcl_loan loan; /* if set, the only source of pieces until the next reset */
 } gpcl_pool;
 
 /* `*piece` is aligned to 256 bytes and is never NULL, even for 0 bytes. */

@@ -21,7 +21,7 @@ typedef struct gpcl_span {
   const char *name;
 } gpcl_span;
 
-#define GPCL_MOST_INPUTS 3
+#define GPCL_MOST_INPUTS 4
 #define GPCL_MOST_RESULTS (GPCL_MOST_EXPORTS - 1)
 
 typedef struct gpcl_result {
@@ -44,6 +44,7 @@ typedef struct gpcl_call {
   gpcl_error *error;
   const gpcl_span *inputs; /* GPCL_MOST_INPUTS of them */
   uint32_t *device_count;
+  bool only_queues; /* see gpcl_request */
 
   gpcl_tally *tally;
   /* A kernel has been told to write all that is needed of the tally to `tally_mirror`, or else to

@@ -54,6 +54,9 @@ typedef struct gpcl_request {
     const char *name;
   } outputs[GPCL_MOST_RESULTS];
   uint32_t *device_count;
+  /* All is in device memory and every count is known, so CUDA need not be waited for. */
+  bool only_queues;
+  gpcl_loan workspace; /* device memory to use in place of CUDA's scratch pool */
   gpcl_status (*run)(gpcl_call *call, const void *job);
   const void *job;
 } gpcl_request;

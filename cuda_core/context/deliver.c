@@ -246,14 +246,14 @@ static gpcl_status hand_over(gpcl_call *call, bool wait) {
 static gpcl_status leave_on_device(gpcl_call *call, gpcl_extent output) {
   for (size_t i = 0; i < call->result_count; i++)
     call->results[i].count = call->results[i].extent.most;
-  if (!call->is_mirrored)
+  if (call->device_count && !call->is_mirrored)
     GPCL_TRY(gpcl_transfer(call->cuda, GPCL_WITHIN_ENGINE, call->device_count, output.actual,
                            sizeof *output.actual));
   return hand_over(call, false);
 }
 
 gpcl_status gpcl_deliver(gpcl_call *call, gpcl_extent output, const gpcl_tally **tally) {
-  if (call->device_count && call->engine == call->cuda)
+  if (call->only_queues || (call->device_count && call->engine == call->cuda))
     return leave_on_device(call, output);
   GPCL_TRY(fetch_tally(call, tally));
   for (size_t i = 0; i < call->result_count; i++)

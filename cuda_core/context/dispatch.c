@@ -77,6 +77,12 @@ static gpcl_status run_entered(gpcl_context *context, const gpcl_request *reques
   if (call->cuda && awaits_stream(context, request))
     GPCL_TRY(gpcl_wait(call->cuda));
   reset_pools(context, request);
+  if (call->only_queues) {
+    const gpcl_loan loan = request->workspace;
+    GPCL_TRY(call->cuda->table->check_memory(call->cuda, "the workspace", loan.data, loan.bytes,
+                                             GPCL_MEMORY_DEVICE));
+    call->cuda->pools[GPCL_POOL_SCRATCH].loan = loan;
+  }
   GPCL_TRY(GPCL_SCRATCH(call->engine, 1, &call->tally));
   return request->run(call, request->job);
 }
@@ -91,8 +97,10 @@ static void settle(gpcl_context *context, gpcl_engine *engine) {
 
 static gpcl_status attempt(gpcl_context *context, const gpcl_request *request, gpcl_backend id,
                            gpcl_patience patience, bool *input_overwritten) {
-  gpcl_call call = {
-      .error = &context->error, .inputs = request->inputs, .device_count = request->device_count};
+  gpcl_call call = {.error = &context->error,
+                    .inputs = request->inputs,
+                    .device_count = request->device_count,
+                    .only_queues = request->only_queues && id == GPCL_BACKEND_CUDA};
   GPCL_TRY(gpcl_find_engine(context, GPCL_BACKEND_CPU, patience, &call.host));
   GPCL_TRY(gpcl_find_engine(context, id, patience, &call.engine));
   if (id == GPCL_BACKEND_CUDA || needs_cuda(context, request))
@@ -111,7 +119,8 @@ static gpcl_status attempt(gpcl_context *context, const gpcl_request *request, g
   while (entered-- > 0) {
     if (status != GPCL_OK)
       settle(context, engines[entered]);
-    gpcl_engine_leave(engines[entered], status == GPCL_OK && request->device_count);
+    gpcl_engine_leave(engines[entered],
+                      status == GPCL_OK && (request->device_count || call.only_queues));
   }
   *input_overwritten = call.input_overwritten;
   return status;

@@ -26,6 +26,13 @@ static void restore_context(const gpcl_cuda_engine *cuda) {
   cuda->device->api->cuCtxPopCurrent(&popped);
 }
 
+/* A graph can neither wait for an event from outside it, nor leave one for later calls. */
+static bool is_capturing(const gpcl_cuda_engine *cuda) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  cuda->device->api->cuStreamIsCapturing(cuda->stream, &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 static gpcl_status enter(gpcl_engine *engine, void *stream, bool device_memory) {
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
   if (!cuda->device)
@@ -34,8 +41,9 @@ static gpcl_status enter(gpcl_engine *engine, void *stream, bool device_memory) 
   GPCL_TRY(CALL(cuda, cuCtxPushCurrent, cuda->device->context));
   /* Device memory was most likely filled on the default stream; host memory waits for nobody. */
   cuda->stream = stream ? stream : device_memory ? CU_STREAM_LEGACY : cuda->own_stream;
-  const gpcl_status status =
-      cuda->has_pending ? CALL(cuda, cuStreamWaitEvent, cuda->stream, cuda->pending, 0) : GPCL_OK;
+  const gpcl_status status = cuda->has_pending && !is_capturing(cuda)
+                                 ? CALL(cuda, cuStreamWaitEvent, cuda->stream, cuda->pending, 0)
+                                 : GPCL_OK;
   if (status != GPCL_OK)
     restore_context(cuda);
   return status;
@@ -43,7 +51,7 @@ static gpcl_status enter(gpcl_engine *engine, void *stream, bool device_memory) 
 
 static void leave(gpcl_engine *engine, bool work_pending) {
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
-  if (work_pending) {
+  if (work_pending && !is_capturing(cuda)) {
     cuda->has_pending =
         cuda->device->api->cuEventRecord(cuda->pending, cuda->stream) == CUDA_SUCCESS;
     if (!cuda->has_pending)
