@@ -69,7 +69,7 @@ GPCL_API gpcl_status gpcl_sample_farthest(gpcl_context *context, const gpcl_batc
 GPCL_API size_t gpcl_sample_farthest_workspace(size_t clouds, size_t points);
 
 typedef struct gpcl_ball_options {
-  double radius;  /* positive; rounded to float, then squared in float */
+  double radius;  /* at least GPCL_MIN_LEAF; rounded to float, then squared */
   size_t nsample; /* slots for each centre; at least 1 */
   gpcl_workspace workspace;
 } gpcl_ball_options;

@@ -1,0 +1,151 @@
+#include "ball_query/ball_query.h"
+
+#include "backend/cuda/launch.h"
+
+#include <stdatomic.h>
+
+/* What the index costs, in the pairs of centre and point that a scan tests in the same time. */
+typedef struct index_cost {
+  uint64_t fixed;
+  uint32_t per_point;
+  uint32_t per_centre;
+  uint32_t longest_scan; /* points of a cloud: a GPU with few centres has few threads at work */
+} index_cost;
+
+static const index_cost cpu_cost = {2000, 12, 250, UINT32_MAX};
+static const index_cost portable_gpu_cost = {0, 0, 512, 512};
+static const index_cost tuned_cuda_cost = {100000000, 200, 1500, 32768};
+
+/* Centres worth handing to another thread. */
+#define CPU_GRAIN 64
+
+/* The longest scan for each centre that is cheaper than the index. */
+static uint32_t affordable_scan(const gpcl_engine *engine, const gpcl_batch_shape *shape) {
+  const index_cost *cost = gpcl_runs_on_host(engine)      ? &cpu_cost
+                           : gpcl_runs_tuned_cuda(engine) ? &tuned_cuda_cost
+                                                          : &portable_gpu_cost;
+  const uint64_t to_build = cost->fixed + (uint64_t)cost->per_point * shape->rows[GPCL_POINT_SIDE];
+  const uint64_t length = to_build / shape->rows[GPCL_CENTRE_SIDE] + cost->per_centre;
+  return (uint32_t)GPCL_MIN(length, cost->longest_scan);
+}
+
+static gpcl_ball_grid lay_grid(float radius) {
+  /* A farther point's squared distance is infinite, which is below no radius. */
+  const float farthest_hit = GPCL_MIN(radius, 2e19f);
+  const int radius_bits = 7; /* so that a cell is under 3% wider than the ball */
+  int exponent;
+  const float ticks = ldexpf(frexpf(farthest_hit, &exponent), radius_bits);
+  const int32_t reach = (int32_t)ceilf(ticks);
+  return (gpcl_ball_grid){.ticks_per_unit = ldexpf(1, radius_bits - exponent),
+                          .reach = reach,
+                          .cells_per_tick = (1 << GPCL_BALL_FRACTION_BITS) / (2 * reach)};
+}
+
+static gpcl_status build_index(gpcl_engine *engine, gpcl_ball_args *args) {
+  const uint32_t count = args->shape.rows[GPCL_POINT_SIDE];
+  const uint32_t buckets = gpcl_batch_table_size(&args->shape, GPCL_BALL_POINTS_PER_BUCKET);
+  const uint32_t stretches = GPCL_DIVIDE_UP(count, GPCL_BALL_STRETCH);
+  gpcl_pairs pairs;
+  gpcl_site *sites;
+  gpcl_batch_range *ranges;
+  gpcl_site_box *boxes;
+  GPCL_TRY(gpcl_make_pairs(engine, count, &pairs));
+  GPCL_TRY(GPCL_SCRATCH(engine, count, &sites));
+  GPCL_TRY(GPCL_SCRATCH(engine, buckets + 1, &ranges));
+  GPCL_TRY(GPCL_SCRATCH(engine, stretches, &boxes));
+  args->sites = sites;
+  args->ranges = ranges;
+  args->boxes = boxes;
+  GPCL_TRY(GPCL_LAUNCH(engine, ball_key, gpcl_exactly(GPCL_MAX(count, buckets)),
+                       .points = args->points, .starts = args->starts, .keys = pairs.keys,
+                       .rows = pairs.values, .ranges = ranges, .shape = args->shape,
+                       .grid = args->grid));
+  GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(buckets)));
+  GPCL_TRY(GPCL_LAUNCH(engine, batch_arrange, gpcl_exactly(count), .keys = pairs.keys,
+                       .rows = pairs.values, .points = args->points, .sites = sites,
+                       .ranges = ranges, .count = count,
+                       .width = args->shape.width[GPCL_POINT_SIDE]));
+  return GPCL_LAUNCH(engine, ball_bound_stretch, gpcl_exactly(stretches), .keys = pairs.keys,
+                     .sites = sites, .boxes = boxes, .count = count);
+}
+
+typedef struct cpu_job {
+  const gpcl_ball_args *args;
+  uint32_t longest_scan;
+  atomic_bool needs_index;
+} cpu_job;
+
+static void scan_part(void *argument, size_t part, size_t begin, size_t end) {
+  (void)part;
+  cpu_job *job = argument;
+  const gpcl_ball_args args = *job->args;
+  for (size_t centre = begin; centre < end && !atomic_load(&job->needs_index); centre++)
+    if (!gpcl_ball_scan_first((uint32_t)centre, &args, job->longest_scan))
+      atomic_store(&job->needs_index, true);
+}
+
+static void search_part(void *argument, size_t part, size_t begin, size_t end) {
+  (void)part;
+  const gpcl_ball_args args = *((const cpu_job *)argument)->args;
+  for (size_t centre = begin; centre < end; centre++)
+    gpcl_ball_search((uint32_t)centre, &args);
+}
+
+/* Scans until a centre needs a longer scan than the index would cost. With small clouds, or balls
+ * that hold most of theirs, none does. */
+static gpcl_status query_on_cpu(gpcl_engine *engine, gpcl_ball_args *args) {
+  const uint32_t centres = args->shape.rows[GPCL_CENTRE_SIDE];
+  const size_t parts = gpcl_count_parts(engine->workers, centres, CPU_GRAIN);
+  cpu_job job = {args, affordable_scan(engine, &args->shape), false};
+  gpcl_share(engine->workers, centres, parts, scan_part, &job);
+  if (!atomic_load(&job.needs_index))
+    return GPCL_OK;
+  GPCL_TRY(build_index(engine, args));
+  gpcl_share(engine->workers, centres, parts, search_part, &job);
+  return GPCL_OK;
+}
+
+static gpcl_status query_on_gpu(gpcl_engine *engine, gpcl_ball_args *args) {
+  const uint32_t centres = args->shape.rows[GPCL_CENTRE_SIDE];
+  const bool scans =
+      gpcl_largest_cloud(args->starts, &args->shape) <= affordable_scan(engine, &args->shape);
+  if (!scans)
+    GPCL_TRY(build_index(engine, args));
+  if (!gpcl_runs_tuned_cuda(engine))
+    return engine->table->launch(engine, scans ? GPCL_KERNEL_ball_scan : GPCL_KERNEL_ball_search,
+                                 gpcl_exactly(centres), args);
+  const uint32_t share = GPCL_BALL_WARPS * (scans ? GPCL_BALL_CENTRES_PER_WARP : 1);
+  const gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(centres, share),
+                                   .threads = GPCL_BALL_THREADS};
+  return scans ? GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, shape, args)
+               : GPCL_LAUNCH_CUDA(engine, ball_search_by_warp, shape, args);
+}
+
+gpcl_status gpcl_run_ball_query(gpcl_call *call, const void *argument) {
+  const gpcl_ball_job *job = argument;
+  gpcl_batch_source source;
+  GPCL_TRY(gpcl_stage_batch(call, &job->input, &source));
+  const uint32_t centres = source.shape.rows[GPCL_CENTRE_SIDE];
+  gpcl_ball_args args = {.points = source.data[GPCL_POINT_SIDE],
+                         .centres = source.data[GPCL_CENTRE_SIDE],
+                         .starts = source.starts,
+                         .shape = source.shape,
+                         .grid = lay_grid(job->radius),
+                         .squared_radius = job->radius * job->radius,
+                         .nsample = job->nsample};
+  GPCL_TRY(
+      gpcl_add_batch_result(call, job->indices, "indices", centres * job->nsample, &args.indices));
+  if (job->counts)
+    GPCL_TRY(gpcl_add_batch_result(call, job->counts, "counts", centres, &args.counts));
+  if (centres > 0)
+    GPCL_TRY(gpcl_runs_on_host(call->engine) ? query_on_cpu(call->engine, &args)
+                                             : query_on_gpu(call->engine, &args));
+  return gpcl_deliver_batch(call, &source, GPCL_NONE);
+}
+
+size_t gpcl_ball_query_workspace(size_t clouds, size_t points) {
+  return gpcl_batch_workspace(clouds) + gpcl_batch_sort_workspace(points) +
+         points * sizeof(gpcl_site) +
+         (points / GPCL_BALL_POINTS_PER_BUCKET + clouds) * sizeof(gpcl_batch_range) +
+         points / GPCL_BALL_STRETCH * sizeof(gpcl_site_box);
+}

@@ -1,0 +1,104 @@
+/* The tiled scan. A block passes a cloud through shared memory, and each warp tests its centres
+ * against 32 points at a time. Bound by arithmetic: eight operations for each pair. */
+#include "backend/cuda/entry.cuh"
+#include "ball_query/cuda_kernels.h"
+
+#define GPCL_BALL_LOADS 4u /* for each thread and tile */
+#define GPCL_BALL_TILE (GPCL_BALL_LOADS * GPCL_BALL_THREADS)
+#define GPCL_BALL_ROUNDS 4u /* of 32 points between two looks for a hit */
+
+/* Rows past the end are NaN, which nothing hits. */
+GPCL_RULE void gpcl_ball_fetch_tile(const gpcl_ball_args *args, uint32_t first, uint32_t end,
+                                    gpcl_site *fetched) {
+  GPCL_UNROLL
+  for (uint32_t load = 0; load < GPCL_BALL_LOADS; load++) {
+    const uint32_t row = first + load * GPCL_BALL_THREADS + threadIdx.x;
+    const gpcl_site nowhere = {NAN, NAN, NAN, row};
+    fetched[load] =
+        row < end ? gpcl_read_site(args->points, args->shape.width[GPCL_POINT_SIDE], row) : nowhere;
+  }
+}
+
+/* Returns the new number of hits, which may pass `nsample`. */
+GPCL_RULE uint32_t gpcl_ball_list_hits(const gpcl_ball_args *args, const gpcl_ball *ball,
+                                       const gpcl_site *sites, uint32_t hits) {
+  bool holds[GPCL_BALL_ROUNDS], any = false;
+  GPCL_UNROLL
+  for (uint32_t round = 0; round < GPCL_BALL_ROUNDS; round++) {
+    holds[round] = gpcl_ball_holds(args, ball, sites[round]);
+    any |= holds[round];
+  }
+  if (!__any_sync(GPCL_WHOLE_WARP, any && hits < args->nsample))
+    return hits;
+  GPCL_UNROLL
+  for (uint32_t round = 0; round < GPCL_BALL_ROUNDS; round++) {
+    const uint32_t lanes = __ballot_sync(GPCL_WHOLE_WARP, holds[round]);
+    const uint32_t slot = hits + __popc(lanes & ((1u << GPCL_LANE) - 1));
+    if (holds[round] && slot < args->nsample)
+      ball->slots[slot] = sites[round].row - ball->rows.begin;
+    hits += __popc(lanes);
+  }
+  return hits;
+}
+
+GPCL_RULE bool gpcl_ball_has_room(const gpcl_ball_args *args, const uint32_t *hits) {
+  bool room = false;
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_BALL_CENTRES_PER_WARP; i++)
+    room |= hits[i] < args->nsample;
+  return room;
+}
+
+/* The block's `centres` are all of the cloud with these `rows`. */
+GPCL_RULE void gpcl_ball_scan_cloud(const gpcl_ball_args *args, gpcl_batch_range centres,
+                                    gpcl_batch_range rows) {
+  __shared__ gpcl_site tile[GPCL_BALL_TILE];
+  const uint32_t mine = centres.begin + threadIdx.x / GPCL_WARP * GPCL_BALL_CENTRES_PER_WARP;
+  gpcl_ball balls[GPCL_BALL_CENTRES_PER_WARP];
+  uint32_t hits[GPCL_BALL_CENTRES_PER_WARP];
+  gpcl_site fetched[GPCL_BALL_LOADS];
+  gpcl_ball_fetch_tile(args, rows.begin, rows.end, fetched);
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_BALL_CENTRES_PER_WARP; i++) {
+    balls[i] = gpcl_ball_at(args, min(mine + i, centres.end - 1));
+    hits[i] = mine + i < centres.end ? 0 : args->nsample;
+  }
+  for (uint32_t first = rows.begin;
+       first < rows.end && __syncthreads_or(gpcl_ball_has_room(args, hits));
+       first += GPCL_BALL_TILE) {
+    GPCL_UNROLL
+    for (uint32_t load = 0; load < GPCL_BALL_LOADS; load++)
+      tile[load * GPCL_BALL_THREADS + threadIdx.x] = fetched[load];
+    __syncthreads();
+    gpcl_ball_fetch_tile(args, first + GPCL_BALL_TILE, rows.end, fetched);
+    const uint32_t filled = min(rows.end - first, GPCL_BALL_TILE);
+    for (uint32_t at = 0; at < filled && gpcl_ball_has_room(args, hits);
+         at += GPCL_BALL_ROUNDS * GPCL_WARP) {
+      gpcl_site sites[GPCL_BALL_ROUNDS];
+      GPCL_UNROLL
+      for (uint32_t round = 0; round < GPCL_BALL_ROUNDS; round++)
+        sites[round] = tile[at + round * GPCL_WARP + GPCL_LANE];
+      GPCL_UNROLL
+      for (uint32_t i = 0; i < GPCL_BALL_CENTRES_PER_WARP; i++)
+        hits[i] = gpcl_ball_list_hits(args, &balls[i], sites, hits[i]);
+    }
+  }
+  __syncwarp();
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_BALL_CENTRES_PER_WARP; i++)
+    if (mine + i < centres.end)
+      gpcl_ball_finish(args, &balls[i], min(hits[i], args->nsample), GPCL_LANE, GPCL_WARP);
+}
+
+GPCL_ENTRY(GPCL_BALL_THREADS) ball_scan_tiles(const gpcl_ball_args args) {
+  const uint32_t share = GPCL_BALL_WARPS * GPCL_BALL_CENTRES_PER_WARP;
+  const uint32_t end = min((blockIdx.x + 1) * share, args.shape.rows[GPCL_CENTRE_SIDE]);
+  gpcl_batch_range centres = {blockIdx.x * share, 0};
+  for (; centres.begin < end; centres.begin = centres.end) {
+    const uint32_t cloud =
+        gpcl_batch_cloud_of(args.starts, &args.shape, GPCL_CENTRE_SIDE, centres.begin);
+    centres.end = min(gpcl_batch_rows(args.starts, &args.shape, GPCL_CENTRE_SIDE, cloud).end, end);
+    gpcl_ball_scan_cloud(&args, centres,
+                         gpcl_batch_rows(args.starts, &args.shape, GPCL_POINT_SIDE, cloud));
+  }
+}

@@ -1,0 +1,87 @@
+#include "batch/batch.h"
+
+static gpcl_status check_sizes(gpcl_error *error, const gpcl_batch *batch, const char *name) {
+  size_t total = 0;
+  for (size_t cloud = 0; cloud < batch->clouds; cloud++) {
+    if (batch->sizes[cloud] < 0)
+      return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, "cloud %zu of the %s has the negative size %d",
+                       cloud, name, batch->sizes[cloud]);
+    total += (size_t)batch->sizes[cloud];
+  }
+  if (total != batch->count)
+    return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT,
+                     "the sizes of the %s add up to %zu, but there are %zu rows", name, total,
+                     batch->count);
+  return GPCL_OK;
+}
+
+static gpcl_status find_starts(gpcl_call *call, const gpcl_batch_input *input,
+                               gpcl_batch_source *source) {
+  const int32_t *sizes[GPCL_SIDES] = {0};
+  bool unchecked = false;
+  for (int side = 0; side < GPCL_SIDES; side++) {
+    const gpcl_batch *batch = &input->sides[side];
+    if (!batch->sizes)
+      continue;
+    if (batch->memory == GPCL_MEMORY_DEVICE)
+      unchecked = true;
+    else
+      GPCL_TRY(check_sizes(call->error, batch, input->names[side]));
+    GPCL_TRY(gpcl_bring_to_engine(call, batch->sizes, batch->clouds * sizeof(int32_t),
+                                  batch->memory, &sizes[side]));
+  }
+  uint32_t *starts, *faults;
+  GPCL_TRY(GPCL_SCRATCH(call->engine, GPCL_SIDES * (source->shape.clouds + 1), &starts));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, GPCL_SIDES, &faults));
+  source->starts = starts;
+  source->faults = unchecked ? faults : NULL;
+  return GPCL_LAUNCH(call->engine, batch_add_sizes, gpcl_exactly(GPCL_SIDES),
+                     .point_sizes = sizes[GPCL_POINT_SIDE], .centre_sizes = sizes[GPCL_CENTRE_SIDE],
+                     .starts = starts, .faults = faults, .shape = source->shape);
+}
+
+gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
+                             gpcl_batch_source *source) {
+  const uint32_t clouds = (uint32_t)input->sides[GPCL_POINT_SIDE].clouds;
+  *source = (gpcl_batch_source){.shape.clouds = clouds};
+  bool stacked = false;
+  for (int side = 0; side < GPCL_SIDES; side++) {
+    const gpcl_batch *batch = &input->sides[side];
+    source->shape.rows[side] = (uint32_t)batch->count;
+    source->shape.rows_per_cloud[side] = (uint32_t)batch->count / GPCL_MAX(clouds, 1u);
+    source->shape.width[side] = (uint32_t)batch->width;
+    stacked |= batch->sizes != NULL;
+    if (batch->data)
+      GPCL_TRY(gpcl_bring_to_engine(call, batch->data, batch->count * batch->width * sizeof(float),
+                                    batch->memory, &source->data[side]));
+  }
+  return stacked ? find_starts(call, input, source) : GPCL_OK;
+}
+
+gpcl_status gpcl_add_batch_result(gpcl_call *call, gpcl_array *array, const char *name,
+                                  uint32_t count, void *pointer) {
+  /* The dispatch has checked only as far as one element for each point. */
+  if (call->cuda && array->capacity > 0)
+    GPCL_TRY(call->cuda->table->check_memory(call->cuda, name, array->data,
+                                             count * sizeof(uint32_t), array->memory));
+  return gpcl_add_result(call, array, name, sizeof(uint32_t), gpcl_exactly(count), pointer);
+}
+
+gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source, uint32_t spoilt) {
+  for (size_t i = 0; source->faults && i < call->result_count; i++)
+    GPCL_TRY(GPCL_LAUNCH(call->engine, batch_spoil, gpcl_exactly(GPCL_BATCH_SPOILERS),
+                         .faults = source->faults, .words = call->results[i].data,
+                         .count = call->results[i].extent.most, .spoilt = spoilt));
+  const gpcl_tally *tally;
+  return gpcl_deliver(call, gpcl_exactly(0), &tally);
+}
+
+size_t gpcl_batch_workspace(size_t clouds) {
+  const size_t most_pieces = 32, most_padding = 512;
+  return GPCL_SIDES * clouds * sizeof(uint32_t) + most_pieces * most_padding;
+}
+
+size_t gpcl_batch_sort_workspace(size_t count) {
+  const size_t digit_counts = (size_t)512 << 10;
+  return 4 * count * sizeof(uint32_t) + digit_counts;
+}

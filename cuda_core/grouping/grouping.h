@@ -1,0 +1,17 @@
+/* Grouping: features gathered by a ball query's indices, and the gradient of that. */
+#ifndef GPCL_GROUPING_GROUPING_H
+#define GPCL_GROUPING_GROUPING_H
+
+#include "batch/batch.h"
+
+typedef struct gpcl_grouping_job {
+  gpcl_batch_input input; /* the indices stand on the side of the centres */
+  gpcl_feature_layout layout;
+  const float *of_groups; /* for the gradient */
+  gpcl_array *result;
+} gpcl_grouping_job;
+
+gpcl_status gpcl_run_grouping(gpcl_call *call, const void *job);
+gpcl_status gpcl_run_grouping_gradient(gpcl_call *call, const void *job);
+
+#endif

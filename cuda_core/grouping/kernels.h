@@ -1,0 +1,194 @@
+/* Grouping and its gradient. A slot is one element of the indices, numbered through the batch. */
+#ifndef GPCL_GROUPING_KERNELS_H
+#define GPCL_GROUPING_KERNELS_H
+
+#include "batch/shape.h"
+#include "common/bits.h"
+
+#define GPCL_GROUPING_KERNELS(X)                                                                   \
+  X(grouping_copy, 4)                                                                              \
+  X(grouping_key, 5)                                                                               \
+  X(grouping_sum_run, 6)                                                                           \
+  X(grouping_sum_point, 6)
+
+/* The channels of one item: they share its index, and their loads overlap. */
+#define GPCL_GROUPING_BAND 8u
+/* Terms that are added one after another. Empty balls all name point 0, whose terms would
+ * otherwise keep one thread busy long after the rest. gpcl.h promises this number. */
+#define GPCL_GROUPING_RUN 256u
+
+typedef struct gpcl_grouping_layout {
+  gpcl_batch_shape shape;
+  uint32_t points_first;
+} gpcl_grouping_layout;
+
+/* Both layouts are [blocks, channels, places]. These give the places in a block. */
+GPCL_RULE uint32_t gpcl_grouping_points_per_block(const gpcl_grouping_layout *layout) {
+  return layout->points_first ? 1 : layout->shape.rows_per_cloud[GPCL_POINT_SIDE];
+}
+
+GPCL_RULE uint32_t gpcl_grouping_slots_per_block(const gpcl_grouping_layout *layout) {
+  return layout->shape.width[GPCL_CENTRE_SIDE] *
+         (layout->points_first ? 1 : layout->shape.rows_per_cloud[GPCL_CENTRE_SIDE]);
+}
+
+/* Where channel 0 of a point or slot lies. Its next channel is `per_block` further on. */
+GPCL_RULE uint32_t gpcl_grouping_element(const gpcl_grouping_layout *layout, uint32_t number,
+                                         uint32_t per_block) {
+  return number + number / per_block * per_block * (layout->shape.width[GPCL_POINT_SIDE] - 1);
+}
+
+GPCL_RULE uint32_t gpcl_grouping_slots(const gpcl_grouping_layout *layout) {
+  return layout->shape.rows[GPCL_CENTRE_SIDE] * layout->shape.width[GPCL_CENTRE_SIDE];
+}
+
+/* The points that a slot may name. */
+GPCL_RULE gpcl_batch_range gpcl_grouping_rows(GPCL_GLOBAL const uint32_t *starts,
+                                              const gpcl_batch_shape *shape, uint32_t slot) {
+  const uint32_t centre = slot / shape->width[GPCL_CENTRE_SIDE];
+  return gpcl_batch_rows(starts, shape, GPCL_POINT_SIDE,
+                         gpcl_batch_cloud_of(starts, shape, GPCL_CENTRE_SIDE, centre));
+}
+
+typedef struct gpcl_grouping_band {
+  uint32_t number; /* of a slot, run or point */
+  uint32_t channel;
+  uint32_t channels;
+} gpcl_grouping_band;
+
+/* Items go through all `count` numbers for one band of channels, then for the next. */
+GPCL_RULE gpcl_grouping_band gpcl_grouping_band_of(const gpcl_grouping_layout *layout,
+                                                   uint32_t item, uint32_t count) {
+  const uint32_t channel = item / count * GPCL_GROUPING_BAND;
+  const uint32_t left = layout->shape.width[GPCL_POINT_SIDE] - channel;
+  const gpcl_grouping_band band = {item % count, channel, GPCL_MIN(left, GPCL_GROUPING_BAND)};
+  return band;
+}
+
+typedef struct gpcl_grouping_copy_args {
+  GPCL_GLOBAL const uint32_t *features; /* floats, as their bits */
+  GPCL_GLOBAL const uint32_t *indices;
+  GPCL_GLOBAL const uint32_t *starts;
+  GPCL_GLOBAL uint32_t *groups;
+  gpcl_grouping_layout layout;
+} gpcl_grouping_copy_args;
+
+GPCL_RULE void gpcl_grouping_copy(uint32_t item, const gpcl_grouping_copy_args *args) {
+  const gpcl_grouping_layout *layout = &args->layout;
+  const gpcl_grouping_band band = gpcl_grouping_band_of(layout, item, gpcl_grouping_slots(layout));
+  const gpcl_batch_range rows = gpcl_grouping_rows(args->starts, &layout->shape, band.number);
+  const uint32_t index = args->indices[band.number];
+  const uint32_t from_step = gpcl_grouping_points_per_block(layout);
+  const uint32_t to_step = gpcl_grouping_slots_per_block(layout);
+  const bool found = index < rows.end - rows.begin;
+  const uint32_t missing = rows.begin == rows.end ? 0 : GPCL_FLOAT_NAN;
+  const uint32_t from = found ? gpcl_grouping_element(layout, rows.begin + index, from_step) : 0;
+  const uint32_t to = gpcl_grouping_element(layout, band.number, to_step);
+  uint32_t values[GPCL_GROUPING_BAND];
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++)
+    values[i] = found && i < band.channels ? args->features[from + (band.channel + i) * from_step]
+                                           : missing;
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++)
+    if (i < band.channels)
+      args->groups[to + (band.channel + i) * to_step] = values[i];
+}
+
+typedef struct gpcl_grouping_key_args {
+  GPCL_GLOBAL const uint32_t *indices;
+  GPCL_GLOBAL const uint32_t *starts;
+  GPCL_GLOBAL uint32_t *keys;     /* the slot's point; after the last, if it names none */
+  GPCL_GLOBAL uint32_t *elements; /* the slot's channel 0 in the groups */
+  GPCL_GLOBAL gpcl_batch_range *ranges;
+  gpcl_grouping_layout layout;
+} gpcl_grouping_key_args;
+
+/* Item i also empties the range of point i, which saves a launch. */
+GPCL_RULE void gpcl_grouping_key(uint32_t i, const gpcl_grouping_key_args *args) {
+  const gpcl_grouping_layout *layout = &args->layout;
+  const uint32_t points = layout->shape.rows[GPCL_POINT_SIDE];
+  if (i < points)
+    args->ranges[i].begin = args->ranges[i].end = 0;
+  if (i >= gpcl_grouping_slots(layout))
+    return;
+  const gpcl_batch_range rows = gpcl_grouping_rows(args->starts, &layout->shape, i);
+  const uint32_t index = args->indices[i];
+  args->keys[i] = index < rows.end - rows.begin ? rows.begin + index : points;
+  args->elements[i] = gpcl_grouping_element(layout, i, gpcl_grouping_slots_per_block(layout));
+}
+
+/* The slots are sorted by point, and cut into windows as long as a run. At most one run that is
+ * not its point's first starts in each. */
+typedef struct gpcl_grouping_sum_args {
+  GPCL_GLOBAL const float *of_groups;
+  GPCL_GLOBAL const uint32_t *keys;
+  GPCL_GLOBAL const uint32_t *elements;
+  GPCL_GLOBAL const gpcl_batch_range *ranges;
+  GPCL_GLOBAL float *of_windows; /* that run's sums, a row of channels for each window */
+  GPCL_GLOBAL uint32_t *of_features;
+  gpcl_grouping_layout layout;
+} gpcl_grouping_sum_args, gpcl_grouping_sum_run_args, gpcl_grouping_sum_point_args;
+
+GPCL_RULE uint32_t gpcl_grouping_windows(const gpcl_grouping_layout *layout) {
+  return GPCL_DIVIDE_UP(gpcl_grouping_slots(layout), GPCL_GROUPING_RUN);
+}
+
+GPCL_RULE void gpcl_grouping_add(GPCL_GLOBAL const float *terms, uint32_t step, uint32_t channels,
+                                 float *sums) {
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++)
+    sums[i] += i < channels ? terms[i * step] : 0;
+}
+
+GPCL_RULE void gpcl_grouping_add_run(const gpcl_grouping_sum_args *args, gpcl_grouping_band band,
+                                     uint32_t begin, uint32_t end, float *sums) {
+  const uint32_t step = gpcl_grouping_slots_per_block(&args->layout);
+  for (uint32_t at = begin; at < GPCL_MIN(end, begin + GPCL_GROUPING_RUN); at++)
+    gpcl_grouping_add(args->of_groups + args->elements[at] + band.channel * step, step,
+                      band.channels, sums);
+}
+
+GPCL_RULE GPCL_GLOBAL float *gpcl_grouping_run_sums(const gpcl_grouping_sum_args *args,
+                                                    gpcl_grouping_band band, uint32_t begin) {
+  return args->of_windows + begin / GPCL_GROUPING_RUN * args->layout.shape.width[GPCL_POINT_SIDE] +
+         band.channel;
+}
+
+GPCL_RULE void gpcl_grouping_sum_run(uint32_t item, const gpcl_grouping_sum_args *args) {
+  const gpcl_grouping_layout *layout = &args->layout;
+  const gpcl_grouping_band band =
+      gpcl_grouping_band_of(layout, item, gpcl_grouping_windows(layout));
+  const uint32_t window = band.number * GPCL_GROUPING_RUN;
+  const gpcl_batch_range range = args->ranges[args->keys[window]];
+  const uint32_t begin = window + range.begin % GPCL_GROUPING_RUN;
+  if (begin == range.begin || begin >= range.end)
+    return;
+  float sums[GPCL_GROUPING_BAND] = {0};
+  gpcl_grouping_add_run(args, band, begin, range.end, sums);
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++)
+    if (i < band.channels)
+      gpcl_grouping_run_sums(args, band, begin)[i] = sums[i];
+}
+
+GPCL_RULE void gpcl_grouping_sum_point(uint32_t item, const gpcl_grouping_sum_args *args) {
+  const gpcl_grouping_layout *layout = &args->layout;
+  const gpcl_grouping_band band =
+      gpcl_grouping_band_of(layout, item, layout->shape.rows[GPCL_POINT_SIDE]);
+  const gpcl_batch_range range = args->ranges[band.number];
+  float sums[GPCL_GROUPING_BAND] = {0};
+  gpcl_grouping_add_run(args, band, range.begin, range.end, sums);
+  for (uint32_t at = range.begin + GPCL_GROUPING_RUN; at < range.end; at += GPCL_GROUPING_RUN)
+    gpcl_grouping_add(gpcl_grouping_run_sums(args, band, at), 1, band.channels, sums);
+  const uint32_t step = gpcl_grouping_points_per_block(layout);
+  const uint32_t to = gpcl_grouping_element(layout, band.number, step) + band.channel * step;
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++) {
+    const uint32_t bits = gpcl_float_bits(sums[i]);
+    if (i < band.channels)
+      args->of_features[to + i * step] = gpcl_is_nan(bits, sizeof bits) ? GPCL_FLOAT_NAN : bits;
+  }
+}
+
+#endif

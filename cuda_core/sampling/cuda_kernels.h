@@ -1,0 +1,15 @@
+/* Sampling's kernels for CUDA. Both take gpcl_sampling_args, and a block for each cloud. */
+#ifndef GPCL_SAMPLING_CUDA_KERNELS_H
+#define GPCL_SAMPLING_CUDA_KERNELS_H
+
+#include "sampling/kernels.h"
+
+#define GPCL_SAMPLING_CUDA_KERNELS(X)                                                              \
+  X(sampling_in_registers)                                                                         \
+  X(sampling_by_tiles)
+
+/* In registers, with no tiles. */
+#define GPCL_SAMPLING_POINTS_PER_THREAD 8u
+#define GPCL_SAMPLING_MOST_THREADS 1024u
+
+#endif

@@ -1,0 +1,89 @@
+#include "sampling/sampling.h"
+
+#include "backend/cuda/launch.h"
+
+static gpcl_status make_tiles(gpcl_engine *engine, gpcl_sampling_args *args) {
+  const gpcl_batch_shape shape = args->shape;
+  const uint32_t count = shape.rows[GPCL_POINT_SIDE];
+  const uint32_t cloud_bits = gpcl_bit_length(shape.clouds - 1);
+  const uint32_t code_bits = GPCL_MIN(32 - cloud_bits, GPCL_SAMPLING_CODE_BITS);
+  gpcl_pairs pairs;
+  gpcl_sampling_cloud *clouds;
+  gpcl_site *sites;
+  GPCL_TRY(gpcl_make_pairs(engine, count, &pairs));
+  GPCL_TRY(GPCL_SCRATCH(engine, shape.clouds, &clouds));
+  GPCL_TRY(GPCL_SCRATCH(engine, count, &sites));
+  GPCL_TRY(GPCL_SCRATCH(engine, gpcl_batch_table_size(&shape, GPCL_SAMPLING_SMALLEST_TILE),
+                        &args->tiles));
+  GPCL_TRY(GPCL_LAUNCH(engine, sampling_survey, gpcl_exactly(shape.clouds), .points = args->points,
+                       .starts = args->starts, .clouds = clouds, .shape = shape));
+  GPCL_TRY(GPCL_LAUNCH(engine, sampling_key, gpcl_exactly(count), .points = args->points,
+                       .starts = args->starts, .clouds = clouds, .keys = pairs.keys,
+                       .rows = pairs.values, .shape = shape, .code_bits = code_bits));
+  GPCL_TRY(engine->table->sort(engine, &pairs, cloud_bits + code_bits));
+  GPCL_TRY(GPCL_LAUNCH(engine, batch_arrange, gpcl_exactly(count), .rows = pairs.values,
+                       .points = args->points, .sites = sites, .count = count,
+                       .width = shape.width[GPCL_POINT_SIDE]));
+  args->clouds = clouds;
+  args->sites = sites;
+  args->remoteness = pairs.keys;
+  return engine->table->launch(engine, GPCL_KERNEL_sampling_make_tile, gpcl_exactly(count), args);
+}
+
+static void sample_clouds(void *argument, size_t part, size_t begin, size_t end) {
+  (void)part;
+  const gpcl_sampling_args args = *(const gpcl_sampling_args *)argument;
+  for (uint32_t cloud = (uint32_t)begin; cloud < end; cloud++) {
+    const gpcl_sampling_plan plan = gpcl_sampling_plan_for(&args, cloud);
+    uint32_t row = args.clouds[cloud].first_finite;
+    for (uint32_t sample = plan.samples.begin; sample < plan.samples.end; sample++) {
+      gpcl_sampling_record(&args, &plan, sample, row);
+      row = gpcl_sampling_winner(gpcl_sampling_update(&args, &plan, row, 0, 1), row);
+    }
+  }
+}
+
+static gpcl_status sample_with_cuda(gpcl_engine *engine, gpcl_sampling_args *args) {
+  const uint32_t warp = 32, largest = gpcl_largest_cloud(args->starts, &args->shape);
+  const uint32_t warps = GPCL_DIVIDE_UP(largest, warp * GPCL_SAMPLING_POINTS_PER_THREAD);
+  gpcl_launch_shape shape = {.blocks = args->shape.clouds, .threads = warp * GPCL_MAX(warps, 1u)};
+  if (shape.threads <= GPCL_SAMPLING_MOST_THREADS)
+    return GPCL_LAUNCH_CUDA(engine, sampling_in_registers, shape, args);
+  GPCL_TRY(make_tiles(engine, args));
+  shape.threads = GPCL_SAMPLING_MOST_TILES;
+  return GPCL_LAUNCH_CUDA(engine, sampling_by_tiles, shape, args);
+}
+
+static gpcl_status take_samples(gpcl_engine *engine, gpcl_sampling_args *args) {
+  if (gpcl_runs_tuned_cuda(engine))
+    return sample_with_cuda(engine, args);
+  const uint32_t clouds = args->shape.clouds;
+  GPCL_TRY(make_tiles(engine, args));
+  if (!gpcl_runs_on_host(engine))
+    return gpcl_gpu_launch_groups(engine, GPCL_KERNEL_sampling_by_group, clouds, args);
+  gpcl_share(engine->workers, clouds, gpcl_count_parts(engine->workers, clouds, 1), sample_clouds,
+             args);
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_run_sampling(gpcl_call *call, const void *argument) {
+  const gpcl_sampling_job *job = argument;
+  gpcl_batch_source source;
+  GPCL_TRY(gpcl_stage_batch(call, &job->input, &source));
+  const uint32_t samples = source.shape.rows[GPCL_CENTRE_SIDE];
+  gpcl_sampling_args args = {.points = source.data[GPCL_POINT_SIDE],
+                             .starts = source.starts,
+                             .shape = source.shape,
+                             .index_whole_batch = job->options->index_whole_batch,
+                             .skip_near_origin = job->options->skip_near_origin};
+  GPCL_TRY(gpcl_add_batch_result(call, job->indices, "indices", samples, &args.indices));
+  if (samples > 0)
+    GPCL_TRY(take_samples(call->engine, &args));
+  return gpcl_deliver_batch(call, &source, GPCL_NONE);
+}
+
+size_t gpcl_sample_farthest_workspace(size_t clouds, size_t points) {
+  return gpcl_batch_workspace(clouds) + gpcl_batch_sort_workspace(points) +
+         clouds * sizeof(gpcl_sampling_cloud) + points * sizeof(gpcl_site) +
+         (points / GPCL_SAMPLING_SMALLEST_TILE + clouds) * sizeof(gpcl_sampling_tile);
+}
