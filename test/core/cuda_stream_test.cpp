@@ -1,25 +1,8 @@
 // Working beside a caller's own CUDA code: its streams and its current context.
-#include "support/backends.h"
-
-#include <dlfcn.h>
-
-#include <chrono>
-#include <future>
-#include <stdexcept>
+#include "support/cuda_caller.h"
 
 namespace core_test {
 namespace {
-
-// Calls a function of CUDA's driver API. Handles are pointers, and device addresses fit in one.
-template <typename... Arguments>
-void cu(const char *name, Arguments... arguments) {
-  static void *const driver = dlopen("libcuda.so.1", RTLD_NOW);
-  void *function = driver ? dlsym(driver, name) : nullptr;
-  if (!function)
-    throw std::runtime_error(std::string("the CUDA driver has no ") + name);
-  if (const int error = reinterpret_cast<int (*)(Arguments...)>(function)(arguments...))
-    throw std::runtime_error(std::string(name) + " gave error " + std::to_string(error));
-}
 
 void *current_cuda_context() {
   void *current = nullptr;
@@ -27,56 +10,8 @@ void *current_cuda_context() {
   return current;
 }
 
-// Holds back a stream's later work until it is opened, or for `patience` at most.
-class Gate {
-public:
-  Gate(void *stream, std::chrono::milliseconds patience) : stream_(stream), patience_(patience) {
-    cu("cuLaunchHostFunc", stream, &Gate::hold, static_cast<void *>(this));
-  }
-
-  // Waits for the stream. False if the gate had already given way.
-  bool open() {
-    opened_.set_value();
-    cu("cuStreamSynchronize", stream_);
-    return held_;
-  }
-
-private:
-  static void hold(void *gate) {
-    auto *self = static_cast<Gate *>(gate);
-    self->held_ = self->signal_.wait_for(self->patience_) == std::future_status::ready;
-  }
-
-  void *stream_;
-  std::chrono::milliseconds patience_;
-  std::promise<void> opened_;
-  std::future<void> signal_ = opened_.get_future();
-  bool held_ = false;
-};
-
-class CudaCaller : public OnBackend {
+class CudaCaller : public OnCudaStream {
 protected:
-  void SetUp() override {
-    if (!is_usable(GPCL_BACKEND_CUDA))
-      GTEST_SKIP() << "no CUDA device";
-    // The default stream does not wait for such a stream, so work in the wrong one runs early.
-    constexpr unsigned kNonBlocking = 1;
-    cu("cuInit", 0U);
-    cu("cuDeviceGet", &device_, 0);
-    cu("cuDevicePrimaryCtxRetain", &primary_, device_);
-    cu("cuCtxSetCurrent", primary_);
-    cu("cuStreamCreate", &stream_, kNonBlocking);
-  }
-
-  void TearDown() override {
-    if (!primary_)
-      return;
-    cu("cuCtxSetCurrent", primary_);
-    cu("cuStreamDestroy_v2", stream_);
-    cu("cuCtxSetCurrent", static_cast<void *>(nullptr));
-    cu("cuDevicePrimaryCtxRelease_v2", device_);
-  }
-
   // Runs the operation on device input that only arrives once `stream` gets past a gate. Gives
   // whether the call returned while the gate still held.
   static bool check_behind_gate(gpcl_context *context, void *stream, const Operation &operation,
@@ -100,22 +35,9 @@ protected:
     EXPECT_EQ(gpcl_last_backend(context), backend());
     return returned_early;
   }
-
-  int device_ = 0;
-  void *primary_ = nullptr;
-  void *stream_ = nullptr;
 };
 
 using CudaQueue = CudaCaller;
-
-std::vector<Backend> backends_of(const std::vector<gpcl_backend> &kinds) {
-  std::vector<Backend> chosen;
-  for (const gpcl_backend kind : kinds)
-    for (const Backend &backend : every_backend())
-      if (backend.options.backend == kind && backend.options.threads == 0)
-        chosen.push_back(backend);
-  return chosen;
-}
 
 // Long enough for work in the wrong stream to finish first. A right result does not depend on it.
 constexpr std::chrono::milliseconds kHeadStart(20);
