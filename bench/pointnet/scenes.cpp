@@ -1,0 +1,99 @@
+#include "scenes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+void appendCloud(const Points &scan, std::size_t count, Kind kind, std::mt19937 &random,
+                 std::vector<float> &positions) {
+  Points chosen;
+  for (std::size_t i = 0; i < scan.size(); ++i)
+    if (random() % (scan.size() - i) < count - chosen.size())
+      chosen.push_back(scan[i]);
+  if (kind == Kind::kShuffled)
+    std::shuffle(chosen.begin(), chosen.end(), random);
+  const float angle = static_cast<float>(random() % 628) / 100;
+  const float cosine = std::cos(angle), sine = std::sin(angle);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Point &point = chosen[i];
+    float scale = kind == Kind::kHalfZeros && i >= count / 2 ? 0 : 1;
+    if (kind == Kind::kStrays && i % 100 == 99)
+      scale = std::pow(10.0f, static_cast<float>(random() % 29));
+    positions.push_back(scale * (cosine * point.x - sine * point.y));
+    positions.push_back(scale * (sine * point.x + cosine * point.y));
+    positions.push_back(scale * point.z);
+  }
+}
+
+std::vector<std::int32_t> chooseCentres(const Scene &scene, Kind kind, std::mt19937 &random) {
+  std::vector<std::int32_t> chosen(scene.sizes.clouds * scene.sizes.centres);
+  if (kind != Kind::kScan && kind != Kind::kShuffled) {
+    for (std::int32_t &index : chosen)
+      index = static_cast<std::int32_t>(random() % scene.sizes.points);
+    return chosen;
+  }
+  const Words points(scene.points);
+  const gpcl_batch batch = points.batch(scene.sizes.clouds, 3);
+  gpcl_sampling_options options{};
+  options.samples = chosen.size();
+  gpcl_array indices{chosen.data(), chosen.size(), GPCL_MEMORY_HOST, 0};
+  require(gpcl_sample_farthest(cuda(), &batch, &options, &indices));
+  return chosen;
+}
+
+} // namespace
+
+gpcl_context *cuda() {
+  static gpcl_context *const context = [] {
+    gpcl_context_options options{};
+    options.backend = GPCL_BACKEND_CUDA;
+    return gpcl_context_create(&options);
+  }();
+  return context;
+}
+
+void require(gpcl_status status, gpcl_context *context) {
+  if (status != GPCL_OK)
+    throw std::runtime_error(gpcl_last_error(context));
+}
+
+Words::Words(std::size_t count) : array_{nullptr, count, GPCL_MEMORY_DEVICE, 0} {
+  require(gpcl_allocate(cuda(), GPCL_MEMORY_DEVICE, count * sizeof(float), &array_.data));
+}
+
+Words::Words(const std::vector<float> &values) : Words(values.size()) {
+  require(gpcl_copy(cuda(), array_.data, GPCL_MEMORY_DEVICE, values.data(), GPCL_MEMORY_HOST,
+                    values.size() * sizeof(float)));
+}
+
+Words::~Words() {
+  gpcl_free(cuda(), GPCL_MEMORY_DEVICE, array_.data);
+}
+
+gpcl_batch Words::batch(int clouds, int width) const {
+  gpcl_batch batch{};
+  batch.data = array_.data;
+  batch.count = array_.capacity / width;
+  batch.width = width;
+  batch.clouds = clouds;
+  batch.memory = GPCL_MEMORY_DEVICE;
+  return batch;
+}
+
+Scene::Scene(const Points &scan, usual::Sizes wanted, Kind kind) : sizes(wanted) {
+  sizes.points = std::min(sizes.points, static_cast<int>(scan.size()));
+  std::mt19937 random(1);
+  for (int cloud = 0; cloud < sizes.clouds; ++cloud)
+    appendCloud(scan, sizes.points, kind, random, points);
+  const std::vector<std::int32_t> chosen = chooseCentres(*this, kind, random);
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    const float *position = &points[3 * (i / sizes.centres * sizes.points + chosen[i])];
+    centres.insert(centres.end(), position, position + 3);
+  }
+}
+
+} // namespace bench

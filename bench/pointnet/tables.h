@@ -1,0 +1,14 @@
+// The tables of docs/pointnet.md.
+#pragma once
+
+#include "voxel/clouds.h"
+
+namespace bench {
+
+void printBallQuery(const Points &scan);
+void printHardClouds(const Points &scan);
+void printSampling(const Points &scan);
+void printGrouping(const Points &scan);
+void printHostCalls(const Points &scan);
+
+} // namespace bench
