@@ -38,6 +38,7 @@ typedef struct gpcl_pairs {
   uint32_t *spare_keys;
   uint32_t *spare_values;
   uint32_t count;
+  const uint32_t *wanted; /* may be NULL. A GPU may skip the sort if it finds 0 there. */
 } gpcl_pairs;
 
 /* Lists, in order, the markers that have a bit of `mask`, or with `invert` those that have none. */

@@ -136,7 +136,7 @@ gpcl_status gpcl_read_back(gpcl_engine *engine, void *to, const void *from, size
 }
 
 gpcl_status gpcl_make_pairs(gpcl_engine *engine, uint32_t count, gpcl_pairs *pairs) {
-  pairs->count = count;
+  *pairs = (gpcl_pairs){.count = count};
   GPCL_TRY(GPCL_SCRATCH(engine, count, &pairs->keys));
   GPCL_TRY(GPCL_SCRATCH(engine, count, &pairs->values));
   GPCL_TRY(GPCL_SCRATCH(engine, count, &pairs->spare_keys));

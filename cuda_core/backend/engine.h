@@ -67,8 +67,8 @@ gpcl_status gpcl_read_back(gpcl_engine *engine, void *to, const void *from, size
 gpcl_status gpcl_make_pairs(gpcl_engine *engine, uint32_t count, gpcl_pairs *pairs);
 
 static inline void gpcl_swap_pairs(gpcl_pairs *pairs) {
-  *pairs = (gpcl_pairs){pairs->spare_keys, pairs->spare_values, pairs->keys, pairs->values,
-                        pairs->count};
+  *pairs = (gpcl_pairs){pairs->spare_keys, pairs->spare_values, pairs->keys,
+                        pairs->values,     pairs->count,        pairs->wanted};
 }
 
 #endif

@@ -59,6 +59,7 @@ gpcl_status gpcl_gpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits)
                                          .sorted_keys = pairs->spare_keys,
                                          .sorted_values = pairs->spare_values,
                                          .counts = sums.counts,
+                                         .wanted = pairs->wanted,
                                          .count = pairs->count,
                                          .span = cut.size,
                                          .shift = shift,

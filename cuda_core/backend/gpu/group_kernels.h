@@ -10,9 +10,9 @@
 
 #define GPCL_BACKEND_GPU_GROUP_KERNELS(X)                                                          \
   X(bound_span, 3)                                                                                 \
-  X(count_digits, 5)                                                                               \
+  X(count_digits, 6)                                                                               \
   X(sum_digit, 1)                                                                                  \
-  X(place_by_digit, 5)                                                                             \
+  X(place_by_digit, 6)                                                                             \
   X(count_listed, 4)                                                                               \
   X(list_entries, 4)
 
@@ -35,6 +35,7 @@ typedef struct gpcl_digit_args {
   GPCL_GLOBAL uint32_t *sorted_keys;
   GPCL_GLOBAL uint32_t *sorted_values;
   GPCL_GLOBAL uint32_t *counts; /* a row for each digit, a column for each group, then the totals */
+  GPCL_GLOBAL const uint32_t *wanted;
   uint32_t count;
   uint32_t span;
   uint32_t shift;
@@ -85,11 +86,15 @@ GPCL_RULE void gpcl_bound_span(const gpcl_bound_span_args *args, GPCL_LOCAL uint
     args->of_group[GPCL_GROUP] = bounds;
 }
 
+GPCL_RULE uint32_t gpcl_sorted_span_end(const gpcl_count_digits_args *args) {
+  return args->wanted && !*args->wanted ? 0 : GPCL_SPAN_END(args);
+}
+
 GPCL_RULE void gpcl_count_digits(const gpcl_count_digits_args *args, GPCL_LOCAL uint32_t *counts) {
+  const uint32_t end = gpcl_sorted_span_end(args);
   counts[GPCL_THREAD] = 0;
   gpcl_barrier();
-  for (uint32_t i = GPCL_SPAN_BEGIN(args) + GPCL_THREAD; i < GPCL_SPAN_END(args);
-       i += GPCL_GROUP_SIZE)
+  for (uint32_t i = GPCL_SPAN_BEGIN(args) + GPCL_THREAD; i < end; i += GPCL_GROUP_SIZE)
     gpcl_atomic_add(&counts[args->keys[i] >> args->shift & args->mask], 1u);
   gpcl_barrier();
   args->counts[GPCL_THREAD * GPCL_GROUP_SIZE + GPCL_GROUP] = counts[GPCL_THREAD];
@@ -126,7 +131,7 @@ GPCL_RULE uint32_t gpcl_count_in_earlier_spans(const gpcl_place_by_digit_args *a
  * are the equal digits that come first, which keeps the sort stable. */
 GPCL_RULE void gpcl_place_by_digit(const gpcl_place_by_digit_args *args,
                                    GPCL_LOCAL uint32_t *words) {
-  const uint32_t thread = GPCL_THREAD, end = GPCL_SPAN_END(args);
+  const uint32_t thread = GPCL_THREAD, end = gpcl_sorted_span_end(args);
   GPCL_LOCAL uint32_t *places = words, *masks = words + GPCL_GROUP_SIZE;
   uint32_t in_all, total;
   const uint32_t earlier = gpcl_count_in_earlier_spans(args, &in_all);
