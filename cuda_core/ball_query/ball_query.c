@@ -41,32 +41,42 @@ static gpcl_ball_grid lay_grid(float radius) {
                           .cells_per_tick = (1 << GPCL_BALL_FRACTION_BITS) / (2 * reach)};
 }
 
-static gpcl_status build_index(gpcl_engine *engine, gpcl_ball_args *args) {
-  const uint32_t count = args->shape.rows[GPCL_POINT_SIDE];
+static gpcl_ball_demand whole_demand(const gpcl_batch_shape *shape) {
+  const uint32_t points = shape->rows[GPCL_POINT_SIDE];
+  const uint32_t buckets = gpcl_batch_table_size(shape, GPCL_BALL_POINTS_PER_BUCKET);
+  return (gpcl_ball_demand){GPCL_MAX(points, buckets), points,
+                            GPCL_DIVIDE_UP(points, GPCL_BALL_STRETCH)};
+}
+
+/* `demand` is in engine memory. NULL: the index is needed for sure. */
+static gpcl_status build_index(gpcl_engine *engine, gpcl_ball_args *args,
+                               const gpcl_ball_demand *demand) {
+  const gpcl_ball_demand whole = whole_demand(&args->shape);
+  const gpcl_extent keys = {whole.keys, demand ? &demand->keys : NULL};
+  const gpcl_extent points = {whole.points, demand ? &demand->points : NULL};
+  const gpcl_extent stretches = {whole.stretches, demand ? &demand->stretches : NULL};
   const uint32_t buckets = gpcl_batch_table_size(&args->shape, GPCL_BALL_POINTS_PER_BUCKET);
-  const uint32_t stretches = GPCL_DIVIDE_UP(count, GPCL_BALL_STRETCH);
   gpcl_pairs pairs;
   gpcl_site *sites;
   gpcl_batch_range *ranges;
   gpcl_site_box *boxes;
-  GPCL_TRY(gpcl_make_pairs(engine, count, &pairs));
-  GPCL_TRY(GPCL_SCRATCH(engine, count, &sites));
+  GPCL_TRY(gpcl_make_pairs(engine, whole.points, &pairs));
+  GPCL_TRY(GPCL_SCRATCH(engine, whole.points, &sites));
   GPCL_TRY(GPCL_SCRATCH(engine, buckets + 1, &ranges));
-  GPCL_TRY(GPCL_SCRATCH(engine, stretches, &boxes));
+  GPCL_TRY(GPCL_SCRATCH(engine, whole.stretches, &boxes));
+  pairs.wanted = points.actual;
   args->sites = sites;
   args->ranges = ranges;
   args->boxes = boxes;
-  GPCL_TRY(GPCL_LAUNCH(engine, ball_key, gpcl_exactly(GPCL_MAX(count, buckets)),
-                       .points = args->points, .starts = args->starts, .keys = pairs.keys,
-                       .rows = pairs.values, .ranges = ranges, .shape = args->shape,
-                       .grid = args->grid));
+  GPCL_TRY(GPCL_LAUNCH(engine, ball_key, keys, .points = args->points, .starts = args->starts,
+                       .keys = pairs.keys, .rows = pairs.values, .ranges = ranges,
+                       .shape = args->shape, .grid = args->grid));
   GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(buckets)));
-  GPCL_TRY(GPCL_LAUNCH(engine, batch_arrange, gpcl_exactly(count), .keys = pairs.keys,
-                       .rows = pairs.values, .points = args->points, .sites = sites,
-                       .ranges = ranges, .count = count,
-                       .width = args->shape.width[GPCL_POINT_SIDE]));
-  return GPCL_LAUNCH(engine, ball_bound_stretch, gpcl_exactly(stretches), .keys = pairs.keys,
-                     .sites = sites, .boxes = boxes, .count = count);
+  GPCL_TRY(GPCL_LAUNCH(engine, batch_arrange, points, .keys = pairs.keys, .rows = pairs.values,
+                       .points = args->points, .sites = sites, .ranges = ranges,
+                       .count = whole.points, .width = args->shape.width[GPCL_POINT_SIDE]));
+  return GPCL_LAUNCH(engine, ball_bound_stretch, stretches, .keys = pairs.keys, .sites = sites,
+                     .boxes = boxes, .count = whole.points);
 }
 
 typedef struct cpu_job {
@@ -100,25 +110,47 @@ static gpcl_status query_on_cpu(gpcl_engine *engine, gpcl_ball_args *args) {
   gpcl_share(engine->workers, centres, parts, scan_part, &job);
   if (!atomic_load(&job.needs_index))
     return GPCL_OK;
-  GPCL_TRY(build_index(engine, args));
+  GPCL_TRY(build_index(engine, args, NULL));
   gpcl_share(engine->workers, centres, parts, search_part, &job);
   return GPCL_OK;
 }
 
-static gpcl_status query_on_gpu(gpcl_engine *engine, gpcl_ball_args *args) {
+static bool scan_is_cheaper(const gpcl_engine *engine, const gpcl_ball_args *args) {
+  return gpcl_largest_cloud(args->starts, &args->shape) <= affordable_scan(engine, &args->shape);
+}
+
+static gpcl_status query_on_any_gpu(gpcl_engine *engine, gpcl_ball_args *args) {
+  const gpcl_extent centres = gpcl_exactly(args->shape.rows[GPCL_CENTRE_SIDE]);
+  if (scan_is_cheaper(engine, args))
+    return engine->table->launch(engine, GPCL_KERNEL_ball_scan, centres, args);
+  GPCL_TRY(build_index(engine, args, NULL));
+  return engine->table->launch(engine, GPCL_KERNEL_ball_search, centres, args);
+}
+
+static gpcl_launch_shape blocks_for(const gpcl_ball_args *args, uint32_t centres_per_warp) {
   const uint32_t centres = args->shape.rows[GPCL_CENTRE_SIDE];
-  const bool scans =
-      gpcl_largest_cloud(args->starts, &args->shape) <= affordable_scan(engine, &args->shape);
-  if (!scans)
-    GPCL_TRY(build_index(engine, args));
-  if (!gpcl_runs_tuned_cuda(engine))
-    return engine->table->launch(engine, scans ? GPCL_KERNEL_ball_scan : GPCL_KERNEL_ball_search,
-                                 gpcl_exactly(centres), args);
-  const uint32_t share = GPCL_BALL_WARPS * (scans ? GPCL_BALL_CENTRES_PER_WARP : 1);
-  const gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(centres, share),
-                                   .threads = GPCL_BALL_THREADS};
-  return scans ? GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, shape, args)
-               : GPCL_LAUNCH_CUDA(engine, ball_search_by_warp, shape, args);
+  return (gpcl_launch_shape){.blocks = GPCL_DIVIDE_UP(centres, GPCL_BALL_WARPS * centres_per_warp),
+                             .threads = GPCL_BALL_THREADS};
+}
+
+/* Only the device can tell whether the balls hold most of their clouds, so the index is queued in
+ * any case, behind a short scan that can call it off. */
+static gpcl_status query_with_cuda(gpcl_engine *engine, const gpcl_ball_args *ball) {
+  gpcl_ball_cuda_args args = {.ball = *ball, .whole = whole_demand(&ball->shape)};
+  const gpcl_launch_shape scan = blocks_for(ball, GPCL_BALL_CENTRES_PER_WARP);
+  if (scan_is_cheaper(engine, ball))
+    return GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, scan, &args);
+  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, 1, 0, &args.demand));
+  GPCL_TRY(GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, scan, &args));
+  GPCL_TRY(build_index(engine, &args.ball, args.demand));
+  return GPCL_LAUNCH_CUDA(engine, ball_search_by_warp, blocks_for(ball, 1), &args);
+}
+
+static gpcl_status query(gpcl_engine *engine, gpcl_ball_args *args) {
+  if (gpcl_runs_on_host(engine))
+    return query_on_cpu(engine, args);
+  return gpcl_runs_tuned_cuda(engine) ? query_with_cuda(engine, args)
+                                      : query_on_any_gpu(engine, args);
 }
 
 gpcl_status gpcl_run_ball_query(gpcl_call *call, const void *argument) {
@@ -138,8 +170,7 @@ gpcl_status gpcl_run_ball_query(gpcl_call *call, const void *argument) {
   if (job->counts)
     GPCL_TRY(gpcl_add_batch_result(call, job->counts, "counts", centres, &args.counts));
   if (centres > 0)
-    GPCL_TRY(gpcl_runs_on_host(call->engine) ? query_on_cpu(call->engine, &args)
-                                             : query_on_gpu(call->engine, &args));
+    GPCL_TRY(query(call->engine, &args));
   return gpcl_deliver_batch(call, &source, GPCL_NONE);
 }
 

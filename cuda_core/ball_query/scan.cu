@@ -3,8 +3,7 @@
 #include "backend/cuda/entry.cuh"
 #include "ball_query/cuda_kernels.h"
 
-#define GPCL_BALL_LOADS 4u /* for each thread and tile */
-#define GPCL_BALL_TILE (GPCL_BALL_LOADS * GPCL_BALL_THREADS)
+#define GPCL_BALL_LOADS (GPCL_BALL_TILE / GPCL_BALL_THREADS)
 #define GPCL_BALL_ROUNDS 4u /* of 32 points between two looks for a hit */
 
 /* Rows past the end are NaN, which nothing hits. */
@@ -49,8 +48,9 @@ GPCL_RULE bool gpcl_ball_has_room(const gpcl_ball_args *args, const uint32_t *hi
   return room;
 }
 
-/* The block's `centres` are all of the cloud with these `rows`. */
-GPCL_RULE void gpcl_ball_scan_cloud(const gpcl_ball_args *args, gpcl_batch_range centres,
+/* The block's `centres` are all of the cloud with these `rows`. True if one of this warp's is not
+ * full. */
+GPCL_RULE bool gpcl_ball_scan_cloud(const gpcl_ball_args *args, gpcl_batch_range centres,
                                     gpcl_batch_range rows) {
   __shared__ gpcl_site tile[GPCL_BALL_TILE];
   const uint32_t mine = centres.begin + threadIdx.x / GPCL_WARP * GPCL_BALL_CENTRES_PER_WARP;
@@ -88,17 +88,23 @@ GPCL_RULE void gpcl_ball_scan_cloud(const gpcl_ball_args *args, gpcl_batch_range
   for (uint32_t i = 0; i < GPCL_BALL_CENTRES_PER_WARP; i++)
     if (mine + i < centres.end)
       gpcl_ball_finish(args, &balls[i], min(hits[i], args->nsample), GPCL_LANE, GPCL_WARP);
+  return gpcl_ball_has_room(args, hits);
 }
 
-GPCL_ENTRY(GPCL_BALL_THREADS) ball_scan_tiles(const gpcl_ball_args args) {
-  const uint32_t share = GPCL_BALL_WARPS * GPCL_BALL_CENTRES_PER_WARP;
-  const uint32_t end = min((blockIdx.x + 1) * share, args.shape.rows[GPCL_CENTRE_SIDE]);
+GPCL_ENTRY(GPCL_BALL_THREADS) ball_scan_tiles(const gpcl_ball_cuda_args args) {
+  if (args.demand && __syncthreads_or(*(volatile uint32_t *)&args.demand->points))
+    return;
+  const gpcl_batch_shape *shape = &args.ball.shape;
+  const uint32_t *starts = args.ball.starts, share = GPCL_BALL_WARPS * GPCL_BALL_CENTRES_PER_WARP;
+  const uint32_t end = min((blockIdx.x + 1) * share, shape->rows[GPCL_CENTRE_SIDE]);
   gpcl_batch_range centres = {blockIdx.x * share, 0};
   for (; centres.begin < end; centres.begin = centres.end) {
-    const uint32_t cloud =
-        gpcl_batch_cloud_of(args.starts, &args.shape, GPCL_CENTRE_SIDE, centres.begin);
-    centres.end = min(gpcl_batch_rows(args.starts, &args.shape, GPCL_CENTRE_SIDE, cloud).end, end);
-    gpcl_ball_scan_cloud(&args, centres,
-                         gpcl_batch_rows(args.starts, &args.shape, GPCL_POINT_SIDE, cloud));
+    const uint32_t cloud = gpcl_batch_cloud_of(starts, shape, GPCL_CENTRE_SIDE, centres.begin);
+    centres.end = min(gpcl_batch_rows(starts, shape, GPCL_CENTRE_SIDE, cloud).end, end);
+    gpcl_batch_range rows = gpcl_batch_rows(starts, shape, GPCL_POINT_SIDE, cloud);
+    const bool cut_short = args.demand && rows.end - rows.begin > GPCL_BALL_TILE;
+    rows.end = cut_short ? rows.begin + GPCL_BALL_TILE : rows.end;
+    if (gpcl_ball_scan_cloud(&args.ball, centres, rows) && cut_short && GPCL_LANE == 0)
+      *args.demand = args.whole;
   }
 }

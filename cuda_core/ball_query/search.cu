@@ -96,9 +96,10 @@ GPCL_RULE uint32_t gpcl_ball_place_after(const gpcl_site *sites, gpcl_batch_rang
   return left.begin;
 }
 
-GPCL_ENTRY(GPCL_BALL_THREADS) ball_search_by_warp(const gpcl_ball_args args) {
+GPCL_ENTRY(GPCL_BALL_THREADS) ball_search_by_warp(const gpcl_ball_cuda_args launch) {
+  const gpcl_ball_args args = launch.ball;
   const uint32_t centre = blockIdx.x * GPCL_BALL_WARPS + threadIdx.x / GPCL_WARP;
-  if (centre >= args.shape.rows[GPCL_CENTRE_SIDE])
+  if (centre >= args.shape.rows[GPCL_CENTRE_SIDE] || (launch.demand && !launch.demand->points))
     return;
   const gpcl_ball ball = gpcl_ball_at(&args, centre);
   gpcl_batch_range mine = gpcl_ball_deal_buckets(&args, &ball);
