@@ -14,7 +14,7 @@ typedef struct index_cost {
 
 static const index_cost cpu_cost = {2000, 12, 250, UINT32_MAX};
 static const index_cost portable_gpu_cost = {0, 0, 512, 512};
-static const index_cost tuned_cuda_cost = {100000000, 200, 1500, 32768};
+static const index_cost tuned_cuda_cost = {120000000, 280, 1500, 32768};
 
 /* Centres worth handing to another thread. */
 #define CPU_GRAIN 64
@@ -41,30 +41,32 @@ static gpcl_ball_grid lay_grid(float radius) {
                           .cells_per_tick = (1 << GPCL_BALL_FRACTION_BITS) / (2 * reach)};
 }
 
-static gpcl_ball_demand whole_demand(const gpcl_batch_shape *shape) {
-  const uint32_t points = shape->rows[GPCL_POINT_SIDE];
-  const uint32_t buckets = gpcl_batch_table_size(shape, GPCL_BALL_POINTS_PER_BUCKET);
-  return (gpcl_ball_demand){GPCL_MAX(points, buckets), points,
-                            GPCL_DIVIDE_UP(points, GPCL_BALL_STRETCH)};
+static gpcl_status arrange_and_bound(gpcl_engine *engine, const gpcl_ball_arrange_args *args) {
+  const gpcl_batch_arrange_args *arrange = &args->arrange;
+  const uint32_t stretches = GPCL_DIVIDE_UP(arrange->count, GPCL_BALL_STRETCH);
+  const gpcl_launch_shape shape = {.blocks = stretches, .threads = GPCL_BALL_STRETCH};
+  if (gpcl_runs_tuned_cuda(engine))
+    return GPCL_LAUNCH_CUDA(engine, ball_arrange_and_bound, shape, args);
+  GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_batch_arrange, gpcl_exactly(arrange->count),
+                                 arrange));
+  return GPCL_LAUNCH(engine, ball_bound_stretch, gpcl_exactly(stretches), .keys = arrange->keys,
+                     .sites = arrange->sites, .boxes = args->boxes, .count = arrange->count);
 }
 
-/* `demand` is in engine memory. NULL: the index is needed for sure. */
-static gpcl_status build_index(gpcl_engine *engine, gpcl_ball_args *args,
-                               const gpcl_ball_demand *demand) {
-  const gpcl_ball_demand whole = whole_demand(&args->shape);
-  const gpcl_extent keys = {whole.keys, demand ? &demand->keys : NULL};
-  const gpcl_extent points = {whole.points, demand ? &demand->points : NULL};
-  const gpcl_extent stretches = {whole.stretches, demand ? &demand->stretches : NULL};
+/* `demand` is as in gpcl_ball_cuda_args, and NULL on the other paths. */
+static gpcl_status build_index(gpcl_engine *engine, gpcl_ball_args *args, const uint32_t *demand) {
+  const uint32_t count = args->shape.rows[GPCL_POINT_SIDE];
   const uint32_t buckets = gpcl_batch_table_size(&args->shape, GPCL_BALL_POINTS_PER_BUCKET);
+  const gpcl_extent keys = {gpcl_ball_key_items(&args->shape), demand};
   gpcl_pairs pairs;
   gpcl_site *sites;
   gpcl_batch_range *ranges;
   gpcl_site_box *boxes;
-  GPCL_TRY(gpcl_make_pairs(engine, whole.points, &pairs));
-  GPCL_TRY(GPCL_SCRATCH(engine, whole.points, &sites));
+  GPCL_TRY(gpcl_make_pairs(engine, count, &pairs));
+  GPCL_TRY(GPCL_SCRATCH(engine, count, &sites));
   GPCL_TRY(GPCL_SCRATCH(engine, buckets + 1, &ranges));
-  GPCL_TRY(GPCL_SCRATCH(engine, whole.stretches, &boxes));
-  pairs.wanted = points.actual;
+  GPCL_TRY(GPCL_SCRATCH(engine, GPCL_DIVIDE_UP(count, GPCL_BALL_STRETCH), &boxes));
+  pairs.wanted = demand;
   args->sites = sites;
   args->ranges = ranges;
   args->boxes = boxes;
@@ -72,11 +74,14 @@ static gpcl_status build_index(gpcl_engine *engine, gpcl_ball_args *args,
                        .keys = pairs.keys, .rows = pairs.values, .ranges = ranges,
                        .shape = args->shape, .grid = args->grid));
   GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(buckets)));
-  GPCL_TRY(GPCL_LAUNCH(engine, batch_arrange, points, .keys = pairs.keys, .rows = pairs.values,
-                       .points = args->points, .sites = sites, .ranges = ranges,
-                       .count = whole.points, .width = args->shape.width[GPCL_POINT_SIDE]));
-  return GPCL_LAUNCH(engine, ball_bound_stretch, stretches, .keys = pairs.keys, .sites = sites,
-                     .boxes = boxes, .count = whole.points);
+  const gpcl_batch_arrange_args arrange = {.keys = pairs.keys,
+                                           .rows = pairs.values,
+                                           .points = args->points,
+                                           .sites = sites,
+                                           .ranges = ranges,
+                                           .count = count,
+                                           .width = args->shape.width[GPCL_POINT_SIDE]};
+  return arrange_and_bound(engine, &(gpcl_ball_arrange_args){arrange, boxes, demand});
 }
 
 typedef struct cpu_job {
@@ -136,7 +141,7 @@ static gpcl_launch_shape blocks_for(const gpcl_ball_args *args, uint32_t centres
 /* Only the device can tell whether the balls hold most of their clouds, so the index is queued in
  * any case, behind a short scan that can call it off. */
 static gpcl_status query_with_cuda(gpcl_engine *engine, const gpcl_ball_args *ball) {
-  gpcl_ball_cuda_args args = {.ball = *ball, .whole = whole_demand(&ball->shape)};
+  gpcl_ball_cuda_args args = {.ball = *ball};
   const gpcl_launch_shape scan = blocks_for(ball, GPCL_BALL_CENTRES_PER_WARP);
   if (scan_is_cheaper(engine, ball))
     return GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, scan, &args);

@@ -1,10 +1,12 @@
-/* The ball query's kernels for CUDA. Both take gpcl_ball_cuda_args. */
+/* The ball query's kernels for CUDA. */
 #ifndef GPCL_BALL_QUERY_CUDA_KERNELS_H
 #define GPCL_BALL_QUERY_CUDA_KERNELS_H
 
 #include "ball_query/kernels.h"
+#include "batch/kernels.h"
 
 #define GPCL_BALL_QUERY_CUDA_KERNELS(X)                                                            \
+  X(ball_arrange_and_bound)                                                                        \
   X(ball_scan_tiles)                                                                               \
   X(ball_search_by_warp)
 
@@ -14,19 +16,18 @@
 #define GPCL_BALL_CENTRES_PER_WARP 2u
 #define GPCL_BALL_TILE 1024u /* points */
 
-/* The items of each kernel that builds the index. */
-typedef struct gpcl_ball_demand {
-  uint32_t keys;
-  uint32_t points;
-  uint32_t stretches;
-} gpcl_ball_demand;
-
+/* For the scan and the search. */
 typedef struct gpcl_ball_cuda_args {
   gpcl_ball_args ball;
-  /* If set, the scan is only of each cloud's first tile. It turns this from zeros into `whole` if
-   * a ball is not done by then; otherwise the index is neither built nor searched. */
-  gpcl_ball_demand *demand;
-  gpcl_ball_demand whole;
+  /* If set, the scan is only of each cloud's first tile. If a ball is not done by then, it turns
+   * this from 0 into the items of ball_key; otherwise the index is neither built nor searched. */
+  uint32_t *demand;
 } gpcl_ball_cuda_args;
+
+typedef struct gpcl_ball_arrange_args {
+  gpcl_batch_arrange_args arrange;
+  gpcl_site_box *boxes;
+  const uint32_t *demand;
+} gpcl_ball_arrange_args;
 
 #endif

@@ -18,6 +18,11 @@ typedef struct gpcl_ball_key_args {
   gpcl_ball_grid grid;
 } gpcl_ball_key_args;
 
+GPCL_RULE uint32_t gpcl_ball_key_items(const gpcl_batch_shape *shape) {
+  const uint32_t buckets = gpcl_batch_table_size(shape, GPCL_BALL_POINTS_PER_BUCKET);
+  return GPCL_MAX(shape->rows[GPCL_POINT_SIDE], buckets);
+}
+
 /* Item i also empties bucket i, which saves a launch. Points that are not finite get a last bucket
  * that no ball meets. */
 GPCL_RULE void gpcl_ball_key(uint32_t i, const gpcl_ball_key_args *args) {
@@ -48,12 +53,17 @@ typedef struct gpcl_ball_bound_stretch_args {
   uint32_t count;
 } gpcl_ball_bound_stretch_args;
 
+GPCL_RULE bool gpcl_ball_fills_stretch(GPCL_GLOBAL const uint32_t *keys, uint32_t count,
+                                       uint32_t stretch) {
+  const uint32_t first = stretch * GPCL_BALL_STRETCH, last = first + GPCL_BALL_STRETCH - 1;
+  return last < count && keys[first] == keys[last];
+}
+
 /* A stretch that is not filled by one bucket gets a box that every ball meets. */
 GPCL_RULE void gpcl_ball_bound_stretch(uint32_t stretch, const gpcl_ball_bound_stretch_args *args) {
-  const uint32_t first = stretch * GPCL_BALL_STRETCH, last = first + GPCL_BALL_STRETCH - 1;
   gpcl_site_box box = gpcl_site_cube(-INFINITY);
-  if (last < args->count && args->keys[first] == args->keys[last]) {
-    GPCL_GLOBAL const gpcl_site *sites = args->sites + first;
+  if (gpcl_ball_fills_stretch(args->keys, args->count, stretch)) {
+    GPCL_GLOBAL const gpcl_site *sites = args->sites + stretch * GPCL_BALL_STRETCH;
     box = gpcl_site_cube(INFINITY);
     for (uint32_t i = 0; i < GPCL_BALL_STRETCH; i++)
       gpcl_widen_site_box(&box, sites[i]);

@@ -92,7 +92,7 @@ GPCL_RULE bool gpcl_ball_scan_cloud(const gpcl_ball_args *args, gpcl_batch_range
 }
 
 GPCL_ENTRY(GPCL_BALL_THREADS) ball_scan_tiles(const gpcl_ball_cuda_args args) {
-  if (args.demand && __syncthreads_or(*(volatile uint32_t *)&args.demand->points))
+  if (args.demand && __syncthreads_or(*(volatile uint32_t *)args.demand))
     return;
   const gpcl_batch_shape *shape = &args.ball.shape;
   const uint32_t *starts = args.ball.starts, share = GPCL_BALL_WARPS * GPCL_BALL_CENTRES_PER_WARP;
@@ -105,6 +105,6 @@ GPCL_ENTRY(GPCL_BALL_THREADS) ball_scan_tiles(const gpcl_ball_cuda_args args) {
     const bool cut_short = args.demand && rows.end - rows.begin > GPCL_BALL_TILE;
     rows.end = cut_short ? rows.begin + GPCL_BALL_TILE : rows.end;
     if (gpcl_ball_scan_cloud(&args.ball, centres, rows) && cut_short && GPCL_LANE == 0)
-      *args.demand = args.whole;
+      *args.demand = gpcl_ball_key_items(shape);
   }
 }

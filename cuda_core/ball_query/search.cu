@@ -84,6 +84,23 @@ GPCL_RULE gpcl_batch_range gpcl_ball_deal_buckets(const gpcl_ball_args *args,
   return wanted ? args->ranges[bucket] : none;
 }
 
+/* Most buckets hold a few points of unrelated cells. Four lanes for each look at them all at once.
+ * Gives the lanes whose bucket may have a hit. */
+GPCL_RULE uint32_t gpcl_ball_sift_buckets(const gpcl_ball_args *args, const gpcl_ball *ball,
+                                          gpcl_batch_range mine) {
+  const uint32_t lanes_each = GPCL_WARP / GPCL_BALL_CORNERS, rounds = 2;
+  const uint32_t begin = __shfl_sync(GPCL_WHOLE_WARP, mine.begin, GPCL_LANE % GPCL_BALL_CORNERS);
+  const uint32_t end = __shfl_sync(GPCL_WHOLE_WARP, mine.end, GPCL_LANE % GPCL_BALL_CORNERS);
+  bool may_hit = end - begin > lanes_each * rounds;
+  GPCL_UNROLL
+  for (uint32_t round = 0; round < rounds; round++) {
+    const uint32_t at = begin + round * lanes_each + GPCL_LANE / GPCL_BALL_CORNERS;
+    may_hit |= at < end && gpcl_ball_holds(args, ball, args->sites[at]);
+  }
+  const uint32_t lanes = __ballot_sync(GPCL_WHOLE_WARP, may_hit);
+  return (lanes | lanes >> 8 | lanes >> 16 | lanes >> 24) & 0xFF;
+}
+
 GPCL_RULE uint32_t gpcl_ball_place_after(const gpcl_site *sites, gpcl_batch_range left,
                                          uint32_t row) {
   while (left.begin < left.end) {
@@ -99,7 +116,7 @@ GPCL_RULE uint32_t gpcl_ball_place_after(const gpcl_site *sites, gpcl_batch_rang
 GPCL_ENTRY(GPCL_BALL_THREADS) ball_search_by_warp(const gpcl_ball_cuda_args launch) {
   const gpcl_ball_args args = launch.ball;
   const uint32_t centre = blockIdx.x * GPCL_BALL_WARPS + threadIdx.x / GPCL_WARP;
-  if (centre >= args.shape.rows[GPCL_CENTRE_SIDE] || (launch.demand && !launch.demand->points))
+  if (centre >= args.shape.rows[GPCL_CENTRE_SIDE] || !*launch.demand)
     return;
   const gpcl_ball ball = gpcl_ball_at(&args, centre);
   gpcl_batch_range mine = gpcl_ball_deal_buckets(&args, &ball);
@@ -107,8 +124,7 @@ GPCL_ENTRY(GPCL_BALL_THREADS) ball_search_by_warp(const gpcl_ball_cuda_args laun
   for (;;) {
     const uint32_t wanted = min(args.nsample - hits, GPCL_WARP);
     uint32_t lowest = GPCL_NONE;
-    for (uint32_t lanes = __ballot_sync(GPCL_WHOLE_WARP, mine.begin < mine.end); lanes;
-         lanes &= lanes - 1) {
+    for (uint32_t lanes = gpcl_ball_sift_buckets(&args, &ball, mine); lanes; lanes &= lanes - 1) {
       const gpcl_batch_range left = {__shfl_sync(GPCL_WHOLE_WARP, mine.begin, __ffs(lanes) - 1),
                                      __shfl_sync(GPCL_WHOLE_WARP, mine.end, __ffs(lanes) - 1)};
       lowest = gpcl_ball_search_bucket(&args, &ball, left, wanted, lowest);

@@ -52,8 +52,12 @@ GPCL_RULE void gpcl_widen_site_box(gpcl_site_box *box, gpcl_site site) {
 }
 
 GPCL_RULE float gpcl_site_clamp(float value, float low, float high) {
+#ifdef __CUDACC__
+  return fminf(fmaxf(value, low), high); /* half the instructions there; library calls on a CPU */
+#else
   const float raised = GPCL_MAX(value, low);
   return GPCL_MIN(raised, high);
+#endif
 }
 
 /* Rounding keeps order, so this is never above the distance to any point in the box. */

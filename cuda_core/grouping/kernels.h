@@ -134,19 +134,32 @@ GPCL_RULE uint32_t gpcl_grouping_windows(const gpcl_grouping_layout *layout) {
   return GPCL_DIVIDE_UP(gpcl_grouping_slots(layout), GPCL_GROUPING_RUN);
 }
 
-GPCL_RULE void gpcl_grouping_add(GPCL_GLOBAL const float *terms, uint32_t step, uint32_t channels,
-                                 float *sums) {
-  GPCL_UNROLL
-  for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++)
-    sums[i] += i < channels ? terms[i * step] : 0;
-}
+/* Terms that are fetched together. A ball's spare slots lie side by side and name one point, and
+ * a GPU would drop their line from its cache between one trip and the next. */
+#ifdef GPCL_ON_HOST
+#define GPCL_GROUPING_FETCH 1u
+#else
+#define GPCL_GROUPING_FETCH 8u
+#endif
 
 GPCL_RULE void gpcl_grouping_add_run(const gpcl_grouping_sum_args *args, gpcl_grouping_band band,
                                      uint32_t begin, uint32_t end, float *sums) {
   const uint32_t step = gpcl_grouping_slots_per_block(&args->layout);
-  for (uint32_t at = begin; at < GPCL_MIN(end, begin + GPCL_GROUPING_RUN); at++)
-    gpcl_grouping_add(args->of_groups + args->elements[at] + band.channel * step, step,
-                      band.channels, sums);
+  end = GPCL_MIN(end, begin + GPCL_GROUPING_RUN);
+  for (uint32_t at = begin; at < end; at += GPCL_GROUPING_FETCH) {
+    uint32_t elements[GPCL_GROUPING_FETCH];
+    GPCL_UNROLL
+    for (uint32_t term = 0; term < GPCL_GROUPING_FETCH; term++)
+      elements[term] = args->elements[GPCL_MIN(at + term, end - 1)];
+    GPCL_UNROLL
+    for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++) {
+      GPCL_GLOBAL const float *terms =
+          args->of_groups + (band.channel + GPCL_MIN(i, band.channels - 1)) * step;
+      GPCL_UNROLL
+      for (uint32_t term = 0; term < GPCL_GROUPING_FETCH; term++)
+        sums[i] += at + term < end ? terms[elements[term]] : 0;
+    }
+  }
 }
 
 GPCL_RULE GPCL_GLOBAL float *gpcl_grouping_run_sums(const gpcl_grouping_sum_args *args,
@@ -179,8 +192,11 @@ GPCL_RULE void gpcl_grouping_sum_point(uint32_t item, const gpcl_grouping_sum_ar
   const gpcl_batch_range range = args->ranges[band.number];
   float sums[GPCL_GROUPING_BAND] = {0};
   gpcl_grouping_add_run(args, band, range.begin, range.end, sums);
-  for (uint32_t at = range.begin + GPCL_GROUPING_RUN; at < range.end; at += GPCL_GROUPING_RUN)
-    gpcl_grouping_add(gpcl_grouping_run_sums(args, band, at), 1, band.channels, sums);
+  for (uint32_t at = range.begin + GPCL_GROUPING_RUN; at < range.end; at += GPCL_GROUPING_RUN) {
+    GPCL_UNROLL
+    for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++)
+      sums[i] += i < band.channels ? gpcl_grouping_run_sums(args, band, at)[i] : 0;
+  }
   const uint32_t step = gpcl_grouping_points_per_block(layout);
   const uint32_t to = gpcl_grouping_element(layout, band.number, step) + band.channel * step;
   GPCL_UNROLL

@@ -32,6 +32,7 @@ typedef struct gpcl_sampling_args {
   GPCL_GLOBAL gpcl_sampling_tile *tiles;
   GPCL_GLOBAL uint32_t *indices;
   gpcl_batch_shape shape;
+  uint32_t most_tiles; /* for each cloud */
   uint32_t index_whole_batch;
   uint32_t skip_near_origin;
 } gpcl_sampling_args, gpcl_sampling_make_tile_args;
@@ -88,7 +89,7 @@ GPCL_RULE gpcl_sampling_plan gpcl_sampling_plan_for(const gpcl_sampling_args *ar
   plan.samples = gpcl_batch_rows(args->starts, &args->shape, GPCL_CENTRE_SIDE, cloud);
   const uint32_t size = plan.rows.end - plan.rows.begin, unit = GPCL_SAMPLING_SMALLEST_TILE;
   plan.first_tile = gpcl_batch_table_part(plan.rows, cloud, unit).begin;
-  plan.tile_size = unit * GPCL_DIVIDE_UP(GPCL_MAX(size, 1u), unit * GPCL_SAMPLING_MOST_TILES);
+  plan.tile_size = unit * GPCL_DIVIDE_UP(GPCL_MAX(size, 1u), unit * args->most_tiles);
   plan.tiles = GPCL_DIVIDE_UP(size, plan.tile_size);
   return plan;
 }
@@ -146,13 +147,12 @@ GPCL_RULE uint64_t gpcl_sampling_visit(const gpcl_sampling_args *args, gpcl_batc
   return lowest;
 }
 
-/* Brings a new sample to this thread's share of the tiles, and returns their lowest claim. */
+/* Brings a sample to every `step`-th of these tiles, and returns their lowest claim. */
 GPCL_RULE uint64_t gpcl_sampling_update(const gpcl_sampling_args *args,
-                                        const gpcl_sampling_plan *plan, uint32_t row,
-                                        uint32_t thread, uint32_t threads) {
-  const gpcl_site sample = gpcl_sampling_site(args, row);
+                                        const gpcl_sampling_plan *plan, gpcl_site sample,
+                                        gpcl_batch_range tiles, uint32_t step) {
   uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
-  for (uint32_t number = thread; number < plan->tiles; number += threads) {
+  for (uint32_t number = tiles.begin; number < tiles.end; number += step) {
     GPCL_GLOBAL gpcl_sampling_tile *tile = &args->tiles[plan->first_tile + number];
     if (gpcl_sampling_reaches(sample, tile->box, tile->claim))
       tile->claim = gpcl_sampling_visit(args, gpcl_sampling_sites_of(plan, number), sample);

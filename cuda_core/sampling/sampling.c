@@ -30,17 +30,52 @@ static gpcl_status make_tiles(gpcl_engine *engine, gpcl_sampling_args *args) {
   return engine->table->launch(engine, GPCL_KERNEL_sampling_make_tile, gpcl_exactly(count), args);
 }
 
+/* One thread cannot test all of a cloud's tiles at once, so it puts boxes around districts of them.
+ */
+#define DISTRICT_SIZE 16u
+
+static gpcl_batch_range tiles_of(const gpcl_sampling_plan *plan, uint32_t district) {
+  return (gpcl_batch_range){district * DISTRICT_SIZE,
+                            GPCL_MIN((district + 1) * DISTRICT_SIZE, plan->tiles)};
+}
+
+static gpcl_sampling_tile join_tiles(const gpcl_sampling_tile *tiles, gpcl_batch_range range) {
+  gpcl_sampling_tile joined = {gpcl_site_cube(INFINITY), GPCL_SAMPLING_NO_CLAIM};
+  for (uint32_t i = range.begin; i < range.end; i++) {
+    if (tiles[i].claim == GPCL_SAMPLING_NO_CLAIM)
+      continue;
+    gpcl_widen_site_box(&joined.box, tiles[i].box.low);
+    gpcl_widen_site_box(&joined.box, tiles[i].box.high);
+    joined.claim = GPCL_MIN(joined.claim, tiles[i].claim);
+  }
+  return joined;
+}
+
+static void sample_cloud(const gpcl_sampling_args *args, uint32_t cloud) {
+  const gpcl_sampling_plan plan = gpcl_sampling_plan_for(args, cloud);
+  const uint32_t count = GPCL_DIVIDE_UP(plan.tiles, DISTRICT_SIZE);
+  gpcl_sampling_tile districts[GPCL_SAMPLING_MOST_TILES / DISTRICT_SIZE];
+  for (uint32_t i = 0; i < count; i++)
+    districts[i] = join_tiles(args->tiles + plan.first_tile, tiles_of(&plan, i));
+  uint32_t row = args->clouds[cloud].first_finite;
+  for (uint32_t number = plan.samples.begin; number < plan.samples.end; number++) {
+    gpcl_sampling_record(args, &plan, number, row);
+    const gpcl_site sample = gpcl_sampling_site(args, row);
+    uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
+    for (uint32_t i = 0; i < count; i++) {
+      if (gpcl_sampling_reaches(sample, districts[i].box, districts[i].claim))
+        districts[i].claim = gpcl_sampling_update(args, &plan, sample, tiles_of(&plan, i), 1);
+      lowest = GPCL_MIN(lowest, districts[i].claim);
+    }
+    row = gpcl_sampling_winner(lowest, row);
+  }
+}
+
 static void sample_clouds(void *argument, size_t part, size_t begin, size_t end) {
   (void)part;
   const gpcl_sampling_args args = *(const gpcl_sampling_args *)argument;
-  for (uint32_t cloud = (uint32_t)begin; cloud < end; cloud++) {
-    const gpcl_sampling_plan plan = gpcl_sampling_plan_for(&args, cloud);
-    uint32_t row = args.clouds[cloud].first_finite;
-    for (uint32_t sample = plan.samples.begin; sample < plan.samples.end; sample++) {
-      gpcl_sampling_record(&args, &plan, sample, row);
-      row = gpcl_sampling_winner(gpcl_sampling_update(&args, &plan, row, 0, 1), row);
-    }
-  }
+  for (size_t cloud = begin; cloud < end; cloud++)
+    sample_cloud(&args, (uint32_t)cloud);
 }
 
 static gpcl_status sample_with_cuda(gpcl_engine *engine, gpcl_sampling_args *args) {
@@ -74,6 +109,7 @@ gpcl_status gpcl_run_sampling(gpcl_call *call, const void *argument) {
   gpcl_sampling_args args = {.points = source.data[GPCL_POINT_SIDE],
                              .starts = source.starts,
                              .shape = source.shape,
+                             .most_tiles = GPCL_SAMPLING_MOST_TILES,
                              .index_whole_batch = job->options->index_whole_batch,
                              .skip_near_origin = job->options->skip_near_origin};
   GPCL_TRY(gpcl_add_batch_result(call, job->indices, "indices", samples, &args.indices));
