@@ -112,6 +112,25 @@ TEST_P(BallQuery, FindsLonePointsAmongHeapsOfDuplicates) {
     check(points, random_rows(random, {200}, 0.8), 0.4, nsample);
 }
 
+TEST_P(BallQuery, FindsALoneCentresHitsWhenAllOtherBallsFillAtOnce) {
+  Points points = random_rows(random, {kIndexed, kIndexed}, 1);
+  Points centres = random_rows(random, {300, 300}, 1);
+  check(points, centres, 3, 32);
+  points.values.back() = centres.values.back() = 50;
+  EXPECT_EQ(check(points, centres, 3, 32).counts.back(), 1);
+}
+
+TEST_P(BallQuery, MatchesBruteForceOnRandomStacksAtEveryScale) {
+  for (int trial = 0; trial < 12; ++trial) {
+    const Ints sizes = random_sizes(random, 1 + random.below(4), trial % 2 ? kIndexed : 900);
+    const auto step = static_cast<float>(std::exp2(random.uniform(-40, 40)));
+    const auto steps = static_cast<int>(1 + random.below(25));
+    check(lattice_points(random, sizes, step, steps),
+          lattice_points(random, random_sizes(random, sizes.size(), 60), step, steps),
+          step * static_cast<float>(1 + random.below(4)), 1 + random.below(100));
+  }
+}
+
 TEST_P(BallQuery, MatchesBruteForceOnALargeRealScan) {
   const Points scan = real_scan();
   if (scan.values.empty())

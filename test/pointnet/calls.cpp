@@ -15,6 +15,13 @@ size_t total(const Ints &sizes) {
 
 } // namespace
 
+Ints random_sizes(Random &random, size_t clouds, int32_t most) {
+  Ints sizes(clouds);
+  for (int32_t &size : sizes)
+    size = static_cast<int32_t>(random.below(most + 1));
+  return sizes;
+}
+
 Points random_rows(Random &random, const Ints &sizes, double reach, size_t width, double middle) {
   Points rows{Floats(total(sizes) * width), width, sizes};
   for (float &value : rows.values)

@@ -13,6 +13,7 @@ namespace pointnet_test {
 using core_test::every_backend;
 using core_test::Random;
 
+Ints random_sizes(Random &random, size_t clouds, int32_t most);
 // Uniform in the cube from `middle - reach` to `middle + reach`.
 Points random_rows(Random &random, const Ints &sizes, double reach, size_t width = 3,
                    double middle = 0);

@@ -80,6 +80,15 @@ TEST_P(Sampling, KeepsTheCloudsOfAStackApart) {
   check(random_rows(random, Ints(300, 35), 1), Ints(300, 3));
 }
 
+TEST_P(Sampling, MatchesBruteForceOnRandomStacksAtEveryScale) {
+  for (int trial = 0; trial < 8; ++trial) {
+    const Ints sizes = random_sizes(random, 1 + random.below(4), trial % 2 ? kTiled : kSmall);
+    const auto step = static_cast<float>(std::exp2(random.uniform(-50, 70)));
+    check(lattice_points(random, sizes, step, static_cast<int>(1 + random.below(25))),
+          random_sizes(random, sizes.size(), 150));
+  }
+}
+
 TEST_P(Sampling, MatchesBruteForceOnALargeCloudHalfOfDuplicates) {
   Points points = random_rows(random, {140000}, 30);
   std::fill(points.values.begin() + 3 * 70000, points.values.end(), 0.0f);

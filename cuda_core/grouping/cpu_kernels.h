@@ -1,0 +1,7 @@
+/* The grouping kernel that has a tuned loop for the CPU. */
+#ifndef GPCL_GROUPING_CPU_KERNELS_H
+#define GPCL_GROUPING_CPU_KERNELS_H
+
+#define GPCL_GROUPING_CPU_KERNELS(X) X(grouping_copy)
+
+#endif
