@@ -40,7 +40,9 @@ std::vector<std::int32_t> chooseCentres(const Scene &scene, Kind kind, std::mt19
   const gpcl_batch batch = points.batch(scene.sizes.clouds, 3);
   gpcl_sampling_options options{};
   options.samples = chosen.size();
-  gpcl_array indices{chosen.data(), chosen.size(), GPCL_MEMORY_HOST, 0};
+  gpcl_array indices{};
+  indices.data = chosen.data();
+  indices.capacity = chosen.size();
   require(gpcl_sample_farthest(cuda(), &batch, &options, &indices));
   return chosen;
 }
@@ -61,7 +63,9 @@ void require(gpcl_status status, gpcl_context *context) {
     throw std::runtime_error(gpcl_last_error(context));
 }
 
-Words::Words(std::size_t count) : array_{nullptr, count, GPCL_MEMORY_DEVICE, 0} {
+Words::Words(std::size_t count) {
+  array_.capacity = count;
+  array_.memory = GPCL_MEMORY_DEVICE;
   require(gpcl_allocate(cuda(), GPCL_MEMORY_DEVICE, count * sizeof(float), &array_.data));
 }
 

@@ -13,15 +13,18 @@ namespace {
 
 constexpr int kScanPoints = 120000, kCentres = 4096, kNsample = 32;
 
-// From the call to the end of the GPU's work. Repeats for some 30 ms: from 3 to 200 times.
+// From the call to the end of the GPU's work. Repeats for some 10 ms: from 3 to 200 times.
 Timing timeOf(const std::function<void()> &queue) {
   const Call call = [&] {
     queue();
     usual::finish();
     return 0;
   };
-  call();
-  const double repeats = std::min(std::max(30e3 / microsecondsOf(call), 3.0), 200.0);
+  const double budget = 10e3;
+  double once = microsecondsOf(call);
+  if (once < budget)
+    once = microsecondsOf(call);
+  const double repeats = std::min(std::max(budget / once, 3.0), 200.0);
   return measure(call, static_cast<std::size_t>(repeats), [] {});
 }
 

@@ -4,7 +4,8 @@
 
 #include <stdatomic.h>
 
-/* What the index costs, in the pairs of centre and point that a scan tests in the same time. */
+/* What the index costs, in the pairs of centre and point that a scan tests in the same time.
+ * CUDA's was measured on an H200, with each way forced in turn. */
 typedef struct index_cost {
   uint64_t fixed;
   uint32_t per_point;
@@ -18,6 +19,8 @@ static const index_cost tuned_cuda_cost = {120000000, 280, 1500, 32768};
 
 /* Centres worth handing to another thread. */
 #define CPU_GRAIN 64
+/* More would make the try cost more where it fails, and fewer where it succeeds. */
+#define TRYING_BLOCKS_PER_SM 2
 
 /* The longest scan for each centre that is cheaper than the index. */
 static uint32_t affordable_scan(const gpcl_engine *engine, const gpcl_batch_shape *shape) {
@@ -132,23 +135,21 @@ static gpcl_status query_on_any_gpu(gpcl_engine *engine, gpcl_ball_args *args) {
   return engine->table->launch(engine, GPCL_KERNEL_ball_search, centres, args);
 }
 
-static gpcl_launch_shape blocks_for(const gpcl_ball_args *args, uint32_t centres_per_warp) {
-  const uint32_t centres = args->shape.rows[GPCL_CENTRE_SIDE];
-  return (gpcl_launch_shape){.blocks = GPCL_DIVIDE_UP(centres, GPCL_BALL_WARPS * centres_per_warp),
-                             .threads = GPCL_BALL_THREADS};
-}
-
 /* Only the device can tell whether the balls hold most of their clouds, so the index is queued in
  * any case, behind a short scan that can call it off. */
 static gpcl_status query_with_cuda(gpcl_engine *engine, const gpcl_ball_args *ball) {
-  gpcl_ball_cuda_args args = {.ball = *ball};
-  const gpcl_launch_shape scan = blocks_for(ball, GPCL_BALL_CENTRES_PER_WARP);
+  const uint32_t centres = ball->shape.rows[GPCL_CENTRE_SIDE];
+  gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(centres, GPCL_BALL_SCAN_SHARE),
+                             .threads = GPCL_BALL_THREADS};
   if (scan_is_cheaper(engine, ball))
-    return GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, scan, &args);
+    return GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, shape, ball);
+  gpcl_ball_cuda_args args = {.ball = *ball};
   GPCL_TRY(GPCL_FILLED_SCRATCH(engine, 1, 0, &args.demand));
-  GPCL_TRY(GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, scan, &args));
+  shape.blocks = GPCL_MIN(shape.blocks, TRYING_BLOCKS_PER_SM * engine->multiprocessors);
+  GPCL_TRY(GPCL_LAUNCH_CUDA(engine, ball_try_first_tile, shape, &args));
   GPCL_TRY(build_index(engine, &args.ball, args.demand));
-  return GPCL_LAUNCH_CUDA(engine, ball_search_by_warp, blocks_for(ball, 1), &args);
+  shape.blocks = GPCL_DIVIDE_UP(centres, GPCL_BALL_WARPS);
+  return GPCL_LAUNCH_CUDA(engine, ball_search_by_warp, shape, &args);
 }
 
 static gpcl_status query(gpcl_engine *engine, gpcl_ball_args *args) {

@@ -8,19 +8,21 @@
 #define GPCL_BALL_QUERY_CUDA_KERNELS(X)                                                            \
   X(ball_arrange_and_bound)                                                                        \
   X(ball_scan_tiles)                                                                               \
+  X(ball_try_first_tile)                                                                           \
   X(ball_search_by_warp)
 
 #define GPCL_BALL_WARPS 8u
 #define GPCL_BALL_THREADS (32 * GPCL_BALL_WARPS)
 /* In a scan; a search gives each centre a warp. */
 #define GPCL_BALL_CENTRES_PER_WARP 2u
+#define GPCL_BALL_SCAN_SHARE (GPCL_BALL_WARPS * GPCL_BALL_CENTRES_PER_WARP)
 #define GPCL_BALL_TILE 1024u /* points */
 
-/* For the scan and the search. */
+/* For the try and the search. */
 typedef struct gpcl_ball_cuda_args {
   gpcl_ball_args ball;
-  /* If set, the scan is only of each cloud's first tile. If a ball is not done by then, it turns
-   * this from 0 into the items of ball_key; otherwise the index is neither built nor searched. */
+  /* If a ball is not done after its cloud's first tile, the try turns this from 0 into the items
+   * of ball_key. Otherwise the index is neither built nor searched. */
   uint32_t *demand;
 } gpcl_ball_cuda_args;
 

@@ -91,20 +91,39 @@ GPCL_RULE bool gpcl_ball_scan_cloud(const gpcl_ball_args *args, gpcl_batch_range
   return gpcl_ball_has_room(args, hits);
 }
 
-GPCL_ENTRY(GPCL_BALL_THREADS) ball_scan_tiles(const gpcl_ball_cuda_args args) {
-  if (args.demand && __syncthreads_or(*(volatile uint32_t *)args.demand))
-    return;
+/* Scans the first `most` points for the block's centres. True if that left one of this warp's
+ * balls unfinished. */
+GPCL_RULE bool gpcl_ball_scan_share(const gpcl_ball_args *args, uint32_t first, uint32_t most) {
+  const gpcl_batch_shape *shape = &args->shape;
+  const uint32_t end = min(first + GPCL_BALL_SCAN_SHARE, shape->rows[GPCL_CENTRE_SIDE]);
+  bool unfinished = false;
+  for (gpcl_batch_range centres = {first, 0}; centres.begin < end; centres.begin = centres.end) {
+    const uint32_t cloud =
+        gpcl_batch_cloud_of(args->starts, shape, GPCL_CENTRE_SIDE, centres.begin);
+    centres.end = min(gpcl_batch_rows(args->starts, shape, GPCL_CENTRE_SIDE, cloud).end, end);
+    gpcl_batch_range rows = gpcl_batch_rows(args->starts, shape, GPCL_POINT_SIDE, cloud);
+    const bool cut_short = rows.end - rows.begin > most;
+    rows.end = cut_short ? rows.begin + most : rows.end;
+    unfinished |= gpcl_ball_scan_cloud(args, centres, rows) && cut_short;
+  }
+  return unfinished;
+}
+
+GPCL_ENTRY(GPCL_BALL_THREADS) ball_scan_tiles(const gpcl_ball_args args) {
+  gpcl_ball_scan_share(&args, blockIdx.x * GPCL_BALL_SCAN_SHARE, GPCL_NONE);
+}
+
+/* A few blocks go through all centres, so that the usual outcome, a ball that is not done, is known
+ * after one tile's time. */
+GPCL_ENTRY(GPCL_BALL_THREADS) ball_try_first_tile(const gpcl_ball_cuda_args args) {
   const gpcl_batch_shape *shape = &args.ball.shape;
-  const uint32_t *starts = args.ball.starts, share = GPCL_BALL_WARPS * GPCL_BALL_CENTRES_PER_WARP;
-  const uint32_t end = min((blockIdx.x + 1) * share, shape->rows[GPCL_CENTRE_SIDE]);
-  gpcl_batch_range centres = {blockIdx.x * share, 0};
-  for (; centres.begin < end; centres.begin = centres.end) {
-    const uint32_t cloud = gpcl_batch_cloud_of(starts, shape, GPCL_CENTRE_SIDE, centres.begin);
-    centres.end = min(gpcl_batch_rows(starts, shape, GPCL_CENTRE_SIDE, cloud).end, end);
-    gpcl_batch_range rows = gpcl_batch_rows(starts, shape, GPCL_POINT_SIDE, cloud);
-    const bool cut_short = args.demand && rows.end - rows.begin > GPCL_BALL_TILE;
-    rows.end = cut_short ? rows.begin + GPCL_BALL_TILE : rows.end;
-    if (gpcl_ball_scan_cloud(&args.ball, centres, rows) && cut_short && GPCL_LANE == 0)
-      *args.demand = gpcl_ball_key_items(shape);
+  for (uint32_t first = blockIdx.x * GPCL_BALL_SCAN_SHARE; first < shape->rows[GPCL_CENTRE_SIDE];
+       first += gridDim.x * GPCL_BALL_SCAN_SHARE) {
+    const bool demanded = threadIdx.x == 0 && *(volatile uint32_t *)args.demand;
+    if (__syncthreads_or(gpcl_ball_scan_share(&args.ball, first, GPCL_BALL_TILE) || demanded)) {
+      if (threadIdx.x == 0 && !demanded)
+        *args.demand = gpcl_ball_key_items(shape);
+      return;
+    }
   }
 }

@@ -10,6 +10,6 @@
 
 /* In registers, with no tiles. */
 #define GPCL_SAMPLING_POINTS_PER_THREAD 8u
-#define GPCL_SAMPLING_MOST_THREADS 1024u
+#define GPCL_SAMPLING_MOST_THREADS 768u /* beyond, tiles are faster on an H100 */
 
 #endif

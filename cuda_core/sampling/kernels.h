@@ -32,7 +32,6 @@ typedef struct gpcl_sampling_args {
   GPCL_GLOBAL gpcl_sampling_tile *tiles;
   GPCL_GLOBAL uint32_t *indices;
   gpcl_batch_shape shape;
-  uint32_t most_tiles; /* for each cloud */
   uint32_t index_whole_batch;
   uint32_t skip_near_origin;
 } gpcl_sampling_args, gpcl_sampling_make_tile_args;
@@ -89,7 +88,7 @@ GPCL_RULE gpcl_sampling_plan gpcl_sampling_plan_for(const gpcl_sampling_args *ar
   plan.samples = gpcl_batch_rows(args->starts, &args->shape, GPCL_CENTRE_SIDE, cloud);
   const uint32_t size = plan.rows.end - plan.rows.begin, unit = GPCL_SAMPLING_SMALLEST_TILE;
   plan.first_tile = gpcl_batch_table_part(plan.rows, cloud, unit).begin;
-  plan.tile_size = unit * GPCL_DIVIDE_UP(GPCL_MAX(size, 1u), unit * args->most_tiles);
+  plan.tile_size = unit * GPCL_DIVIDE_UP(GPCL_MAX(size, 1u), unit * GPCL_SAMPLING_MOST_TILES);
   plan.tiles = GPCL_DIVIDE_UP(size, plan.tile_size);
   return plan;
 }
@@ -138,11 +137,18 @@ GPCL_RULE void gpcl_sampling_make_tile(uint32_t i, const gpcl_sampling_args *arg
 GPCL_RULE uint64_t gpcl_sampling_visit(const gpcl_sampling_args *args, gpcl_batch_range sites,
                                        gpcl_site sample) {
   uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
-  for (uint32_t at = sites.begin; at < sites.end; at++) {
-    const gpcl_site site = args->sites[at];
-    const uint32_t remoteness = gpcl_sampling_lower(args->remoteness[at], site, sample);
-    args->remoteness[at] = remoteness;
-    lowest = GPCL_MIN(lowest, gpcl_sampling_claim(remoteness, site.row));
+  for (uint32_t first = sites.begin; first < sites.end; first += GPCL_BATCH_FETCH) {
+    uint32_t remoteness[GPCL_BATCH_FETCH];
+    GPCL_UNROLL
+    for (uint32_t i = 0; i < GPCL_BATCH_FETCH; i++) {
+      const uint32_t at = GPCL_MIN(first + i, sites.end - 1);
+      const gpcl_site site = args->sites[at];
+      remoteness[i] = gpcl_sampling_lower(args->remoteness[at], site, sample);
+      lowest = GPCL_MIN(lowest, gpcl_sampling_claim(remoteness[i], site.row));
+    }
+    GPCL_UNROLL
+    for (uint32_t i = 0; i < GPCL_BATCH_FETCH; i++)
+      args->remoteness[GPCL_MIN(first + i, sites.end - 1)] = remoteness[i];
   }
   return lowest;
 }

@@ -109,7 +109,6 @@ gpcl_status gpcl_run_sampling(gpcl_call *call, const void *argument) {
   gpcl_sampling_args args = {.points = source.data[GPCL_POINT_SIDE],
                              .starts = source.starts,
                              .shape = source.shape,
-                             .most_tiles = GPCL_SAMPLING_MOST_TILES,
                              .index_whole_batch = job->options->index_whole_batch,
                              .skip_near_origin = job->options->skip_near_origin};
   GPCL_TRY(gpcl_add_batch_result(call, job->indices, "indices", samples, &args.indices));

@@ -87,8 +87,11 @@ gpcl_batch Call::keep(const Rows<Value> &rows) {
 }
 
 gpcl_array Call::add_result(size_t count) {
-  return {results_.emplace_back(memory_, core_test::Bytes(4 * count, kPoison)).data(), count,
-          memory_, 0};
+  gpcl_array array{};
+  array.data = results_.emplace_back(memory_, core_test::Bytes(4 * count, kPoison)).data();
+  array.capacity = count;
+  array.memory = memory_;
+  return array;
 }
 
 Call Call::ball_query(gpcl_memory memory, const Points &points, const Points &centres,

@@ -103,7 +103,8 @@ TEST_F(Refusal, SaysHowMuchRoomAResultNeedsOrLendsIt) {
   const auto *lent = static_cast<const int32_t *>(result.data);
   EXPECT_EQ(Ints(lent, lent + result.count), (Ints{0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1}));
   int32_t room[11];
-  result = {room, 11, GPCL_MEMORY_HOST, 0};
+  result.data = room;
+  result.capacity = 11;
   expect(query(good), "room for 12 elements", GPCL_ERROR_CAPACITY);
   EXPECT_EQ(result.count, 12U);
 }

@@ -60,7 +60,7 @@ TEST_P(Sampling, GivesATieToTheLowestIndex) {
 }
 
 TEST_P(Sampling, MatchesBruteForceAtEverySizeAroundABlockAndATile) {
-  for (const int32_t size : {0, 1, 7, 33, 256, 257, 4096, 4097, 8192, 8193, 32768, 32769})
+  for (const int32_t size : {0, 1, 7, 33, 256, 257, 6144, 6145, 32768, 32769})
     check(random_rows(random, {size, size}, 3, 3 + size % 2, 1000), {50, 50});
 }
 
