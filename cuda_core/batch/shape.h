@@ -8,14 +8,6 @@
 
 #include "common/portable.h"
 
-/* The elements that a thread's long loop loads before it uses any. A GPU's thread would otherwise
- * wait for the cache at each; a CPU runs ahead by itself. */
-#ifdef GPCL_ON_HOST
-#define GPCL_BATCH_FETCH 1u
-#else
-#define GPCL_BATCH_FETCH 8u
-#endif
-
 enum { GPCL_POINT_SIDE, GPCL_CENTRE_SIDE, GPCL_SIDES };
 
 typedef struct gpcl_batch_shape {

@@ -134,23 +134,29 @@ GPCL_RULE uint32_t gpcl_grouping_windows(const gpcl_grouping_layout *layout) {
   return GPCL_DIVIDE_UP(gpcl_grouping_slots(layout), GPCL_GROUPING_RUN);
 }
 
-/* A channel's terms are fetched together: a ball's spare slots lie side by side and name one
- * point. */
+/* Terms that are fetched together. A ball's spare slots lie side by side and name one point, and
+ * a GPU would drop their line from its cache between one trip and the next. */
+#ifdef GPCL_ON_HOST
+#define GPCL_GROUPING_FETCH 1u
+#else
+#define GPCL_GROUPING_FETCH 8u
+#endif
+
 GPCL_RULE void gpcl_grouping_add_run(const gpcl_grouping_sum_args *args, gpcl_grouping_band band,
                                      uint32_t begin, uint32_t end, float *sums) {
   const uint32_t step = gpcl_grouping_slots_per_block(&args->layout);
   end = GPCL_MIN(end, begin + GPCL_GROUPING_RUN);
-  for (uint32_t at = begin; at < end; at += GPCL_BATCH_FETCH) {
-    uint32_t elements[GPCL_BATCH_FETCH];
+  for (uint32_t at = begin; at < end; at += GPCL_GROUPING_FETCH) {
+    uint32_t elements[GPCL_GROUPING_FETCH];
     GPCL_UNROLL
-    for (uint32_t term = 0; term < GPCL_BATCH_FETCH; term++)
+    for (uint32_t term = 0; term < GPCL_GROUPING_FETCH; term++)
       elements[term] = args->elements[GPCL_MIN(at + term, end - 1)];
     GPCL_UNROLL
     for (uint32_t i = 0; i < GPCL_GROUPING_BAND; i++) {
       GPCL_GLOBAL const float *terms =
           args->of_groups + (band.channel + GPCL_MIN(i, band.channels - 1)) * step;
       GPCL_UNROLL
-      for (uint32_t term = 0; term < GPCL_BATCH_FETCH; term++)
+      for (uint32_t term = 0; term < GPCL_GROUPING_FETCH; term++)
         sums[i] += at + term < end ? terms[elements[term]] : 0;
     }
   }

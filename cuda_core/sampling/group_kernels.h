@@ -11,16 +11,75 @@ typedef gpcl_sampling_args gpcl_sampling_by_group_args;
 
 #ifndef GPCL_ON_HOST
 
+/* Also orders global memory: a tile's next visit may be another team's. */
+#ifdef __OPENCL_VERSION__
+#define gpcl_sampling_global_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#else
+#define gpcl_sampling_global_barrier() gpcl_barrier()
+#endif
+
+/* The threads that visit one tile together. */
+#define GPCL_SAMPLING_TEAM 32u
+
+/* The group's local memory. */
+typedef struct gpcl_sampling_table {
+  uint64_t of_thread[GPCL_GROUP_SIZE]; /* first, where gpcl_group_min() works too */
+  uint64_t of_tile[GPCL_SAMPLING_MOST_TILES];
+  uint32_t reached[GPCL_SAMPLING_MOST_TILES]; /* a ring of tiles to visit */
+  uint32_t reached_end;
+} gpcl_sampling_table;
+
+/* Each team visits a tile of the ring, from `first` on. */
+GPCL_RULE void gpcl_sampling_visit_by_teams(const gpcl_sampling_args *args,
+                                            const gpcl_sampling_plan *plan, gpcl_site sample,
+                                            uint32_t first, uint32_t count,
+                                            GPCL_LOCAL gpcl_sampling_table *table) {
+  const uint32_t thread = GPCL_THREAD, team = thread / GPCL_SAMPLING_TEAM;
+  const uint32_t member = thread % GPCL_SAMPLING_TEAM;
+  uint32_t tile = 0;
+  if (team < count) {
+    tile = table->reached[(first + team) % GPCL_SAMPLING_MOST_TILES];
+    gpcl_batch_range sites = gpcl_sampling_sites_of(plan, tile);
+    sites.begin += member;
+    table->of_thread[thread] = gpcl_sampling_visit(args, sites, GPCL_SAMPLING_TEAM, sample);
+  }
+  gpcl_barrier();
+  if (team < count && member == 0) {
+    uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
+    for (uint32_t other = 0; other < GPCL_SAMPLING_TEAM; other++)
+      lowest = GPCL_MIN(lowest, table->of_thread[thread + other]);
+    table->of_tile[tile] = lowest;
+  }
+  gpcl_barrier();
+}
+
 GPCL_RULE void gpcl_sampling_by_group(const gpcl_sampling_args *args, GPCL_LOCAL uint32_t *words) {
+  GPCL_LOCAL gpcl_sampling_table *table = (GPCL_LOCAL gpcl_sampling_table *)words;
   const gpcl_sampling_plan plan = gpcl_sampling_plan_for(args, GPCL_GROUP);
-  const gpcl_batch_range mine = {GPCL_THREAD, plan.tiles};
-  uint32_t row = args->clouds[GPCL_GROUP].first_finite;
-  for (uint32_t sample = plan.samples.begin; sample < plan.samples.end; sample++) {
-    if (GPCL_THREAD == 0)
-      gpcl_sampling_record(args, &plan, sample, row);
-    const uint64_t claim =
-        gpcl_sampling_update(args, &plan, gpcl_sampling_site(args, row), mine, GPCL_GROUP_SIZE);
-    row = gpcl_sampling_winner(gpcl_group_min(claim, words), row);
+  GPCL_GLOBAL const gpcl_sampling_tile *tiles = args->tiles + plan.first_tile;
+  const uint32_t thread = GPCL_THREAD, teams = GPCL_GROUP_SIZE / GPCL_SAMPLING_TEAM;
+  for (uint32_t tile = thread; tile < plan.tiles; tile += GPCL_GROUP_SIZE)
+    table->of_tile[tile] = tiles[tile].claim;
+  if (thread == 0)
+    table->reached_end = 0;
+  uint32_t row = args->clouds[GPCL_GROUP].first_finite, visited = 0;
+  for (uint32_t number = plan.samples.begin; number < plan.samples.end; number++) {
+    gpcl_sampling_global_barrier();
+    if (thread == 0)
+      gpcl_sampling_record(args, &plan, number, row);
+    const gpcl_site sample = gpcl_sampling_site(args, row);
+    for (uint32_t tile = thread; tile < plan.tiles; tile += GPCL_GROUP_SIZE)
+      if (gpcl_sampling_reaches(sample, tiles[tile].box, table->of_tile[tile]))
+        table->reached[gpcl_atomic_add(&table->reached_end, 1u) % GPCL_SAMPLING_MOST_TILES] = tile;
+    gpcl_barrier();
+    const uint32_t count = table->reached_end - visited;
+    for (uint32_t done = 0; done < count; done += teams)
+      gpcl_sampling_visit_by_teams(args, &plan, sample, visited + done, count - done, table);
+    visited += count;
+    uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
+    for (uint32_t tile = thread; tile < plan.tiles; tile += GPCL_GROUP_SIZE)
+      lowest = GPCL_MIN(lowest, table->of_tile[tile]);
+    row = gpcl_sampling_winner(gpcl_group_min(lowest, words), row);
   }
 }
 

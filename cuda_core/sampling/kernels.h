@@ -134,35 +134,15 @@ GPCL_RULE void gpcl_sampling_make_tile(uint32_t i, const gpcl_sampling_args *arg
   args->tiles[plan.first_tile + number] = tile;
 }
 
+/* Brings a sample to every `step`-th of these sites, and returns their lowest claim. */
 GPCL_RULE uint64_t gpcl_sampling_visit(const gpcl_sampling_args *args, gpcl_batch_range sites,
-                                       gpcl_site sample) {
+                                       uint32_t step, gpcl_site sample) {
   uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
-  for (uint32_t first = sites.begin; first < sites.end; first += GPCL_BATCH_FETCH) {
-    uint32_t remoteness[GPCL_BATCH_FETCH];
-    GPCL_UNROLL
-    for (uint32_t i = 0; i < GPCL_BATCH_FETCH; i++) {
-      const uint32_t at = GPCL_MIN(first + i, sites.end - 1);
-      const gpcl_site site = args->sites[at];
-      remoteness[i] = gpcl_sampling_lower(args->remoteness[at], site, sample);
-      lowest = GPCL_MIN(lowest, gpcl_sampling_claim(remoteness[i], site.row));
-    }
-    GPCL_UNROLL
-    for (uint32_t i = 0; i < GPCL_BATCH_FETCH; i++)
-      args->remoteness[GPCL_MIN(first + i, sites.end - 1)] = remoteness[i];
-  }
-  return lowest;
-}
-
-/* Brings a sample to every `step`-th of these tiles, and returns their lowest claim. */
-GPCL_RULE uint64_t gpcl_sampling_update(const gpcl_sampling_args *args,
-                                        const gpcl_sampling_plan *plan, gpcl_site sample,
-                                        gpcl_batch_range tiles, uint32_t step) {
-  uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
-  for (uint32_t number = tiles.begin; number < tiles.end; number += step) {
-    GPCL_GLOBAL gpcl_sampling_tile *tile = &args->tiles[plan->first_tile + number];
-    if (gpcl_sampling_reaches(sample, tile->box, tile->claim))
-      tile->claim = gpcl_sampling_visit(args, gpcl_sampling_sites_of(plan, number), sample);
-    lowest = GPCL_MIN(lowest, tile->claim);
+  for (uint32_t at = sites.begin; at < sites.end; at += step) {
+    const gpcl_site site = args->sites[at];
+    const uint32_t remoteness = gpcl_sampling_lower(args->remoteness[at], site, sample);
+    args->remoteness[at] = remoteness;
+    lowest = GPCL_MIN(lowest, gpcl_sampling_claim(remoteness, site.row));
   }
   return lowest;
 }

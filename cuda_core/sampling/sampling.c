@@ -51,6 +51,19 @@ static gpcl_sampling_tile join_tiles(const gpcl_sampling_tile *tiles, gpcl_batch
   return joined;
 }
 
+/* Returns the lowest claim of these tiles. */
+static uint64_t visit_district(const gpcl_sampling_args *args, const gpcl_sampling_plan *plan,
+                               gpcl_batch_range tiles, gpcl_site sample) {
+  uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
+  for (uint32_t i = tiles.begin; i < tiles.end; i++) {
+    gpcl_sampling_tile *tile = &args->tiles[plan->first_tile + i];
+    if (gpcl_sampling_reaches(sample, tile->box, tile->claim))
+      tile->claim = gpcl_sampling_visit(args, gpcl_sampling_sites_of(plan, i), 1, sample);
+    lowest = GPCL_MIN(lowest, tile->claim);
+  }
+  return lowest;
+}
+
 static void sample_cloud(const gpcl_sampling_args *args, uint32_t cloud) {
   const gpcl_sampling_plan plan = gpcl_sampling_plan_for(args, cloud);
   const uint32_t count = GPCL_DIVIDE_UP(plan.tiles, DISTRICT_SIZE);
@@ -64,7 +77,7 @@ static void sample_cloud(const gpcl_sampling_args *args, uint32_t cloud) {
     uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
     for (uint32_t i = 0; i < count; i++) {
       if (gpcl_sampling_reaches(sample, districts[i].box, districts[i].claim))
-        districts[i].claim = gpcl_sampling_update(args, &plan, sample, tiles_of(&plan, i), 1);
+        districts[i].claim = visit_district(args, &plan, tiles_of(&plan, i), sample);
       lowest = GPCL_MIN(lowest, districts[i].claim);
     }
     row = gpcl_sampling_winner(lowest, row);
