@@ -51,7 +51,7 @@ typedef struct gpcl_sampling_options {
    * does. Otherwise they count from their own cloud's. */
   bool index_whole_batch;
   /* After the first sample, passes over points with (x^2 + y^2) + z^2 <= 0.001,
-   * as Pointnet2_PyTorch and VoteNet do. PointNet++ and OpenPCDet do not. */
+   * as Pointnet2_PyTorch does. PointNet++ and OpenPCDet do not. */
   bool skip_near_origin;
   gpcl_workspace workspace;
 } gpcl_sampling_options;
