@@ -4,7 +4,7 @@
 #include "baseline.h"
 #include "voxel/clouds.h"
 
-#include <gpcl/draft_pointnet.h>
+#include <gpcl/gpcl.h>
 
 namespace bench {
 

@@ -4,8 +4,6 @@
 
 #include "context/call.h"
 
-#include <gpcl/draft_pointnet.h>
-
 /* The caller's batches, once checked. A side that is not read has no `data`. */
 typedef struct gpcl_batch_input {
   gpcl_batch sides[GPCL_SIDES];

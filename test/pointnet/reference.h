@@ -1,7 +1,7 @@
 // Batches, and what gpcl.h says of them, by brute force.
 #pragma once
 
-#include <gpcl/draft_pointnet.h>
+#include <gpcl/gpcl.h>
 
 #include <cstdint>
 #include <vector>
