@@ -383,12 +383,18 @@ typedef struct gpcl_step {
   const gpcl_range *range;
   const gpcl_box *box;
   const gpcl_limits *limits;
-  const gpcl_voxel_options *voxel; /* as the last step only */
+  const gpcl_voxel_options *voxel;
+  const struct gpcl_radius_outlier_options *radius_outliers;
+  const struct gpcl_statistical_outlier_options *statistical_outliers;
 } gpcl_step;
 
 /* Gives what the steps would give one after another, with one upload and one
  * download. Indices refer to `cloud`. A point that is not finite passes a transform
- * unchanged; the first other step drops it, and unless that is a box lists it as removed. */
+ * unchanged; the first other step drops it, and unless that is a box lists it as removed.
+ *
+ * Steps may follow a voxel grid. Such a chain waits for the stream there, even with
+ * `device_count`, and has no `removed` or `voxel_of_point`, and after centroids no `indices`.
+ * The other outputs of a voxel grid need one as the last step, and describe that one. */
 GPCL_API gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud,
                                     const gpcl_step *steps, size_t step_count,
                                     const gpcl_outputs *outputs);
