@@ -5,7 +5,8 @@
 
 /* The fewest host points for which the GPU wins, copies included; see docs/benchmarks.md. One pass
  * over the points costs the CPU less than sending them does. */
-static const size_t gpu_threshold[] = {[GPCL_ONE_PASS] = SIZE_MAX, [GPCL_BUCKETING] = 2000};
+static const size_t gpu_threshold[] = {
+    [GPCL_ONE_PASS] = SIZE_MAX, [GPCL_BUCKETING] = 2000, [GPCL_SEARCHING] = 1000};
 
 static bool has_input_in(const gpcl_request *request, gpcl_memory memory) {
   for (int i = 0; i < GPCL_MOST_INPUTS; i++)
