@@ -1,0 +1,100 @@
+/* The index and its searches. */
+#include "checks.h"
+#include "neighbours/index.h"
+
+#include <stdlib.h>
+
+static gpcl_status check_owner(gpcl_context *context, const gpcl_index *index) {
+  if (index->context != context)
+    return GPCL_REFUSE(&context->error, "the index was built by another context; use that one");
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_index_build(gpcl_context *context, const gpcl_cloud *cloud, gpcl_index **index) {
+  GPCL_TRY(gpcl_begin(context));
+  gpcl_error *error = &context->error;
+  GPCL_TRY(gpcl_check_given(error, index, "the place for the index"));
+  gpcl_index_job job = {.index = *index};
+  gpcl_request request = {
+      .name = "index build", .workload = GPCL_BUCKETING, .run = gpcl_run_index_build, .job = &job};
+  GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job.input, &request));
+  if (*index) {
+    GPCL_TRY(check_owner(context, *index));
+    return gpcl_dispatch(context, &request);
+  }
+  job.index = calloc(1, sizeof *job.index);
+  if (!job.index)
+    return GPCL_FAIL(error, GPCL_ERROR_MEMORY, "out of host memory for an index");
+  job.index->context = context;
+  const gpcl_status status = gpcl_dispatch(context, &request);
+  if (status == GPCL_OK)
+    *index = job.index;
+  else
+    gpcl_index_destroy(job.index);
+  return status;
+}
+
+void gpcl_index_destroy(gpcl_index *index) {
+  if (index)
+    gpcl_free_resident(&index->memory);
+  free(index);
+}
+
+gpcl_index_info gpcl_describe_index(const gpcl_index *index) {
+  if (!index)
+    return (gpcl_index_info){0};
+  return (gpcl_index_info){.count = index->shape.count,
+                           .type = index->shape.wide ? GPCL_FLOAT64 : GPCL_FLOAT32,
+                           .bytes = gpcl_resident_use(&index->memory)};
+}
+
+static gpcl_status search(gpcl_context *context, gpcl_index *index, const gpcl_cloud *queries,
+                          const gpcl_radius_options *radius, size_t k,
+                          const gpcl_neighbours *neighbours) {
+  gpcl_error *error = &context->error;
+  GPCL_TRY(gpcl_check_given(error, index, "the index"));
+  GPCL_TRY(check_owner(context, index));
+  if (!gpcl_has_contents(&index->memory))
+    return GPCL_REFUSE(error, "the index's last build failed; build it again");
+  GPCL_TRY(gpcl_check_given(error, neighbours, "neighbours"));
+  const size_t real = gpcl_real_size(index->shape.wide);
+  gpcl_input input;
+  const gpcl_search_job job = {index, queries ? &input : NULL, radius, (uint32_t)k, neighbours};
+  gpcl_request request = {
+      .name = radius ? "radius search" : "nearest search",
+      .workload = GPCL_SEARCHING,
+      .points = index->shape.count,
+      .outputs = {GPCL_WORDS_OUTPUT(neighbours, indices),
+                  {neighbours->squared_distances, real, real, "squared_distances"},
+                  GPCL_WORDS_OUTPUT(neighbours, counts),
+                  GPCL_WORDS_OUTPUT(neighbours, begin)},
+      .run = gpcl_run_index_search,
+      .job = &job};
+  if (queries)
+    GPCL_TRY(gpcl_check_cloud(error, queries, true, &input, &request));
+  if (!radius && k > GPCL_MAX_POINTS / GPCL_MAX(request.points, 1))
+    return GPCL_FAIL(error, GPCL_ERROR_LIMIT,
+                     "%zu neighbours for each of %zu queries are past the limit of %zu in one call",
+                     k, request.points, GPCL_MAX_POINTS);
+  GPCL_TRY(gpcl_check_output_arrays(error, &request));
+  return gpcl_dispatch(context, &request);
+}
+
+gpcl_status gpcl_nearest_search(gpcl_context *context, gpcl_index *index, const gpcl_cloud *queries,
+                                size_t k, const gpcl_neighbours *neighbours) {
+  GPCL_TRY(gpcl_begin(context));
+  if (k == 0)
+    return GPCL_REFUSE(&context->error, "k is 0; ask for at least one neighbour");
+  return search(context, index, queries, NULL, k, neighbours);
+}
+
+gpcl_status gpcl_radius_search(gpcl_context *context, gpcl_index *index, const gpcl_cloud *queries,
+                               const gpcl_radius_options *options,
+                               const gpcl_neighbours *neighbours) {
+  GPCL_TRY(gpcl_begin(context));
+  GPCL_TRY(gpcl_check_given(&context->error, options, "options"));
+  if (!(options->radius >= 0))
+    return GPCL_REFUSE(&context->error, "the radius is %g; it must be 0 or more", options->radius);
+  const size_t most = options->max_neighbours ? options->max_neighbours : GPCL_MAX_POINTS;
+  return search(context, index, queries, options, GPCL_MIN(most, GPCL_MAX_POINTS), neighbours);
+}

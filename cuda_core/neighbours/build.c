@@ -1,0 +1,39 @@
+#include "neighbours/build.h"
+
+#include "backend/cuda/launch.h"
+#include "neighbours/sort.h"
+
+gpcl_tree_shape gpcl_shape_tree(const gpcl_points *points) {
+  gpcl_tree_shape shape = {.count = points->count,
+                           .leaves = GPCL_DIVIDE_UP(GPCL_MAX(points->count, 1u), GPCL_FAN),
+                           .levels = 1,
+                           .wide = gpcl_has_doubles(&points->layout)};
+  while (gpcl_nodes_in_level(&shape, shape.levels) > 1)
+    shape.levels++;
+  return shape;
+}
+
+size_t gpcl_tree_bytes(const gpcl_tree_shape *shape) {
+  return gpcl_group_offset(shape, 0, gpcl_nodes_in_level(shape, 1), shape->wide);
+}
+
+static gpcl_status bound_level(gpcl_engine *engine, const gpcl_bound_tree_node_args *args) {
+  const uint32_t lanes = gpcl_nodes_in_level(&args->shape, args->level + 1) * GPCL_FAN;
+  if (!gpcl_runs_tuned_cuda(engine) || args->shape.wide)
+    return engine->table->launch(engine, GPCL_KERNEL_bound_tree_node,
+                                 gpcl_heavy_items(engine, &lanes, GPCL_FAN), args);
+  const gpcl_launch_shape shape = {.blocks = lanes / GPCL_SEARCH_WARPS,
+                                   .threads = GPCL_SEARCH_THREADS};
+  return GPCL_LAUNCH_CUDA(engine, warp_bound_tree_node, shape, args);
+}
+
+gpcl_status gpcl_build_tree(gpcl_engine *engine, const gpcl_points *points, uint8_t *data) {
+  const gpcl_tree_shape shape = gpcl_shape_tree(points);
+  const uint8_t *spots;
+  GPCL_TRY(gpcl_sort_spots(engine, points, &spots));
+  GPCL_TRY(GPCL_LAUNCH(engine, fill_tree_slot, gpcl_exactly(shape.leaves * GPCL_FAN),
+                       .spots = spots, .tree = data, .shape = shape));
+  for (uint32_t level = 0; level < shape.levels; level++)
+    GPCL_TRY(bound_level(engine, &(gpcl_bound_tree_node_args){data, shape, level}));
+  return GPCL_OK;
+}

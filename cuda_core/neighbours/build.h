@@ -1,0 +1,14 @@
+/* Building a search tree. */
+#ifndef GPCL_NEIGHBOURS_BUILD_H
+#define GPCL_NEIGHBOURS_BUILD_H
+
+#include "backend/engine.h"
+
+gpcl_tree_shape gpcl_shape_tree(const gpcl_points *points);
+
+size_t gpcl_tree_bytes(const gpcl_tree_shape *shape);
+
+/* Over the finite points that are still kept. `data` has room for gpcl_tree_bytes(). */
+gpcl_status gpcl_build_tree(gpcl_engine *engine, const gpcl_points *points, uint8_t *data);
+
+#endif

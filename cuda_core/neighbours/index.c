@@ -1,0 +1,123 @@
+#include "neighbours/index.h"
+
+#include "neighbours/build.h"
+#include "neighbours/search.h"
+
+gpcl_status gpcl_stage_positions(gpcl_call *call, const gpcl_input *input, gpcl_source *source) {
+  gpcl_footprint needed = {0};
+  gpcl_need_position(&needed, &input->layout);
+  return gpcl_stage(call, input, needed, source);
+}
+
+gpcl_status gpcl_run_index_build(gpcl_call *call, const void *argument) {
+  const gpcl_index_job *job = argument;
+  gpcl_index *index = job->index;
+  gpcl_source source;
+  GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
+  index->shape = gpcl_shape_tree(&source.points);
+  index->has_indices = job->input.cloud.indices != NULL;
+  const size_t tree_bytes = gpcl_tree_bytes(&index->shape);
+  const size_t indices_bytes = index->has_indices ? job->input.count * sizeof(uint32_t) : 0;
+  uint8_t *data;
+  GPCL_TRY(gpcl_renew_resident(call, &index->memory, tree_bytes + indices_bytes, &data));
+  GPCL_TRY(gpcl_build_tree(call->engine, &source.points, data));
+  if (index->has_indices)
+    GPCL_TRY(gpcl_name_entries(call, &source, NULL, gpcl_exactly(job->input.count),
+                               (uint32_t *)(data + tree_bytes)));
+  GPCL_TRY(gpcl_wait(call->engine));
+  gpcl_commit_resident(call, &index->memory, data);
+  return GPCL_OK;
+}
+
+/* A request is checked for an element for each query; rows have more. */
+static gpcl_status add_rows(gpcl_call *call, gpcl_array *array, const char *name, uint32_t size,
+                            uint32_t elements, void *pointer) {
+  if (!array)
+    return GPCL_OK;
+  if (call->cuda)
+    GPCL_TRY(call->cuda->table->check_memory(
+        call->cuda, name, array->data, GPCL_MIN(array->capacity, elements) * size, array->memory));
+  return gpcl_add_result(call, array, name, size, gpcl_exactly(elements), pointer);
+}
+
+static bool wants_rows(const gpcl_neighbours *outputs) {
+  return outputs->indices || outputs->squared_distances;
+}
+
+/* The host must learn the total before it can make room, so it adds the counts up too. Sets `k` to
+ * the longest row, and with a radius `begin`. */
+static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_search_job *job,
+                                gpcl_search_args *search, uint32_t *elements) {
+  const uint32_t queries = search->items;
+  *elements = job->radius ? 0 : queries * job->k;
+  if (!job->radius && !job->outputs->begin)
+    return GPCL_OK;
+  uint32_t *begin, *result;
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, (queries + 1ul) * sizeof *begin, &begin));
+  if (job->radius)
+    GPCL_TRY(gpcl_read_back(call->engine, begin, search->counts, queries * sizeof *begin));
+  uint64_t total = 0;
+  search->k = 0;
+  for (uint32_t query = 0; query < queries; query++) {
+    const uint32_t length = job->radius ? begin[query] : job->k;
+    begin[query] = (uint32_t)total;
+    total += length;
+    search->k = GPCL_MAX(search->k, length);
+  }
+  if (total > GPCL_MAX_POINTS)
+    return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
+                     "%llu neighbours are past the limit of %zu in one call; use fewer queries, a "
+                     "smaller radius or max_neighbours",
+                     (unsigned long long)total, GPCL_MAX_POINTS);
+  *elements = begin[queries] = (uint32_t)total;
+  GPCL_TRY(gpcl_bring_to_engine(call, begin, (queries + 1ul) * sizeof *begin, GPCL_MEMORY_HOST,
+                                &search->begin));
+  if (!job->outputs->begin)
+    return GPCL_OK;
+  GPCL_TRY(add_rows(call, job->outputs->begin, "begin", sizeof *result, queries, &result));
+  return gpcl_transfer(call->engine, GPCL_WITHIN_ENGINE, result, search->begin,
+                       queries * sizeof *result);
+}
+
+static gpcl_status emit_rows(gpcl_call *call, const gpcl_search_job *job, gpcl_search_args search) {
+  const gpcl_neighbours *outputs = job->outputs;
+  uint32_t elements;
+  GPCL_TRY(lay_out_rows(call, job, &search, &elements));
+  if (!wants_rows(outputs))
+    return GPCL_OK;
+  GPCL_TRY(add_rows(call, outputs->indices, "indices", sizeof(int32_t), elements, &search.entries));
+  GPCL_TRY(add_rows(call, outputs->squared_distances, "squared_distances",
+                    gpcl_real_size(search.shape.wide), elements, &search.distances));
+  GPCL_TRY(gpcl_list_neighbours(call->engine, search, elements));
+  if (!outputs->indices || !job->index->has_indices)
+    return GPCL_OK;
+  return GPCL_LAUNCH(call->engine, look_up, gpcl_exactly(elements),
+                     .table = (const uint32_t *)(search.tree + gpcl_tree_bytes(&search.shape)),
+                     .keys = search.entries, .values = search.entries);
+}
+
+gpcl_status gpcl_run_index_search(gpcl_call *call, const void *argument) {
+  const gpcl_search_job *job = argument;
+  const gpcl_neighbours *outputs = job->outputs;
+  gpcl_tree tree = {.shape = job->index->shape};
+  if (tree.shape.wide && call->engine->lacks_doubles)
+    return GPCL_FAIL(call->error, GPCL_ERROR_UNAVAILABLE,
+                     "the device has no doubles, which a float64 index needs");
+  GPCL_TRY(gpcl_find_resident(call, &job->index->memory, &tree.data));
+  gpcl_source queries;
+  if (job->queries)
+    GPCL_TRY(gpcl_stage_positions(call, job->queries, &queries));
+  gpcl_search_args search = gpcl_begin_search(&tree, job->queries ? &queries.points : NULL);
+  search.k = job->k;
+  if (job->radius)
+    search.reach = gpcl_reach_of(job->radius->radius, job->radius->strict, tree.shape.wide);
+
+  GPCL_TRY(gpcl_add_result(call, outputs->counts, "counts", sizeof *search.counts,
+                           gpcl_exactly(search.items), &search.counts));
+  if (job->radius || !wants_rows(outputs))
+    GPCL_TRY(gpcl_count_neighbours(call->engine, &search));
+  if (wants_rows(outputs) || outputs->begin)
+    GPCL_TRY(emit_rows(call, job, search));
+  const gpcl_tally *tally;
+  return gpcl_deliver(call, gpcl_exactly(search.items), &tally);
+}

@@ -1,0 +1,37 @@
+/* The index of the C interface, and its searches. */
+#ifndef GPCL_NEIGHBOURS_INDEX_H
+#define GPCL_NEIGHBOURS_INDEX_H
+
+#include "cloud/source.h"
+#include "neighbours/resident.h"
+
+#include <gpcl/draft_neighbours.h>
+
+struct gpcl_index {
+  gpcl_context *context;
+  gpcl_resident memory; /* the tree, then the cloud's list of indices if it had one */
+  gpcl_tree_shape shape;
+  bool has_indices;
+};
+
+typedef struct gpcl_index_job {
+  gpcl_input input;
+  gpcl_index *index;
+} gpcl_index_job;
+
+gpcl_status gpcl_run_index_build(gpcl_call *call, const void *job);
+
+typedef struct gpcl_search_job {
+  gpcl_index *index;
+  const gpcl_input *queries;         /* NULL: the index's own points */
+  const gpcl_radius_options *radius; /* NULL: the k nearest */
+  uint32_t k;                        /* with a radius, the most in a row */
+  const gpcl_neighbours *outputs;
+} gpcl_search_job;
+
+gpcl_status gpcl_run_index_search(gpcl_call *call, const void *job);
+
+/* Brings the positions of the input points to the engine. */
+gpcl_status gpcl_stage_positions(gpcl_call *call, const gpcl_input *input, gpcl_source *source);
+
+#endif

@@ -1,0 +1,108 @@
+/* Which kernel serves a search. */
+#include "neighbours/search.h"
+
+#include "backend/cuda/launch.h"
+#include "neighbours/sort.h"
+
+/* A query costs the CPU as much as this many points of a simple pass, or more. */
+#define QUERY_WEIGHT 64
+
+/* The places that the heaps of one launch share, unless a single heap needs more. */
+#define HEAP_PLACES ((uint32_t)1 << 22)
+
+#define LONGEST_WARP_LIST 128
+
+gpcl_search_args gpcl_begin_search(const gpcl_tree *tree, const gpcl_points *queries) {
+  gpcl_search_args search = {.tree = tree->data,
+                             .shape = tree->shape,
+                             .reach = gpcl_infinity(gpcl_real_size(tree->shape.wide)),
+                             .items = tree->shape.count};
+  if (queries) {
+    search.queries = queries->data;
+    search.layout = queries->layout;
+    search.items = queries->count;
+  }
+  return search;
+}
+
+uint64_t gpcl_reach_of(double radius, bool strict, bool wide) {
+  const double square = radius * radius;
+  const uint64_t rounded = wide ? gpcl_double_bits(square) : gpcl_float_bits((float)square);
+  const bool is_excluded = strict || (!wide && (double)gpcl_as_float(rounded) > square);
+  if (!is_excluded)
+    return rounded;
+  return rounded ? rounded - 1 : GPCL_NO_REACH(wide);
+}
+
+static bool runs_in_warps(const gpcl_engine *engine, const gpcl_search_args *search) {
+  return gpcl_runs_tuned_cuda(engine) && !search->shape.wide;
+}
+
+static gpcl_status launch_warps(gpcl_engine *engine, int kernel, const gpcl_search_args *search) {
+  const gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(search->items, GPCL_SEARCH_WARPS),
+                                   .threads = GPCL_SEARCH_THREADS};
+  return engine->table->launch_tuned(engine, kernel, shape, search);
+}
+
+static gpcl_status launch_threads(gpcl_engine *engine, gpcl_kernel kernel,
+                                  const gpcl_search_args *search) {
+  return engine->table->launch(engine, kernel,
+                               gpcl_heavy_items(engine, &search->items, QUERY_WEIGHT), search);
+}
+
+gpcl_status gpcl_count_neighbours(gpcl_engine *engine, const gpcl_search_args *search) {
+  if (runs_in_warps(engine, search))
+    return launch_warps(engine, GPCL_KERNEL_warp_count_within, search);
+  return launch_threads(
+      engine, search->shape.wide ? GPCL_KERNEL_count_within_wide : GPCL_KERNEL_count_within,
+      search);
+}
+
+static gpcl_status launch_nearest(gpcl_engine *engine, const gpcl_search_args *search) {
+  static const int warp_kernels[2][3] = {
+      {GPCL_KERNEL_warp_nearest_32, GPCL_KERNEL_warp_nearest_64, GPCL_KERNEL_warp_nearest_128},
+      {GPCL_KERNEL_warp_mean_distance_32, GPCL_KERNEL_warp_mean_distance_64,
+       GPCL_KERNEL_warp_mean_distance_128}};
+  const uint32_t k = search->k;
+  if (runs_in_warps(engine, search))
+    return launch_warps(
+        engine, warp_kernels[search->means && k <= LONGEST_WARP_LIST][(k > 32) + (k > 64)], search);
+  return launch_threads(
+      engine, search->shape.wide ? GPCL_KERNEL_find_nearest_wide : GPCL_KERNEL_find_nearest,
+      search);
+}
+
+static bool needs_heaps(const gpcl_engine *engine, const gpcl_search_args *search) {
+  return search->k > GPCL_SHORT_LIST && !runs_in_warps(engine, search);
+}
+
+/* Takes scratch for the rows that the caller does not want. */
+static gpcl_status complete_rows(gpcl_engine *engine, gpcl_search_args *search, size_t elements) {
+  if (!search->entries)
+    GPCL_TRY(GPCL_SCRATCH(engine, elements, &search->entries));
+  if (!search->distances)
+    GPCL_TRY(
+        GPCL_SCRATCH(engine, elements * gpcl_real_size(search->shape.wide), &search->distances));
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_list_neighbours(gpcl_engine *engine, gpcl_search_args search, size_t elements) {
+  if (needs_heaps(engine, &search))
+    GPCL_TRY(complete_rows(engine, &search, elements));
+  return launch_nearest(engine, &search);
+}
+
+gpcl_status gpcl_find_mean_distances(gpcl_engine *engine, gpcl_search_args search) {
+  if (engine->lacks_doubles)
+    return GPCL_FAIL(engine->error, GPCL_ERROR_UNAVAILABLE,
+                     "the device has no doubles, which mean distances are summed in");
+  if (!needs_heaps(engine, &search))
+    return launch_nearest(engine, &search);
+  const uint32_t queries = search.items, batch = GPCL_MAX(HEAP_PLACES / search.k, 1u);
+  GPCL_TRY(complete_rows(engine, &search, (size_t)GPCL_MIN(batch, queries) * search.k));
+  for (; search.first < queries; search.first += batch) {
+    search.items = GPCL_MIN(batch, queries - search.first);
+    GPCL_TRY(launch_nearest(engine, &search));
+  }
+  return GPCL_OK;
+}

@@ -1,0 +1,23 @@
+/* Searches of a tree, with everything in engine memory. */
+#ifndef GPCL_NEIGHBOURS_SEARCH_H
+#define GPCL_NEIGHBOURS_SEARCH_H
+
+#include "backend/engine.h"
+
+/* A search with no limit on distance. The caller adds `k` and the results that it wants. With NULL
+ * for `queries`, the tree's own points are the queries; the markers of `queries` are not read. */
+gpcl_search_args gpcl_begin_search(const gpcl_tree *tree, const gpcl_points *queries);
+
+/* The `reach` of a radius; see gpcl_radius_options. */
+uint64_t gpcl_reach_of(double radius, bool strict, bool wide);
+
+/* Fills `counts`, stopping at `k`. */
+gpcl_status gpcl_count_neighbours(gpcl_engine *engine, const gpcl_search_args *search);
+
+/* Fills the rows, of `elements` in all, and `counts`. With `begin`, `k` is the longest row. */
+gpcl_status gpcl_list_neighbours(gpcl_engine *engine, gpcl_search_args search, size_t elements);
+
+/* Fills `means`. Memory does not grow with the product of `k` and the queries. */
+gpcl_status gpcl_find_mean_distances(gpcl_engine *engine, gpcl_search_args search);
+
+#endif

@@ -1,0 +1,53 @@
+#include "neighbours/sort.h"
+
+#include "backend/cuda/launch.h"
+
+/* A longer span spreads the search for its start over more spots; a GPU also needs many items. */
+#define CPU_SPAN 1024u
+#define LONGEST_GPU_SPAN 8u
+#define GPU_ITEMS_WANTED 32768u
+
+static uint32_t choose_span(const gpcl_engine *engine, uint32_t count) {
+  if (gpcl_runs_on_host(engine))
+    return CPU_SPAN;
+  uint32_t span = 1;
+  while (span < LONGEST_GPU_SPAN && count / (2 * span) >= GPU_ITEMS_WANTED)
+    span *= 2;
+  return span;
+}
+
+/* `*run` becomes the length of the runs that are already sorted. */
+static gpcl_status gather(gpcl_engine *engine, const gpcl_gather_spot_args *args, uint32_t *run) {
+  if (gpcl_runs_tuned_cuda(engine) && !gpcl_has_doubles(&args->layout)) {
+    *run = GPCL_SPOT_TILE;
+    const gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(args->count, GPCL_SPOT_TILE),
+                                     .threads = GPCL_SPOT_TILE};
+    return GPCL_LAUNCH_CUDA(engine, sort_spot_tile, shape, args);
+  }
+  *run = 1;
+  return engine->table->launch(engine, GPCL_KERNEL_gather_spot, gpcl_exactly(args->count), args);
+}
+
+gpcl_status gpcl_sort_spots(gpcl_engine *engine, const gpcl_points *points, const uint8_t **spots) {
+  const bool wide = gpcl_has_doubles(&points->layout);
+  const uint32_t count = points->count, span = choose_span(engine, count);
+  const uint32_t items = GPCL_DIVIDE_UP(count, span);
+  const size_t bytes = (size_t)count * 4 * gpcl_real_size(wide);
+  uint8_t *from, *to;
+  GPCL_TRY(GPCL_SCRATCH(engine, bytes, &from));
+  GPCL_TRY(GPCL_SCRATCH(engine, bytes, &to));
+  uint32_t run;
+  GPCL_TRY(gather(
+      engine, &(gpcl_gather_spot_args){points->data, points->markers, from, points->layout, count},
+      &run));
+  for (; run < count; run *= 2) {
+    GPCL_TRY(GPCL_LAUNCH(engine, merge_spots, gpcl_heavy_items(engine, &items, 4 * span),
+                         .from = from, .to = to, .count = count, .run = run, .span = span,
+                         .wide = wide));
+    uint8_t *const merged = to;
+    to = from;
+    from = merged;
+  }
+  *spots = from;
+  return GPCL_OK;
+}
