@@ -81,6 +81,10 @@ static gpcl_status check_step(gpcl_error *error, const gpcl_step *step, const gp
     return check_range(error, step->range);
   if (step->box)
     return check_box(error, step->box);
+  if (step->radius_outliers)
+    return gpcl_check_radius_outliers(error, step->radius_outliers);
+  if (step->statistical_outliers)
+    return gpcl_check_statistical_outliers(error, step->statistical_outliers);
   return step->limits ? check_limits(error, step->limits, input)
                       : check_voxel(error, step->voxel, input);
 }
@@ -91,12 +95,10 @@ gpcl_status gpcl_check_steps(gpcl_error *error, const gpcl_step *steps, size_t c
     GPCL_TRY(gpcl_check_given(error, steps, "the list of steps"));
   for (size_t i = 0; i < count; i++) {
     const gpcl_step *step = &steps[i];
-    const int members =
-        !!step->transform + !!step->range + !!step->box + !!step->limits + !!step->voxel;
+    const int members = !!step->transform + !!step->range + !!step->box + !!step->limits +
+                        !!step->voxel + !!step->radius_outliers + !!step->statistical_outliers;
     if (members != 1)
       return GPCL_REFUSE(error, "step %zu sets %d members; a step sets exactly one", i, members);
-    if (step->voxel && i + 1 < count)
-      return GPCL_REFUSE(error, "step %zu is a voxel grid, which can only be the last step", i);
     GPCL_TRY(check_step(error, step, input));
   }
   return GPCL_OK;

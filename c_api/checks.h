@@ -5,6 +5,8 @@
 #include "cloud/input.h"
 #include "context/context.h"
 
+#include <gpcl/draft_neighbours.h>
+
 #define GPCL_REFUSE(error, ...) GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, __VA_ARGS__)
 
 /* A request's entry for an output of 32-bit integers. */
@@ -39,5 +41,14 @@ gpcl_status gpcl_check_grid_spec(gpcl_error *error, const gpcl_grid_spec *spec,
 
 gpcl_status gpcl_check_steps(gpcl_error *error, const gpcl_step *steps, size_t count,
                              const gpcl_input *input);
+
+gpcl_status gpcl_check_radius_outliers(gpcl_error *error,
+                                       const gpcl_radius_outlier_options *options);
+gpcl_status gpcl_check_statistical_outliers(gpcl_error *error,
+                                            const gpcl_statistical_outlier_options *options);
+
+/* Checks and runs a chain, which the log calls `name`. */
+gpcl_status gpcl_filter(gpcl_context *context, const char *name, const gpcl_cloud *cloud,
+                        const gpcl_step *steps, size_t step_count, const gpcl_outputs *outputs);
 
 #endif

@@ -3,6 +3,7 @@
 #define GPCL_CHAIN_CHAIN_H
 
 #include "cloud/source.h"
+#include "context/context.h"
 
 typedef struct gpcl_chain_job {
   gpcl_input input;
@@ -12,6 +13,9 @@ typedef struct gpcl_chain_job {
 } gpcl_chain_job;
 
 gpcl_status gpcl_run_steps(gpcl_call *call, const void *job);
+
+/* That of the heaviest step. */
+gpcl_workload gpcl_chain_workload(const gpcl_chain_job *job);
 
 /* NULL unless the chain ends in a voxel grid. */
 static inline const gpcl_voxel_options *gpcl_final_voxel(const gpcl_chain_job *job) {

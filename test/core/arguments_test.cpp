@@ -234,7 +234,6 @@ TEST_P(BadArgument, MatrixThatIsNotFiniteIsRefused) {
 TEST_P(BadArgument, ChainThatMakesNoSenseIsRefused) {
   refuses({steps}, "step", [](Arguments &a) { a.steps[0] = {}; });
   refuses({steps}, "step", [](Arguments &a) { a.steps[0].range = &a.range; });
-  refuses({steps}, "last", [](Arguments &a) { std::swap(a.steps[0], a.steps[1]); });
 }
 
 TEST_P(BadArgument, OutputThatTheFilterDoesNotHaveIsNamed) {

@@ -1,0 +1,111 @@
+#include "outliers/outliers.h"
+
+#include "neighbours/build.h"
+#include "neighbours/index.h"
+#include "neighbours/search.h"
+#include "select/select.h"
+
+/* A search for the neighbours of each input point. */
+static gpcl_status begin_search(gpcl_call *call, const gpcl_source *source, bool is_first,
+                                gpcl_search_args *search) {
+  const bool judges_a_part = is_first && source->input.cloud.indices;
+  gpcl_source surroundings = *source;
+  if (judges_a_part) {
+    gpcl_input whole = source->input;
+    whole.cloud.indices = NULL;
+    whole.cloud.index_count = 0;
+    whole.count = (uint32_t)whole.cloud.count;
+    GPCL_TRY(gpcl_stage_positions(call, &whole, &surroundings));
+  }
+  const gpcl_tree_shape shape = gpcl_shape_tree(&surroundings.points);
+  uint8_t *data;
+  GPCL_TRY(GPCL_SCRATCH(call->engine, gpcl_tree_bytes(&shape), &data));
+  GPCL_TRY(gpcl_build_tree(call->engine, &surroundings.points, data));
+  *search = gpcl_begin_search(&(gpcl_tree){data, shape}, judges_a_part ? &source->points : NULL);
+  return GPCL_OK;
+}
+
+/* The point itself is one more, and no cloud has so many that the sum wraps. */
+static uint32_t with_itself(uint32_t others, uint32_t most) {
+  return GPCL_MIN(others, most) + 1;
+}
+
+gpcl_status gpcl_apply_radius_outliers(gpcl_call *call, gpcl_source *source, bool is_first,
+                                       const gpcl_radius_outlier_options *options) {
+  gpcl_engine *engine = call->engine;
+  gpcl_search_args search;
+  GPCL_TRY(begin_search(call, source, is_first, &search));
+  search.reach = gpcl_reach_of(options->radius, options->strict, search.shape.wide);
+  search.k = with_itself(options->min_neighbours, search.shape.count);
+  GPCL_TRY(GPCL_SCRATCH(engine, search.items, &search.counts));
+  GPCL_TRY(gpcl_count_neighbours(engine, &search));
+  gpcl_test test;
+  GPCL_TRY(gpcl_prepare_test(engine, &source->points, options->negative, GPCL_REMOVED, &test));
+  return GPCL_LAUNCH(engine, test_outlier, gpcl_exactly(search.items), .scores = search.counts,
+                     .test = test, .low = search.k, .high = UINT32_MAX);
+}
+
+/* PCL's threshold depends on the order of these sums and on squaring in float, so they run in input
+ * order, on the host. */
+static gpcl_outlier_statistics summarise(const float *means, uint32_t count, double multiplier) {
+  double sum = 0, sum_of_squares = 0;
+  uint32_t counted = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const float square = means[i] * means[i];
+    if (!(square < INFINITY))
+      continue;
+    sum += means[i];
+    sum_of_squares += square;
+    counted++;
+  }
+  const double mean = counted > 0 ? sum / counted : NAN;
+  const double variance =
+      counted > 1 ? (sum_of_squares - sum * sum / counted) / (counted - 1) : NAN;
+  const double deviation = variance >= 0 ? sqrt(variance) : NAN;
+  return (gpcl_outlier_statistics){mean, deviation, mean + multiplier * deviation};
+}
+
+static gpcl_status find_statistics(gpcl_call *call, const gpcl_search_args *search,
+                                   double multiplier, gpcl_outlier_statistics *statistics) {
+  float *means = search->means;
+  if (call->engine != call->host) {
+    const size_t bytes = search->items * sizeof *means;
+    GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, bytes, &means));
+    GPCL_TRY(gpcl_read_back(call->engine, means, search->means, bytes));
+  }
+  *statistics = summarise(means, search->items, multiplier);
+  return GPCL_OK;
+}
+
+/* Sets the bits of the floats from 0 to the threshold as the inliers' scores. */
+static void set_inlying_means(double threshold, gpcl_test_outlier_args *args) {
+  const float rounded = fabsf((float)threshold);
+  args->low = threshold < 0;
+  if (isnan(threshold))
+    args->high = UINT32_MAX;
+  else
+    args->high = threshold < 0 ? 0 : gpcl_float_bits(rounded) - (rounded > threshold);
+}
+
+gpcl_status gpcl_apply_statistical_outliers(gpcl_call *call, gpcl_source *source, bool is_first,
+                                            const gpcl_statistical_outlier_options *options) {
+  gpcl_engine *engine = call->engine;
+  gpcl_search_args search;
+  GPCL_TRY(begin_search(call, source, is_first, &search));
+  search.k = with_itself(options->k, search.shape.count);
+  GPCL_TRY(GPCL_SCRATCH(engine, search.items, &search.means));
+  GPCL_TRY(gpcl_find_mean_distances(engine, search));
+  gpcl_outlier_statistics statistics;
+  GPCL_TRY(find_statistics(call, &search, options->multiplier, &statistics));
+  if (options->statistics)
+    *options->statistics = statistics;
+
+  gpcl_test_outlier_args args = {.scores = (const uint32_t *)search.means};
+  set_inlying_means(statistics.threshold, &args);
+  const bool negative = options->negative && !isnan(statistics.threshold);
+  const bool keeps_zero = (statistics.threshold < 0) == negative;
+  GPCL_TRY(gpcl_prepare_test(engine, &source->points, negative,
+                             options->keep_non_finite && keeps_zero ? GPCL_KEPT : GPCL_REMOVED,
+                             &args.test));
+  return engine->table->launch(engine, GPCL_KERNEL_test_outlier, gpcl_exactly(search.items), &args);
+}
