@@ -1,0 +1,15 @@
+if(NOT TARGET gpcl::pcl OR NOT TARGET gpcl_io)
+  gpcl_note_part("Neighbours benchmark" "left out: it needs PCL and the tools")
+  return()
+endif()
+
+# Only rivals.cpp includes PCL's headers, which are slow to compile.
+add_executable(neighbours_bench main.cpp rivals.cpp ../voxel/clouds.cpp)
+gpcl_apply_conventions(neighbours_bench)
+target_link_libraries(neighbours_bench PRIVATE bench_timing gpcl::pcl gpcl_io)
+
+find_path(GPCL_NANOFLANN_DIR nanoflann.hpp)
+if(GPCL_NANOFLANN_DIR)
+  target_include_directories(neighbours_bench SYSTEM PRIVATE ${GPCL_NANOFLANN_DIR})
+  target_compile_definitions(neighbours_bench PRIVATE GPCL_HAVE_NANOFLANN)
+endif()
