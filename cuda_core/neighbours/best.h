@@ -25,7 +25,7 @@ GPCL_RULE uint32_t gpcl_entry_of(gpcl_neighbour neighbour, bool wide) {
 }
 
 GPCL_RULE bool gpcl_is_nearer(gpcl_neighbour a, gpcl_neighbour b, bool wide) {
-  return a.rank < b.rank || (wide && a.rank == b.rank && a.tie < b.tie);
+  return (a.rank < b.rank) | (wide && (a.rank == b.rank) & (a.tie < b.tie));
 }
 
 /* Up to here, shifting a sorted list beats a heap. */

@@ -2,6 +2,7 @@
 
 #include "backend/cuda/launch.h"
 #include "neighbours/sort.h"
+#include "neighbours/split.h"
 
 gpcl_tree_shape gpcl_shape_tree(const gpcl_points *points) {
   gpcl_tree_shape shape = {.count = points->count,
@@ -30,7 +31,10 @@ static gpcl_status bound_level(gpcl_engine *engine, const gpcl_bound_tree_node_a
 gpcl_status gpcl_build_tree(gpcl_engine *engine, const gpcl_points *points, uint8_t *data) {
   const gpcl_tree_shape shape = gpcl_shape_tree(points);
   const uint8_t *spots;
-  GPCL_TRY(gpcl_sort_spots(engine, points, &spots));
+  if (gpcl_runs_on_host(engine) && !engine->portable)
+    GPCL_TRY(gpcl_split_spots(engine, points, &spots));
+  else
+    GPCL_TRY(gpcl_sort_spots(engine, points, &spots));
   GPCL_TRY(GPCL_LAUNCH(engine, fill_tree_slot, gpcl_exactly(shape.leaves * GPCL_FAN),
                        .spots = spots, .tree = data, .shape = shape));
   for (uint32_t level = 0; level < shape.levels; level++)

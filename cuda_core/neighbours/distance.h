@@ -86,6 +86,18 @@ GPCL_RULE uint64_t gpcl_distance_in(const gpcl_distance_row *row, uint32_t lane,
   return wide ? row->wide[lane] : row->narrow[lane];
 }
 
+GPCL_RULE uint64_t gpcl_least_in(const gpcl_distance_row *row, bool wide) {
+  uint64_t least = row->wide[0];
+  uint32_t narrow = row->narrow[0];
+  for (uint32_t lane = 1; lane < GPCL_FAN; lane++) {
+    if (wide)
+      least = GPCL_MIN(least, row->wide[lane]);
+    else
+      narrow = GPCL_MIN(narrow, row->narrow[lane]);
+  }
+  return wide ? least : narrow;
+}
+
 /* The CPU's compiler turns this loop into vector instructions. */
 GPCL_RULE void gpcl_measure_row(const gpcl_spot *query, GPCL_GLOBAL const uint8_t *members,
                                 bool of_boxes, gpcl_distance_row *row, bool wide) {

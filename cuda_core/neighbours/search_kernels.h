@@ -44,7 +44,9 @@ GPCL_RULE gpcl_spot gpcl_query_of(uint32_t i, const gpcl_search_args *args, bool
 GPCL_RULE uint32_t gpcl_home_of(uint32_t i, const gpcl_search_args *args, const gpcl_spot *query,
                                 bool wide) {
   const gpcl_tree tree = gpcl_searched_tree(args);
-  return args->queries ? gpcl_find_home(&tree, query, wide) : (args->first + i) / GPCL_FAN;
+  if (!args->queries)
+    return (args->first + i) / GPCL_FAN;
+  return gpcl_is_present(query, wide) ? gpcl_find_home(&tree, query, wide) : 0;
 }
 
 GPCL_RULE uint32_t gpcl_row_length(const gpcl_search_args *args, uint32_t entry) {

@@ -1,5 +1,6 @@
-/* The search tree: spots in Morton order, 32 to a leaf, under boxes 32 to a group. It has no
- * pointers, and the same bytes on every back end.
+/* The search tree: spots, 32 to a leaf, under boxes 32 to a group. It has no pointers, so a tree
+ * from one back end serves on another. Any order of the spots gives the same answers; one that
+ * keeps neighbours together gives them quickly.
  *
  * Node n of level 0 is the box of leaf n; node n of a higher level is the box of group n of the
  * level below. Leaves and groups hold a row for each quantity and a lane for each member, so that a
@@ -83,16 +84,6 @@ GPCL_RULE gpcl_spot gpcl_tree_spot(const gpcl_tree *tree, uint32_t slot, bool wi
     spot.bits[axis] = gpcl_real_at(leaf, axis * GPCL_FAN + slot % GPCL_FAN, wide);
   spot.entry = gpcl_leaf_entry(leaf, slot % GPCL_FAN, wide);
   return spot;
-}
-
-/* True if the leaf exists and does not start after `spot`. The last such leaf is the spot's home.
- */
-GPCL_RULE bool gpcl_leaf_starts_by(const gpcl_tree *tree, uint32_t leaf, const gpcl_spot *spot,
-                                   bool wide) {
-  if (leaf >= tree->shape.leaves)
-    return false;
-  const gpcl_spot first = gpcl_tree_spot(tree, leaf * GPCL_FAN, wide);
-  return !gpcl_spot_precedes(spot, &first, wide);
 }
 
 #endif

@@ -20,10 +20,25 @@ typedef struct gpcl_walk {
   gpcl_walk_place at;
 } gpcl_walk;
 
+/* A home for a query from outside: at each level the nearest box, and of those the tightest. An
+ * empty box is infinitely far, and lane 0, which always exists, is the last resort. */
 GPCL_RULE uint32_t gpcl_find_home(const gpcl_tree *tree, const gpcl_spot *query, bool wide) {
   uint32_t home = 0;
-  for (uint32_t step = 1u << gpcl_bit_length(tree->shape.leaves) >> 1; step > 0; step /= 2)
-    home += gpcl_leaf_starts_by(tree, home + step, query, wide) ? step : 0;
+  for (uint32_t level = tree->shape.levels; level-- > 0;) {
+    GPCL_GLOBAL const uint8_t *group = gpcl_group_at(tree, level, home, wide);
+    gpcl_distance_row gaps;
+    gpcl_measure_row(query, group, true, &gaps, wide);
+    uint32_t nearest = 0;
+    uint64_t tightest = gpcl_infinity(gpcl_real_size(wide));
+    for (uint32_t lanes = gpcl_lanes_within(&gaps, gpcl_least_in(&gaps, wide), wide); lanes;
+         lanes &= lanes - 1) {
+      const uint32_t lane = gpcl_lowest_lane(lanes);
+      const uint64_t far = gpcl_to_box(query, group, lane, true, wide);
+      nearest = far < tightest ? lane : nearest;
+      tightest = GPCL_MIN(far, tightest);
+    }
+    home = home * GPCL_FAN + nearest;
+  }
   return home;
 }
 

@@ -18,6 +18,7 @@ GPCL_RULE uint64_t *gpcl_waiting_key(uint32_t level) {
   return &keys[level - 1][threadIdx.x];
 }
 
+/* As gpcl_home_of(). */
 GPCL_RULE uint32_t gpcl_warp_home(uint32_t i, const gpcl_search_args *args,
                                   const gpcl_spot *query) {
   if (!args->queries)
@@ -25,9 +26,13 @@ GPCL_RULE uint32_t gpcl_warp_home(uint32_t i, const gpcl_search_args *args,
   const gpcl_tree tree = gpcl_searched_tree(args);
   uint32_t home = 0;
   for (uint32_t level = tree.shape.levels; level-- > 0;) {
-    const uint32_t shift = GPCL_FAN_BITS * level;
-    const bool starts_by = gpcl_leaf_starts_by(&tree, home + (GPCL_LANE << shift), query, false);
-    home += __popc(__ballot_sync(GPCL_WHOLE_WARP, starts_by) & ~1u) << shift;
+    const uint8_t *group = gpcl_group_at(&tree, level, home, false);
+    const uint32_t gap = (uint32_t)gpcl_to_box(query, group, GPCL_LANE, false, false);
+    const uint32_t far = (uint32_t)gpcl_to_box(query, group, GPCL_LANE, true, false);
+    const bool is_nearest = gap == gpcl_least_of_lanes(gap) && far < GPCL_FLOAT_INFINITY;
+    /* The lane takes the place of the lowest bits, which hardly matter to a guess. */
+    const uint32_t vote = is_nearest ? far / GPCL_FAN * GPCL_FAN + GPCL_LANE : GPCL_FLOAT_INFINITY;
+    home = home * GPCL_FAN + gpcl_least_of_lanes(vote) % GPCL_FAN;
   }
   return home;
 }

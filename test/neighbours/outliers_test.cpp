@@ -102,15 +102,6 @@ TEST_P(Outliers, StatisticalDropsAStrayWhoseDistanceOverflows) {
       Indices{17});
 }
 
-TEST_P(Outliers, StatisticalServesALargeKInBatches) {
-  const Cloud cloud = scan(xyz12(), 2100); // times k, more than one launch has heaps for
-  const Operation filter = statistical_outliers({2050, 1, false, false, nullptr});
-  static const Expected expected = filter.reference(cloud);
-  if (backend() == GPCL_BACKEND_CPU && GetParam().options.threads != 5)
-    GTEST_SKIP() << "slow, and the same code as with five threads";
-  EXPECT_TRUE(meets(attempt(filter, cloud), expected));
-}
-
 TEST_P(Outliers, ServeTinyClouds) {
   for (const size_t count : {0, 1, 2, 3, 33}) {
     check_both(finite_scan(xyzi16(), count));
@@ -196,6 +187,19 @@ TEST_P(Outliers, WorkInPinnedAndDeviceMemory) {
 }
 
 GPCL_RUN_ON_EVERY_BACKEND(Outliers);
+
+// Slow, so on one of the CPU's configurations only.
+using LongLists = OnBackend;
+
+TEST_P(LongLists, OfALargeKGiveMeansInBatches) {
+  const Cloud cloud = scan(xyz12(), 2100); // times k, more than one launch has heaps for
+  const Operation filter = statistical_outliers({2050, 1, false, false, nullptr});
+  static const Expected expected = filter.reference(cloud);
+  EXPECT_TRUE(meets(attempt(filter, cloud), expected));
+}
+
+GPCL_RUN_ON(, LongLists, gpu_backends());
+GPCL_RUN_ON(Cpu, LongLists, std::vector<Backend>{every_backend().front()});
 
 TEST(OutlierArguments, AreRefusedWithTheirCause) {
   const Context own = make_context(GPCL_BACKEND_CPU);

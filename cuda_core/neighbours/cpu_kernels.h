@@ -1,0 +1,7 @@
+/* The neighbour kernels that have a tuned loop on the CPU. */
+#ifndef GPCL_NEIGHBOURS_CPU_KERNELS_H
+#define GPCL_NEIGHBOURS_CPU_KERNELS_H
+
+#define GPCL_NEIGHBOURS_CPU_KERNELS(X) X(find_nearest)
+
+#endif
