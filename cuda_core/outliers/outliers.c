@@ -3,6 +3,7 @@
 #include "neighbours/build.h"
 #include "neighbours/index.h"
 #include "neighbours/search.h"
+#include "outliers/statistics.h"
 #include "select/select.h"
 
 /* A search for the neighbours of each input point. */
@@ -45,38 +46,6 @@ gpcl_status gpcl_apply_radius_outliers(gpcl_call *call, gpcl_source *source, boo
                      .test = test, .low = search.k, .high = UINT32_MAX);
 }
 
-/* PCL's threshold depends on the order of these sums and on squaring in float, so they run in input
- * order, on the host. */
-static gpcl_outlier_statistics summarise(const float *means, uint32_t count, double multiplier) {
-  double sum = 0, sum_of_squares = 0;
-  uint32_t counted = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    const float square = means[i] * means[i];
-    if (!(square < INFINITY))
-      continue;
-    sum += means[i];
-    sum_of_squares += square;
-    counted++;
-  }
-  const double mean = counted > 0 ? sum / counted : NAN;
-  const double variance =
-      counted > 1 ? (sum_of_squares - sum * sum / counted) / (counted - 1) : NAN;
-  const double deviation = variance >= 0 ? sqrt(variance) : NAN;
-  return (gpcl_outlier_statistics){mean, deviation, mean + multiplier * deviation};
-}
-
-static gpcl_status find_statistics(gpcl_call *call, const gpcl_search_args *search,
-                                   double multiplier, gpcl_outlier_statistics *statistics) {
-  float *means = search->means;
-  if (call->engine != call->host) {
-    const size_t bytes = search->items * sizeof *means;
-    GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, bytes, &means));
-    GPCL_TRY(gpcl_read_back(call->engine, means, search->means, bytes));
-  }
-  *statistics = summarise(means, search->items, multiplier);
-  return GPCL_OK;
-}
-
 /* Sets the bits of the floats from 0 to the threshold as the inliers' scores. */
 static void set_inlying_means(double threshold, gpcl_test_outlier_args *args) {
   const float rounded = fabsf((float)threshold);
@@ -96,7 +65,8 @@ gpcl_status gpcl_apply_statistical_outliers(gpcl_call *call, gpcl_source *source
   GPCL_TRY(GPCL_SCRATCH(engine, search.items, &search.means));
   GPCL_TRY(gpcl_find_mean_distances(engine, search));
   gpcl_outlier_statistics statistics;
-  GPCL_TRY(find_statistics(call, &search, options->multiplier, &statistics));
+  GPCL_TRY(
+      gpcl_find_statistics(call, search.means, search.items, options->multiplier, &statistics));
   if (options->statistics)
     *options->statistics = statistics;
 

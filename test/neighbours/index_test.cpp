@@ -78,9 +78,11 @@ using IndexOnGpu = OnBackend;
 TEST_P(IndexOnGpu, FollowsSearchesToAnotherBackEnd) {
   const Context own = fresh_context();
   Index index(own.get(), scan(xyz12(), 200));
+  const Cloud queries = scan(xyz12(), 75);
   for (const gpcl_backend next : {GPCL_BACKEND_CPU, backend()}) {
     ASSERT_EQ(gpcl_set_backend(own.get(), next), GPCL_OK);
     index.check_nearest(nullptr, 4);
+    index.check_nearest(&queries, 4);
     EXPECT_EQ(gpcl_last_backend(own.get()), next);
     ASSERT_EQ(index.rebuild(scan(xyz12(), 90 + next)), GPCL_OK);
   }
@@ -89,19 +91,22 @@ TEST_P(IndexOnGpu, FollowsSearchesToAnotherBackEnd) {
 TEST_P(IndexOnGpu, AutoFinishesOnTheCpuWhicheverDriverCallFails) {
   const Cloud cloud = scan(xyz12(), 40);
   const Operation filter = statistical_outliers({5, 1, false, false, nullptr});
+  gpcl_context_options options = GetParam().options;
+  options.backend = GPCL_BACKEND_AUTO;
+  const Context own = make_context(options);
+  gpcl_test_auto_picks(own.get(), backend());
   const long blocks = gpcl_test_live_blocks();
   long call = 0;
-  for (bool fired = true; fired;) {
-    gpcl_context_options options = GetParam().options;
-    options.backend = GPCL_BACKEND_AUTO;
-    const Context own = make_context(options);
-    gpcl_test_auto_picks(own.get(), backend());
-    gpcl_test_fail_gpu_call(own.get(), ++call);
+  // Calls to the driver are counted from a warm context, so that every one gets its turn to fail.
+  for (bool fired = true; fired; ++call) {
+    gpcl_test_fail_gpu_call(own.get(), call);
     Index(own.get(), cloud).check_within(&cloud, {0.5, false, 0});
     EXPECT_TRUE(meets(run(own.get(), filter, cloud), filter.reference(cloud))) << "call " << call;
     fired = !gpcl_test_fault_pending(own.get());
   }
   EXPECT_GT(call, 10);
+  gpcl_test_fail_gpu_call(own.get(), 0);
+  gpcl_trim(own.get());
   EXPECT_EQ(gpcl_test_live_blocks(), blocks);
 }
 

@@ -78,6 +78,24 @@ TEST_P(Outliers, StatisticalHasPclsSumsForAnyK) {
   }
 }
 
+// Over more points than a GPU has partial sums. Near twins give terms so small that the sums round.
+TEST_P(Outliers, StatisticalSumsAsInInputOrder) {
+  Cloud cloud = scan(xyz12(), 5000);
+  for (const bool rounds : {false, true}) {
+    for (size_t i = 0; i < cloud.count; ++i) {
+      const double x = static_cast<double>(i), y = static_cast<double>(i * i % 7);
+      cloud.set_position(i, rounds && i % 2 ? Position{x * x * 1e-13, 0, 0} : Position{x, y, 0});
+    }
+    gpcl_outlier_statistics statistics{};
+    const Operation filter = statistical_outliers({1, 1, false, false, &statistics});
+    const Outcome expected = run(make_context(GPCL_BACKEND_CPU, 1).get(), filter, cloud);
+    const gpcl_outlier_statistics in_order = statistics;
+    EXPECT_TRUE(has_same_bits(attempt(filter, cloud), expected));
+    EXPECT_EQ(statistics.mean, in_order.mean);
+    EXPECT_EQ(statistics.deviation, in_order.deviation);
+  }
+}
+
 TEST_P(Outliers, StatisticalTakesAnyMultiplierAndCanKeepNans) {
   const Cloud cloud = scan(xyzi16(), 300);
   for (const double multiplier : {-100.0, 0.0, 1.0, kInfinity})
@@ -181,9 +199,32 @@ TEST_P(Outliers, WorkInPinnedAndDeviceMemory) {
     check_chain({centroids.step, step_of(kStatistical)}, cloud, false, in_memory(memory, memory));
     check_chain({firsts.step, step_of(kStatistical)}, cloud, true, in_memory(memory, memory));
     check_chain({step_of(kStatistical)}, cloud, true, no_wait);
-    check_chain({centroids.step, step_of(kStatistical)}, cloud, false, no_wait);
     cloud.indices = Random(2).permutation(120);
   }
+}
+
+TEST_P(Outliers, LeaveTheirCountOnTheDeviceAfterAVoxelGrid) {
+  if (!is_usable(GPCL_BACKEND_CUDA))
+    GTEST_SKIP() << "needs a CUDA device";
+  const Cloud cloud = scan(xyzi16(), 300);
+  const Step centroids(voxels(0.2));
+  const std::vector<gpcl_step> steps{centroids.step, step_of(kRadius)};
+  const Bytes expected = attempt(steps_of(steps, false), cloud).arrays.at("points");
+  Request request = in_memory(GPCL_MEMORY_DEVICE, GPCL_MEMORY_DEVICE);
+  request.device_count = true;
+  Call call(context(), request);
+  const gpcl_cloud *input = call.input(cloud);
+  gpcl_outputs outputs{};
+  outputs.points = call.output("points", cloud.layout.stride);
+  outputs.device_count = call.device_count();
+  ASSERT_EQ(gpcl_run_chain(context(), input, steps.data(), steps.size(), &outputs), GPCL_OK);
+  ASSERT_EQ(gpcl_synchronize(context()), GPCL_OK);
+  const size_t count =
+      from_bytes<uint32_t>(read_memory(outputs.device_count, GPCL_MEMORY_DEVICE, 4)).at(0);
+  EXPECT_EQ(read_memory(outputs.points->data, GPCL_MEMORY_DEVICE, count * cloud.layout.stride),
+            expected);
+  EXPECT_EQ(outputs.points->count,
+            attempt(steps_of({centroids.step}, false), cloud).counts.at("points"));
 }
 
 GPCL_RUN_ON_EVERY_BACKEND(Outliers);

@@ -392,9 +392,10 @@ typedef struct gpcl_step {
  * download. Indices refer to `cloud`. A point that is not finite passes a transform
  * unchanged; the first other step drops it, and unless that is a box lists it as removed.
  *
- * Steps may follow a voxel grid. Such a chain waits for the stream there, even with
- * `device_count`, and has no `removed` or `voxel_of_point`, and after centroids no `indices`.
- * The other outputs of a voxel grid need one as the last step, and describe that one. */
+ * Steps may follow a voxel grid. Such a chain has no `removed` or `voxel_of_point`, and after
+ * centroids no `indices`. With `device_count` it still waits for the stream at that grid, whose
+ * voxels are then the bound that each `count` is set to. The other outputs of a voxel grid need one
+ * as the last step, and describe that one. */
 GPCL_API gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud,
                                     const gpcl_step *steps, size_t step_count,
                                     const gpcl_outputs *outputs);

@@ -1,0 +1,13 @@
+/* The statistical filter's threshold. */
+#ifndef GPCL_OUTLIERS_STATISTICS_H
+#define GPCL_OUTLIERS_STATISTICS_H
+
+#include "context/call.h"
+
+#include <gpcl/draft_neighbours.h>
+
+/* Of `means` in engine memory, leaving out those whose square is not finite. Waits. */
+gpcl_status gpcl_find_statistics(gpcl_call *call, const float *means, uint32_t count,
+                                 double multiplier, gpcl_outlier_statistics *statistics);
+
+#endif
