@@ -1,6 +1,7 @@
 #include "neighbours/build.h"
 
 #include "backend/cuda/launch.h"
+#include "neighbours/heavy.h"
 #include "neighbours/sort.h"
 #include "neighbours/split.h"
 

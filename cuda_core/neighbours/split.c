@@ -1,8 +1,6 @@
 #include "neighbours/split.h"
 
-/* The axis comes from a sample of each cell, which is cheap and which a stray point rarely sways.
- */
-#define SAMPLE 16u
+#include "backend/cpu/lanes.h"
 
 /* One thread splits a cell of this many spots down to its leaves, within its own cache. */
 #define SMALL_CELL 4096u
@@ -23,11 +21,6 @@ GPCL_RULE void swap_spots(uint8_t *spots, size_t a, size_t b, bool wide) {
   memcpy(spots + b * size, of_a, size);
 }
 
-GPCL_RULE double coordinate_of(const uint8_t *spots, size_t i, size_t axis, bool wide) {
-  const uint64_t bits = gpcl_real_at(spots, 4 * i + axis, wide);
-  return wide ? gpcl_as_double(bits) : gpcl_as_float(bits);
-}
-
 /* Entries break ties, so that no two spots are equal and duplicates stay in their order. */
 GPCL_RULE gpcl_neighbour rank_along(const uint8_t *spots, size_t i, size_t axis, bool wide) {
   const uint64_t bits = gpcl_real_at(spots, 4 * i + axis, wide);
@@ -37,20 +30,35 @@ GPCL_RULE gpcl_neighbour rank_along(const uint8_t *spots, size_t i, size_t axis,
   return gpcl_make_neighbour(key, (uint32_t)gpcl_real_at(spots, 4 * i + 3, wide), wide);
 }
 
-GPCL_RULE size_t find_longest_axis(const uint8_t *spots, size_t begin, size_t end, bool wide) {
-  size_t longest = 0;
-  double extent = 0;
-  for (size_t axis = 0; axis < 3; axis++) {
-    double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < SAMPLE; i++) {
-      const double value = coordinate_of(spots, begin + (end - begin) * i / SAMPLE, axis, wide);
-      low = GPCL_MIN(value, low);
-      high = GPCL_MAX(value, high);
-    }
-    longest = high - low > extent ? axis : longest;
-    extent = GPCL_MAX(high - low, extent);
+static void find_float_extents(const uint8_t *spots, size_t begin, size_t end, double extents[3]) {
+  gpcl_floats low = gpcl_load_floats(spots + begin * sizeof low), high = low;
+  for (size_t i = begin + 1; i < end; i++) {
+    const gpcl_floats spot = gpcl_load_floats(spots + i * sizeof spot);
+    low = gpcl_lower(low, spot);
+    high = gpcl_higher(high, spot);
   }
-  return longest;
+  for (int axis = 0; axis < 3; axis++)
+    extents[axis] = (double)high[axis] - low[axis];
+}
+
+static void find_double_extents(const uint8_t *spots, size_t begin, size_t end, double extents[3]) {
+  double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+  for (size_t i = begin; i < end; i++) {
+    for (size_t axis = 0; axis < 3; axis++) {
+      const double value = gpcl_as_double(gpcl_real_at(spots, 4 * i + axis, true));
+      low[axis] = GPCL_MIN(low[axis], value);
+      high[axis] = GPCL_MAX(high[axis], value);
+    }
+  }
+  for (int axis = 0; axis < 3; axis++)
+    extents[axis] = high[axis] - low[axis];
+}
+
+GPCL_RULE size_t find_longest_axis(const uint8_t *spots, size_t begin, size_t end, bool wide) {
+  double extents[3];
+  (wide ? find_double_extents : find_float_extents)(spots, begin, end, extents);
+  const size_t longer = extents[1] > extents[0];
+  return extents[2] > extents[longer] ? 2 : longer;
 }
 
 /* The middle of three spots drawn at random. */

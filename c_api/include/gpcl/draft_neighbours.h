@@ -117,9 +117,8 @@ typedef struct gpcl_statistical_outlier_options {
 
 /* Drops the points whose mean distance to their k nearest others (or as many as
  * there are) is above the threshold; a NaN threshold drops none, `negative` or not.
- * A mean too large to square as a float32 is left out of
- * the statistics. Needs a device with doubles, and waits for the stream even
- * with `device_count`. */
+ * A mean too large to square as a float32 is left out of the statistics. Needs a
+ * device with doubles, and waits for the stream even with `device_count`. */
 GPCL_API gpcl_status gpcl_remove_statistical_outliers(
     gpcl_context *context, const gpcl_cloud *cloud, const gpcl_statistical_outlier_options *options,
     const gpcl_outputs *outputs);
