@@ -29,10 +29,20 @@ static gpcl_status gather(gpcl_engine *engine, const gpcl_gather_spot_args *args
   return engine->table->launch(engine, GPCL_KERNEL_gather_spot, gpcl_exactly(args->count), args);
 }
 
+static gpcl_status merge(gpcl_engine *engine, const gpcl_merge_spots_args *args) {
+  if (gpcl_runs_tuned_cuda(engine) && !args->wide) {
+    const gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(args->count, GPCL_MERGE_TILE),
+                                     .threads = GPCL_MERGE_TILE};
+    return GPCL_LAUNCH_CUDA(engine, merge_spot_tile, shape, args);
+  }
+  const uint32_t items = GPCL_DIVIDE_UP(args->count, args->span);
+  return engine->table->launch(engine, GPCL_KERNEL_merge_spots,
+                               gpcl_heavy_items(engine, &items, 4 * args->span), args);
+}
+
 gpcl_status gpcl_sort_spots(gpcl_engine *engine, const gpcl_points *points, const uint8_t **spots) {
   const bool wide = gpcl_has_doubles(&points->layout);
   const uint32_t count = points->count, span = choose_span(engine, count);
-  const uint32_t items = GPCL_DIVIDE_UP(count, span);
   const size_t bytes = (size_t)count * 4 * gpcl_real_size(wide);
   uint8_t *from, *to;
   GPCL_TRY(GPCL_SCRATCH(engine, bytes, &from));
@@ -42,9 +52,7 @@ gpcl_status gpcl_sort_spots(gpcl_engine *engine, const gpcl_points *points, cons
       engine, &(gpcl_gather_spot_args){points->data, points->markers, from, points->layout, count},
       &run));
   for (; run < count; run *= 2) {
-    GPCL_TRY(GPCL_LAUNCH(engine, merge_spots, gpcl_heavy_items(engine, &items, 4 * span),
-                         .from = from, .to = to, .count = count, .run = run, .span = span,
-                         .wide = wide));
+    GPCL_TRY(merge(engine, &(gpcl_merge_spots_args){from, to, count, run, span, wide}));
     uint8_t *const merged = to;
     to = from;
     from = merged;

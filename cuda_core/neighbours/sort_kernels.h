@@ -38,25 +38,43 @@ GPCL_RULE bool gpcl_overtakes(GPCL_GLOBAL const uint8_t *spots, uint32_t right, 
   return gpcl_spot_precedes(&of_right, &of_left, wide);
 }
 
+/* Where a merge of two runs stands when it is about to write a place. */
+typedef struct gpcl_merge_cut {
+  uint32_t middle; /* the end of the left run */
+  uint32_t last;   /* the end of the right run */
+  uint32_t sum;    /* of the places reached in the two runs */
+  uint32_t left;   /* the place reached in the left run is from here to `most` */
+  uint32_t most;
+} gpcl_merge_cut;
+
+/* For the pair of runs that holds `member`. */
+GPCL_RULE gpcl_merge_cut gpcl_begin_cut(const gpcl_merge_spots_args *args, uint32_t member,
+                                        uint32_t place) {
+  const uint32_t first = member & ~(2 * args->run - 1);
+  gpcl_merge_cut cut;
+  cut.middle = GPCL_MIN(first + args->run, args->count);
+  cut.last = GPCL_MIN(cut.middle + args->run, args->count);
+  cut.sum = place + cut.middle;
+  cut.left = cut.sum > cut.last + first ? cut.sum - cut.last : first;
+  cut.most = GPCL_MIN(place, cut.middle);
+  return cut;
+}
+
 /* Writes places [begin, end), which lie within one pair of runs. A binary search finds how much of
  * each run goes before them. */
 GPCL_RULE void gpcl_merge_piece(const gpcl_merge_spots_args *args, uint32_t begin, uint32_t end,
                                 bool wide) {
-  const uint32_t first = begin & ~(2 * args->run - 1);
-  const uint32_t middle = GPCL_MIN(first + args->run, args->count);
-  const uint32_t last = GPCL_MIN(middle + args->run, args->count);
-  const uint32_t sum = begin + middle; /* of the places reached in the two runs */
-  uint32_t left = sum > last + first ? sum - last : first, most = GPCL_MIN(begin, middle);
-  while (left < most) {
-    const uint32_t tried = (left + most) / 2;
-    if (gpcl_overtakes(args->from, sum - tried - 1, tried, wide))
-      most = tried;
+  gpcl_merge_cut cut = gpcl_begin_cut(args, begin, begin);
+  while (cut.left < cut.most) {
+    const uint32_t tried = (cut.left + cut.most) / 2;
+    if (gpcl_overtakes(args->from, cut.sum - tried - 1, tried, wide))
+      cut.most = tried;
     else
-      left = tried + 1;
+      cut.left = tried + 1;
   }
-  for (uint32_t place = begin, right = sum - left; place < end; place++) {
+  for (uint32_t place = begin, left = cut.left, right = cut.sum - left; place < end; place++) {
     const bool takes_right =
-        left == middle || (right < last && gpcl_overtakes(args->from, right, left, wide));
+        left == cut.middle || (right < cut.last && gpcl_overtakes(args->from, right, left, wide));
     const gpcl_spot spot = gpcl_spot_at(args->from, takes_right ? right : left, wide);
     gpcl_set_spot(args->to, place, &spot, wide);
     right += takes_right;
