@@ -120,8 +120,8 @@ gpcl_status gpcl_add_selection(gpcl_call *call, const gpcl_outputs *outputs, gpc
 gpcl_status gpcl_emit_selection(gpcl_call *call, gpcl_source *source, uint32_t *entries,
                                 gpcl_extent extent, const gpcl_outputs *outputs) {
   /* The CPU picks last, too, so that the points are written once, where the caller wants them. */
-  const bool is_callers =
-      call->engine == call->host && source->points.data == source->input.cloud.data;
+  const bool is_callers = call->engine == call->host &&
+                          source->points.data == source->input.cloud.data && !source->indices;
   const bool picks_on_host = outputs->points && (is_callers || !source->footprint.whole);
   if (picks_on_host) {
     gpcl_add_picked_points(call, outputs->points, &source->input, entries, extent);

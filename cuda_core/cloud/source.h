@@ -11,7 +11,7 @@ typedef struct gpcl_source {
   gpcl_points points;
   gpcl_footprint footprint; /* what `points` holds of each point */
   uint8_t *own_copy;        /* `points.data` if that may be written to, else NULL */
-  const uint32_t *indices;  /* in engine memory, once needed */
+  const uint32_t *indices; /* in engine memory, once needed; or set by a chain, past a voxel grid */
 } gpcl_source;
 
 /* Brings at least the `needed` parts of every input point. Checks the indices. */
