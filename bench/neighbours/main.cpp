@@ -31,7 +31,8 @@ const Way kWays[] = {{"CPU, 1 thread", GPCL_BACKEND_CPU, 1, GPCL_MEMORY_HOST},
 class Session {
 public:
   Session(const Way &way, const Points &points)
-      : cloud(gpcl_float_cloud(&points[0].x, points.size(), 4)), result{nullptr, 0, way.memory, 0} {
+      : cloud(gpcl_float_cloud(&points[0].x, points.size(), 4)) {
+    result.memory = way.memory;
     gpcl_context_options options{};
     options.backend = way.backend;
     options.threads = way.threads;
@@ -73,7 +74,7 @@ public:
 
   gpcl_context *context;
   gpcl_cloud cloud;
-  gpcl_array result;
+  gpcl_array result{};
   gpcl_index *index = nullptr;
 
 private:
@@ -108,7 +109,8 @@ Work statisticalOutliers(std::uint32_t k, double leaf = 0) {
 
 Work buildAndSearch(std::size_t k, double radius = 0) {
   return [=](Session &session) {
-    gpcl_array indices{nullptr, 0, session.result.memory, 0};
+    gpcl_array indices{};
+    indices.memory = session.result.memory;
     const gpcl_neighbours outputs{&indices, &session.result, nullptr, nullptr};
     const gpcl_radius_options options{radius, false, k};
     session.build();

@@ -74,8 +74,9 @@ gpcl_status Index::rebuild(const Cloud &cloud) {
 }
 
 Rows Index::search(const Cloud *queries, const std::string &only, const Search &call) const {
-  gpcl_array indices{nullptr, 0, memory_, 0}, distances = indices, counts = indices,
-                                              begin = indices;
+  gpcl_array indices{};
+  indices.memory = memory_;
+  gpcl_array distances = indices, counts = indices, begin = indices;
   const auto if_wanted = [&](const char *name, gpcl_array &array) {
     return only.empty() || only == name ? &array : nullptr;
   };

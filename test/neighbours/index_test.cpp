@@ -48,7 +48,9 @@ TEST_P(IndexLife, FillsTheCallersArrayOrSaysTheNeed) {
   const gpcl_radius_options radius{0.5, false, 0};
   const Indices expected = brute_radius(cloud, cloud, radius).indices;
   Indices room(expected.size(), -7);
-  gpcl_array indices{room.data(), room.size() - 1, GPCL_MEMORY_HOST, 0};
+  gpcl_array indices{};
+  indices.data = room.data();
+  indices.capacity = room.size() - 1;
   const gpcl_neighbours outputs{&indices, nullptr, nullptr, nullptr};
   EXPECT_EQ(gpcl_radius_search(context(), index.get(), nullptr, &radius, &outputs),
             GPCL_ERROR_CAPACITY);
