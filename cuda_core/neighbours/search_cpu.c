@@ -9,61 +9,56 @@
 typedef double rank_pair __attribute__((vector_size(16)));
 typedef int64_t pair_mask __attribute__((vector_size(16)));
 
-/* Lane 0 of the pairs holds the first half of the list, and lane 1 the second. */
-typedef struct paired_list {
-  rank_pair pairs[GPCL_SHORT_LIST / 2];
-  uint32_t half;
-} paired_list;
+/* A list is `length` vectors. A `named` one holds two ranks in each; otherwise four distances,
+ * which serve a mean. Lane 0 has the first `length` places, lane 1 the next, and so on. */
 
-static inline rank_pair lesser(rank_pair a, rank_pair b) {
+/* `a` where it is below `b`, or with `above` where it is above. */
+GPCL_RULE gpcl_floats extreme(gpcl_floats a, gpcl_floats b, bool above, bool named) {
+  if (!named)
+    return above ? gpcl_higher(a, b) : gpcl_lower(a, b);
+  const rank_pair of_a = (rank_pair)a, of_b = (rank_pair)b;
 #if defined(__SSE2__)
-  return _mm_min_pd(a, b); /* NOLINT(portability-simd-intrinsics) */
+  /* NOLINTNEXTLINE(portability-simd-intrinsics) */
+  return (gpcl_floats)(above ? _mm_max_pd(of_a, of_b) : _mm_min_pd(of_a, of_b));
 #else
-  return (rank_pair)(((a < b) & (pair_mask)a) | (~(a < b) & (pair_mask)b));
+  const pair_mask takes_a = above ? of_a > of_b : of_a < of_b;
+  return (gpcl_floats)gpcl_choose((gpcl_ints)takes_a, (gpcl_ints)a, (gpcl_ints)b);
 #endif
 }
 
-static inline rank_pair greater(rank_pair a, rank_pair b) {
-#if defined(__SSE2__)
-  return _mm_max_pd(a, b); /* NOLINT(portability-simd-intrinsics) */
-#else
-  return (rank_pair)(((a > b) & (pair_mask)a) | (~(a > b) & (pair_mask)b));
-#endif
+GPCL_RULE gpcl_floats in_every_lane(uint32_t distance, uint32_t entry, bool named) {
+  const int64_t rank = (int64_t)(gpcl_make_neighbour(distance, entry, false).rank + RANK_BIAS);
+  return named ? (gpcl_floats)(pair_mask){rank, rank}
+               : (gpcl_floats)(gpcl_words){distance, distance, distance, distance};
 }
 
-static inline rank_pair twice(uint64_t rank) {
-  const double biased = gpcl_as_double(rank + RANK_BIAS);
-  return (rank_pair){biased, biased};
+GPCL_RULE uint64_t rank_in(const gpcl_floats *vector, uint32_t lane, bool named) {
+  const uint8_t *bytes = (const uint8_t *)vector;
+  return named ? gpcl_load(bytes + 8 * lane, 8) - RANK_BIAS : gpcl_load(bytes + 4 * lane, 4) << 32;
 }
 
-static inline gpcl_neighbour listed(const paired_list *list, uint32_t place) {
-  const bool is_late = place >= list->half;
-  const double biased = list->pairs[place - is_late * list->half][is_late];
-  return (gpcl_neighbour){gpcl_double_bits(biased) - RANK_BIAS, 0};
-}
-
-/* Each place keeps its rank, or takes the newcomer or the rank before it. */
-static inline void insert(paired_list *list, uint64_t rank) {
-  const rank_pair newcomer = twice(rank);
-  const uint32_t half = list->half;
-  rank_pair before = {0, list->pairs[half - 1][0]};
+/* Each place keeps what it has, or takes the newcomer or what the place before it had. */
+GPCL_RULE void insert(gpcl_floats *list, uint32_t length, gpcl_floats newcomer, bool named) {
+  const gpcl_floats last = list[length - 1], zero = {0};
+  gpcl_floats before =
+      named ? GPCL_SHUFFLE(zero, last, 0, 1, 4, 5) : GPCL_SHUFFLE(zero, last, 0, 4, 5, 6);
   GPCL_UNROLL
-  for (uint32_t i = 0; i < half; i++) {
-    const rank_pair here = list->pairs[i];
-    list->pairs[i] = lesser(here, greater(before, newcomer));
+  for (uint32_t i = 0; i < length; i++) {
+    const gpcl_floats here = list[i];
+    list[i] = extreme(extreme(before, newcomer, true, named), here, false, named);
     before = here;
   }
 }
 
 /* Fills `best`, whose `k` is set, with neighbours within `reach`. */
-static void find_within(const gpcl_tree *tree, const gpcl_spot *query, uint32_t home,
-                        uint64_t reach, gpcl_best *best) {
-  const gpcl_neighbour spare = gpcl_make_neighbour(reach, GPCL_NONE, false);
-  paired_list list;
-  list.half = GPCL_DIVIDE_UP(best->k, 2);
-  for (uint32_t i = 0; i < list.half; i++)
-    list.pairs[i] = twice(spare.rank);
-  gpcl_neighbour bar = spare;
+GPCL_RULE void find_within(const gpcl_tree *tree, const gpcl_spot *query, uint32_t home,
+                           uint64_t reach, gpcl_best *best, bool named) {
+  const uint32_t k = best->k, length = GPCL_DIVIDE_UP(k, named ? 2u : 4u);
+  gpcl_floats list[GPCL_SHORT_LIST / 2];
+  for (uint32_t i = 0; i < GPCL_MAX(length, 1u); i++)
+    list[i] = in_every_lane((uint32_t)reach, GPCL_NONE, named);
+  gpcl_neighbour bar = gpcl_make_neighbour(reach, GPCL_NONE, false);
+  uint32_t offered = 0;
   gpcl_walk walk;
   walk.at = gpcl_at_home(home);
   do {
@@ -73,17 +68,17 @@ static void find_within(const gpcl_tree *tree, const gpcl_spot *query, uint32_t 
     gpcl_distance_row row;
     gpcl_measure_row(query, leaf, false, &row, false);
     for (uint32_t lanes = gpcl_lanes_within(&row, gpcl_distance_of(bar, false), false); lanes;
-         lanes &= lanes - 1) {
+         lanes &= lanes - 1, offered++) {
       const uint32_t lane = gpcl_lowest_lane(lanes), entry = gpcl_leaf_entry(leaf, lane, false);
-      insert(&list, gpcl_make_neighbour(row.narrow[lane], entry, false).rank);
+      insert(list, length, in_every_lane(row.narrow[lane], entry, named), named);
     }
-    bar = listed(&list, best->k - 1);
+    if (offered >= k)
+      bar.rank = rank_in(&list[(k - 1) % length], (k - 1) / length, named);
   } while (gpcl_walk_on(&walk, tree, query, bar, walk.at.level > 0, false));
-  best->found = 0;
-  for (uint32_t place = 0; place < best->k; place++) {
-    gpcl_set_listed(best, place, listed(&list, place), false);
-    best->found += best->ranks[place] != spare.rank;
-  }
+  best->found = GPCL_MIN(offered, k);
+  for (uint32_t place = 0, lane = 0; place < best->found; lane++)
+    for (uint32_t i = 0; i < length && place < best->found; i++)
+      best->ranks[place++] = rank_in(&list[i], lane, named);
 }
 
 /* The last query's neighbours lie within this reach of the next, but for rounding. */
@@ -111,12 +106,17 @@ uint32_t gpcl_cpu_find_nearest(const void *argument, uint32_t begin, uint32_t en
     }
     const uint32_t home = gpcl_home_of(i, &args, &query, false);
     const uint64_t guess = args.begin ? args.reach : guess_reach(&query, &last, last_reach);
-    find_within(&tree, &query, home, GPCL_MIN(guess, args.reach), &best);
-    if (best.found < best.k && guess < args.reach)
-      find_within(&tree, &query, home, args.reach, &best);
+    for (uint64_t reach = GPCL_MIN(guess, args.reach);; reach = args.reach) {
+      if (args.means)
+        find_within(&tree, &query, home, reach, &best, false);
+      else
+        find_within(&tree, &query, home, reach, &best, true);
+      if (best.found == best.k || reach == args.reach)
+        break;
+    }
     gpcl_report_best(&args, query.entry, gpcl_row_start(i, &args, query.entry), &best, false);
     last = query;
-    last_reach = best.ranks[best.k - 1] >> 32;
+    last_reach = best.found == best.k ? best.ranks[best.k - 1] >> 32 : args.reach;
   }
   return end;
 }
