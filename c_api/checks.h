@@ -5,8 +5,6 @@
 #include "cloud/input.h"
 #include "context/context.h"
 
-#include <gpcl/draft_neighbours.h>
-
 #define GPCL_REFUSE(error, ...) GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, __VA_ARGS__)
 
 /* A request's entry for an output of 32-bit integers. */

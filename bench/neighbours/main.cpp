@@ -1,7 +1,7 @@
 // Times the outlier filters and neighbour search beside PCL and nanoflann.
 #include "rivals.h"
 
-#include <gpcl/draft_neighbours.h>
+#include <gpcl/gpcl.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,8 +5,6 @@
 #include "cloud/source.h"
 #include "neighbours/resident.h"
 
-#include <gpcl/draft_neighbours.h>
-
 struct gpcl_index {
   gpcl_context *context;
   gpcl_resident memory; /* the tree, then the cloud's list of indices if it had one */

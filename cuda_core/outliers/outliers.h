@@ -7,8 +7,6 @@
 
 #include "cloud/source.h"
 
-#include <gpcl/draft_neighbours.h>
-
 gpcl_status gpcl_apply_radius_outliers(gpcl_call *call, gpcl_source *source, bool is_first,
                                        const gpcl_radius_outlier_options *options);
 

@@ -4,8 +4,6 @@
 
 #include "context/call.h"
 
-#include <gpcl/draft_neighbours.h>
-
 /* Of `means` in engine memory, leaving out those whose square is not finite. Waits. */
 gpcl_status gpcl_find_statistics(gpcl_call *call, const float *means, uint32_t count,
                                  double multiplier, gpcl_outlier_statistics *statistics);

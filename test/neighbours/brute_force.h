@@ -1,9 +1,9 @@
-// What draft_neighbours.h promises, found by measuring every pair of points.
+// What gpcl.h promises, found by measuring every pair of points.
 #pragma once
 
 #include "core/support/cloud.h"
 
-#include <gpcl/draft_neighbours.h>
+#include <gpcl/gpcl.h>
 
 namespace core_test {
 
