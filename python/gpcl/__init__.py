@@ -1,0 +1,49 @@
+"""Point cloud filters, neighbour search and PointNet++ operations, on the GPU or the CPU.
+
+Each function takes NumPy arrays or PyTorch tensors, and gives the same kind back. A CUDA tensor
+is read where it lies, on the current stream. Importing gpcl does not import PyTorch.
+"""
+
+from gpcl import _library
+from gpcl._errors import BackendError, FormatError
+from gpcl._files import read_cloud, write_cloud
+from gpcl._filters import (
+    crop_box,
+    pass_through,
+    remove_radius_outliers,
+    remove_statistical_outliers,
+)
+from gpcl._grouping import gather_points, group_points
+from gpcl._neighbours import NeighbourIndex, knn, radius_search
+from gpcl._pointnet import ball_query, farthest_point_sample
+from gpcl._settings import Device, configure, devices, last_backend, last_fallback, trim, warm_up
+from gpcl._voxels import voxel_grid, voxelize
+
+__version__: str = _library.version().decode()
+
+__all__ = [
+    "BackendError",
+    "Device",
+    "FormatError",
+    "NeighbourIndex",
+    "ball_query",
+    "configure",
+    "crop_box",
+    "devices",
+    "farthest_point_sample",
+    "gather_points",
+    "group_points",
+    "knn",
+    "last_backend",
+    "last_fallback",
+    "pass_through",
+    "radius_search",
+    "read_cloud",
+    "remove_radius_outliers",
+    "remove_statistical_outliers",
+    "trim",
+    "voxel_grid",
+    "voxelize",
+    "warm_up",
+    "write_cloud",
+]

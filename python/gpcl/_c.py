@@ -1,0 +1,172 @@
+"""The structs and constants of the C headers, which are their reference.
+
+VoxelOptions is gpcl_voxel_options, and MEMORY_HOST is GPCL_MEMORY_HOST. test_binding.py has the
+compiler check every one.
+"""
+
+from ctypes import (
+    POINTER,
+    Structure,
+    c_bool,
+    c_char,
+    c_char_p,
+    c_double,
+    c_int,
+    c_size_t,
+    c_uint32,
+    c_void_p,
+)
+
+MAX_POINTS = 1 << 30
+
+ERROR_ARGUMENT, ERROR_LIMIT, ERROR_CAPACITY, ERROR_MEMORY = range(1, 5)
+BACKEND_DEFAULT, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA, BACKEND_OPENCL = range(5)
+MEMORY_HOST, MEMORY_PINNED, MEMORY_DEVICE = range(3)
+INT8, UINT8, INT16, UINT16, INT32, UINT32, FLOAT32, FLOAT64, INT64, UINT64 = range(1, 11)
+MERGE_MEAN, MERGE_COLOR, MERGE_NORMAL, MERGE_LABEL, MERGE_NONE = range(5)
+ANCHOR_ZERO, ANCHOR_MINIMUM, ANCHOR_GIVEN = range(3)
+POLICY_CENTROID, POLICY_FIRST, POLICY_NEAREST, POLICY_UNIFORM = range(4)
+CHANNELS_FIRST, POINTS_FIRST = range(2)
+ENCODING_BINARY, ENCODING_ASCII, ENCODING_COMPRESSED = range(3)
+
+Vector = c_double * 3
+Matrix = c_double * 12
+Viewpoint = c_double * 7
+
+
+class ContextOptions(Structure):
+    _fields_ = (
+        ("backend", c_int), ("choose_device", c_bool), ("device", c_int), ("threads", c_int),
+        ("scratch_cap", c_size_t), ("stay_cold", c_bool), ("portable", c_bool),
+    )
+
+
+class DeviceInfo(Structure):
+    _fields_ = (
+        ("name", c_char * 128), ("detail", c_char * 256), ("usable", c_bool), ("is_gpu", c_bool),
+    )
+
+
+class Array(Structure):
+    _fields_ = (
+        ("data", c_void_p), ("capacity", c_size_t), ("memory", c_int), ("count", c_size_t),
+        ("provide", c_void_p), ("owner", c_void_p),
+    )
+
+
+class Field(Structure):
+    _fields_ = (
+        ("name", c_char_p), ("offset", c_size_t), ("type", c_int), ("count", c_size_t),
+        ("merge", c_int),
+    )
+
+
+class Cloud(Structure):
+    _fields_ = (
+        ("data", c_void_p), ("count", c_size_t), ("stride", c_size_t), ("fields", POINTER(Field)),
+        ("field_count", c_size_t), ("memory", c_int), ("width", c_size_t),
+        ("row_stride", c_size_t), ("indices", c_void_p), ("index_count", c_size_t),
+    )
+
+
+class Outputs(Structure):
+    _fields_ = (
+        ("points", POINTER(Array)), ("indices", POINTER(Array)), ("removed", POINTER(Array)),
+        ("points_per_voxel", POINTER(Array)), ("voxel_cells", POINTER(Array)),
+        ("voxel_of_point", POINTER(Array)), ("grid", c_void_p), ("device_count", c_void_p),
+    )
+
+
+class GridSpec(Structure):
+    _fields_ = (("leaf", Vector), ("anchor", c_int), ("origin", Vector))
+
+
+class Limits(Structure):
+    _fields_ = (
+        ("field", c_char_p), ("min", c_double), ("max", c_double), ("negative", c_bool),
+        ("negative_keeps_limits", c_bool), ("keep_non_finite", c_bool),
+    )
+
+
+class VoxelOptions(Structure):
+    _fields_ = (
+        ("grid", GridSpec), ("policy", c_int), ("min_points", c_uint32), ("limits", Limits),
+        ("blank", c_void_p),
+    )
+
+
+class Box(Structure):
+    _fields_ = (
+        ("min", Vector), ("max", Vector), ("transform", POINTER(c_double)),
+        ("translation", Vector), ("rotation", Vector), ("inverse_rotation", c_void_p),
+        ("negative", c_bool),
+    )
+
+
+class Neighbours(Structure):
+    _fields_ = (
+        ("indices", POINTER(Array)), ("squared_distances", POINTER(Array)),
+        ("counts", POINTER(Array)), ("begin", POINTER(Array)),
+    )
+
+
+class IndexInfo(Structure):
+    _fields_ = (("count", c_size_t), ("type", c_int), ("bytes", c_size_t))
+
+
+class RadiusOptions(Structure):
+    _fields_ = (("radius", c_double), ("strict", c_bool), ("max_neighbours", c_size_t))
+
+
+class RadiusOutlierOptions(Structure):
+    _fields_ = (
+        ("radius", c_double), ("min_neighbours", c_uint32), ("strict", c_bool),
+        ("negative", c_bool),
+    )
+
+
+class StatisticalOutlierOptions(Structure):
+    _fields_ = (
+        ("k", c_uint32), ("multiplier", c_double), ("negative", c_bool),
+        ("keep_non_finite", c_bool), ("statistics", c_void_p),
+    )
+
+
+class Batch(Structure):
+    _fields_ = (
+        ("data", c_void_p), ("count", c_size_t), ("width", c_size_t), ("clouds", c_size_t),
+        ("sizes", c_void_p), ("memory", c_int),
+    )
+
+
+class Workspace(Structure):
+    _fields_ = (("data", c_void_p), ("bytes", c_size_t))
+
+
+class SamplingOptions(Structure):
+    _fields_ = (
+        ("samples", c_size_t), ("sizes", c_void_p), ("index_whole_batch", c_bool),
+        ("skip_near_origin", c_bool), ("workspace", Workspace),
+    )
+
+
+class BallOptions(Structure):
+    _fields_ = (("radius", c_double), ("nsample", c_size_t), ("workspace", Workspace))
+
+
+class GroupOptions(Structure):
+    _fields_ = (("layout", c_int), ("workspace", Workspace))
+
+
+class CloudFile(Structure):
+    _fields_ = (
+        ("cloud", Cloud), ("height", c_size_t), ("viewpoint", Viewpoint), ("encoding", c_int),
+    )
+
+
+class IoReport(Structure):
+    _fields_ = (("error", c_char * 1024), ("warning", c_char * 1024))
+
+
+class PythonRoom(Structure):
+    _fields_ = (("element_size", c_size_t), ("data", c_void_p))

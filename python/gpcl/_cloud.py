@@ -1,0 +1,147 @@
+"""Describes an array of points as a gpcl_cloud, and a C table of fields as a NumPy dtype."""
+
+from __future__ import annotations
+
+import functools
+import os
+from typing import Any, Iterable, Sequence
+
+import numpy as np
+
+from gpcl import _c as c
+from gpcl._arrays import Shape, dtype_name, require_dtype, shape_error
+from gpcl._place import Place
+
+TYPES = {
+    "int8": c.INT8, "uint8": c.UINT8, "int16": c.INT16, "uint16": c.UINT16, "int32": c.INT32,
+    "uint32": c.UINT32, "int64": c.INT64, "uint64": c.UINT64, "float32": c.FLOAT32,
+    "float64": c.FLOAT64,
+}
+TYPE_NAMES = {number: name for name, number in TYPES.items()}
+_FIRST_COLUMNS = ("x", "y", "z", "intensity")
+_PADDING = "_"
+
+
+def is_structured(points: Any) -> bool:
+    return isinstance(points, np.ndarray) and points.dtype.names is not None
+
+
+def check_points(name: str, points: Any) -> None:
+    if is_structured(points):
+        return
+    require_dtype(name, points, "float32", "float64")
+    if points.ndim != 2 or points.shape[1] < 3:
+        raise shape_error(name, points, "(N, 3), or more columns after x, y and z")
+
+
+def column_name(column: int) -> str:
+    return _FIRST_COLUMNS[column] if column < len(_FIRST_COLUMNS) else f"column{column}"
+
+
+def columns_dtype(names: Iterable[str], scalar: Any) -> np.dtype[Any]:
+    return np.dtype([(name, scalar) for name in names])
+
+
+@functools.lru_cache(maxsize=64)
+def _plain_dtype(scalar: str, columns: int) -> np.dtype[Any]:
+    return columns_dtype(map(column_name, range(columns)), scalar)
+
+
+def point_dtype(points: Any) -> np.dtype[Any]:
+    """One point as a structured dtype, for points that have been checked."""
+    if is_structured(points):
+        return points.dtype  # type: ignore[no-any-return]
+    return _plain_dtype(dtype_name(points.dtype), points.shape[1])
+
+
+def describe_fields(point: np.dtype[Any]) -> list[c.Field]:
+    fields = []
+    layout: Any = point.fields
+    for name in point.names or ():
+        dtype, offset = layout[name][:2]
+        if dtype_name(dtype.base) not in TYPES:
+            raise TypeError(f"the field {name!r} must hold integers, float32 or float64 in native "
+                            f"byte order, not {dtype}")
+        count = dtype.itemsize // dtype.base.itemsize
+        is_color = name.lower() in ("rgb", "rgba") and dtype.itemsize == 4 and count == 1
+        merge = c.MERGE_COLOR if is_color else c.MERGE_NONE if name == _PADDING else c.MERGE_MEAN
+        if count > 0:
+            fields.append(
+                c.Field(os.fsencode(name), offset, TYPES[dtype_name(dtype.base)], count, merge)
+            )
+    return fields
+
+
+def table_of(fields: Sequence[c.Field]) -> Any:
+    return (c.Field * len(fields))(*fields)
+
+
+# The names are in the key because a dtype can be renamed in place.
+@functools.lru_cache(maxsize=64)
+def _shared_table(point: np.dtype[Any], _names: object) -> Any:
+    return table_of(describe_fields(point))
+
+
+def dtype_of(fields: Iterable[c.Field], stride: int) -> np.dtype[Any]:
+    """Padding becomes a gap. A name that repeats gets a "_" on its end."""
+    layout: dict[str, tuple[Any, int]] = {}
+    for field in fields:
+        name, scalar = os.fsdecode(field.name), TYPE_NAMES[field.type]
+        if name == _PADDING:
+            continue
+        while name in layout:
+            name += "_"
+        layout[name] = (scalar, field.count) if field.count > 1 else scalar, field.offset
+    return np.dtype({
+        "names": list(layout),
+        "formats": [form for form, _ in layout.values()],
+        "offsets": [offset for _, offset in layout.values()],
+        "itemsize": stride,
+    })
+
+
+class CloudView:
+    """Checked points as C reads them. It keeps their memory alive."""
+
+    def __init__(self, place: Place, name: str, points: Any) -> None:
+        check_points(name, points)
+        self.point = point_dtype(points)
+        self.row: Shape = () if is_structured(points) else (points.shape[1],)
+        table = _shared_table(self.point, self.point.names)
+        self._points = place.dense(name, points)
+        count = points.shape[0] if self.row else points.size
+        self.cloud = c.Cloud(
+            place.address(self._points), count, self.point.itemsize, table, len(table), place.memory
+        )
+
+    def find_field(self, name: str) -> int:
+        """Its place in the table. As in C, case does not matter."""
+        wanted = os.fsencode(name).lower()
+        for number in range(self.cloud.field_count):
+            if self.cloud.fields[number].name.lower() == wanted:
+                return number
+        names = ", ".join(self.point.names or ())
+        raise ValueError(f"the points have no field {name!r}; they have {names}")
+
+
+def as_columns(points: Any, columns: Sequence[str]) -> Any:
+    """Some fields of a structured array as a plain one. A field of n elements is n columns."""
+    names = points.dtype.names
+    for name in columns:
+        if name not in names:
+            raise ValueError(f"the points have no field {name!r}; they have {', '.join(names)}")
+    if len(columns) == 0:
+        raise ValueError("columns must name at least one field")
+    flat = points.reshape(-1)
+    parts = [flat[name] if flat[name].ndim == 2 else flat[name][:, None] for name in columns]
+    dtype = np.result_type(np.float32, *(part.dtype for part in parts))
+    return np.concatenate([part.astype(dtype, copy=False) for part in parts], axis=1)
+
+
+def with_names(points: Any, columns: Sequence[str]) -> Any:
+    """A plain NumPy array as a structured one."""
+    if is_structured(points):
+        raise TypeError("columns are for a plain array; a structured one has its names")
+    if points.ndim != 2 or points.shape[1] != len(columns):
+        raise shape_error("points", points, f"(N, {len(columns)}), to match columns")
+    return np.ascontiguousarray(points).view(columns_dtype(columns, points.dtype))[:, 0]

@@ -1,0 +1,87 @@
+"""The C functions, without their prefix. test_binding.py has the compiler check each prototype."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
+from typing import Any
+
+from gpcl import _c as c
+
+_PATH = os.path.join(os.path.dirname(__file__), "libgpcl_python.so")
+try:
+    _WITHOUT_GIL = ctypes.CDLL(_PATH)
+except OSError as error:
+    raise ImportError(f"cannot load the library that `pip install` builds: {error}") from None
+_WITH_GIL = ctypes.PyDLL(_PATH)
+
+
+def _declare(library: ctypes.CDLL, name: str, result: Any, parameters: tuple[Any, ...]) -> Any:
+    function = library["gpcl_" + name]
+    function.restype = result
+    function.argtypes = [
+        POINTER(each) if issubclass(each, ctypes.Structure) else each for each in parameters
+    ]
+    return function
+
+
+def _slow(name: str, result: Any, *parameters: Any) -> Any:
+    """A function that works or waits, while other threads run. Structs go by pointer."""
+    return _declare(_WITHOUT_GIL, name, result, parameters)
+
+
+def _quick(name: str, result: Any, *parameters: Any) -> Any:
+    """A function that returns at once. Winning the GIL back from a busy thread takes 5 ms."""
+    return _declare(_WITH_GIL, name, result, parameters)
+
+
+def _operation(name: str, *parameters: Any) -> Any:
+    """A slow function that takes a context first, and gives a status."""
+    return _slow(name, c_int, c_void_p, *parameters)
+
+
+version = _quick("version", c_char_p)
+backend_name = _quick("backend_name", c_char_p, c_int)
+describe_device = _slow("describe_device", c_bool, c_int, c_int, c.DeviceInfo)
+
+context_create = _quick("context_create", c_void_p, c.ContextOptions)
+context_destroy = _slow("context_destroy", None, c_void_p)
+last_error = _quick("last_error", c_char_p, c_void_p)
+last_backend = _quick("last_backend", c_int, c_void_p)
+last_fallback = _quick("last_fallback", c_char_p, c_void_p)
+set_stream = _quick("set_stream", c_int, c_void_p, c_void_p)
+warm_up = _operation("warm_up")
+trim = _slow("trim", None, c_void_p)
+copy = _operation("copy", c_void_p, c_int, c_void_p, c_int, c_size_t)
+
+voxel_grid = _operation("voxel_grid", c.Cloud, c.VoxelOptions, c.Outputs)
+crop_box = _operation("crop_box", c.Cloud, c.Box, c.Outputs)
+pass_through = _operation("pass_through", c.Cloud, c.Limits, c.Outputs)
+remove_radius_outliers = _operation(
+    "remove_radius_outliers", c.Cloud, c.RadiusOutlierOptions, c.Outputs
+)
+remove_statistical_outliers = _operation(
+    "remove_statistical_outliers", c.Cloud, c.StatisticalOutlierOptions, c.Outputs
+)
+
+index_build = _operation("index_build", c.Cloud, POINTER(c_void_p))
+index_destroy = _slow("index_destroy", None, c_void_p)
+describe_index = _quick("describe_index", c.IndexInfo, c_void_p)
+nearest_search = _operation("nearest_search", c_void_p, c.Cloud, c_size_t, c.Neighbours)
+radius_search = _operation("radius_search", c_void_p, c.Cloud, c.RadiusOptions, c.Neighbours)
+
+sample_farthest = _operation("sample_farthest", c.Batch, c.SamplingOptions, c.Array)
+ball_query = _operation("ball_query", c.Batch, c.Batch, c.BallOptions, c.Array, c.Array)
+group_features = _operation("group_features", c.Batch, c.Batch, c.GroupOptions, c.Array)
+group_gradient = _operation("group_gradient", c.Batch, c.Batch, c.GroupOptions, c_void_p, c.Array)
+sample_farthest_workspace = _quick("sample_farthest_workspace", c_size_t, c_size_t, c_size_t)
+ball_query_workspace = _quick("ball_query_workspace", c_size_t, c_size_t, c_size_t)
+group_features_workspace = _quick("group_features_workspace", c_size_t, c_size_t)
+group_gradient_workspace = _quick("group_gradient_workspace", c_size_t, *[c_size_t] * 4)
+
+python_read = _slow("python_read", c_bool, c_char_p, c.CloudFile, c.IoReport)
+python_write = _slow("python_write", c_bool, c_char_p, c.CloudFile, c_int, c.IoReport)
+python_close = _quick("python_close", None, c.CloudFile)
+python_provide = _quick("python_provide", c_void_p, c_void_p, c_size_t)
+python_release = _quick("python_release", None, c.PythonRoom)
