@@ -1,0 +1,107 @@
+"""torch.compile, torch.export and PyTorch's own checks of an operator."""
+
+import functools
+import os
+
+import gpcl
+import pytest
+from support import cloud, need_torch, run_python
+
+torch = need_torch()
+if not hasattr(torch.library, "opcheck"):
+    pytest.skip("tracing needs PyTorch 2.4", allow_module_level=True)
+import gpcl.torch
+import layers
+
+
+@pytest.fixture(params=["aot_eager", "inductor"])
+def compiled(request, device):
+    if (request.param, device) == ("inductor", "cpu") and not os.environ.get("GPCL_SLOW_TESTS"):
+        pytest.skip("Inductor takes a minute on the CPU: set GPCL_SLOW_TESTS=1")
+    torch.compiler.reset()
+    return functools.partial(torch.compile, backend=request.param)
+
+
+def samples(device):
+    def floats(*shape):
+        return torch.from_numpy(cloud(len(shape), *shape)).to(device).requires_grad_()
+
+    points, zeros, ones = floats(40, 4), [0.0] * 3, [1.0] * 3
+    indices = torch.arange(24, dtype=torch.int32, device=device).view(2, 4, 3) % 5
+    sizes = torch.tensor([15, 25], dtype=torch.int32, device=device)
+    return {
+        "voxelize": (points, ones, 0, zeros, 0, 0, True),
+        "crop_box": (points, zeros, ones, zeros, zeros, None, False),
+        "pass_through": (points, "z", 0.0, 1.0, False),
+        "remove_radius_outliers": (points, 0.5, 2, False),
+        "remove_statistical_outliers": (points, 4, 1.0, False),
+        "knn": (floats(2, 9, 3), floats(2, 5, 4), 3),
+        "radius_search": (points, None, 0.5, 8, False),
+        "farthest_point_sample": (floats(40, 3), sizes, None, 4, False),
+        "ball_query": (floats(2, 9, 3), floats(2, 5, 3), None, None, 0.5, 4, True),
+        "group_points": (floats(2, 6, 5), indices, None, None),
+        "group_gradient": (floats(2, 6, 4, 3), indices, None, None, 5),
+    }
+
+
+@pytest.mark.parametrize("name", gpcl.torch.OPERATORS)
+def test_operator_passes_opcheck(device, name):
+    outcome = torch.library.opcheck(gpcl.torch.OPERATORS[name], samples(device)[name])
+    assert set(outcome.values()) == {"SUCCESS"}
+
+
+def test_pointnet_layer_compiles_to_one_graph_for_every_size(compiled, device):
+    layer = compiled(layers.with_gpcl, fullgraph=True, dynamic=True)
+    for count in (300, 411):
+        tensors = layers.inputs(device, count)
+        with torch._dynamo.config.patch(error_on_recompile=True):
+            actual = layers.output_and_gradients(layer, tensors)
+        torch.testing.assert_close(actual, layers.output_and_gradients(layers.with_torch, tensors))
+
+
+def pipeline(points):
+    near = gpcl.crop_box(points, (-0.8, -0.8, -0.8), [0.8, 0.8, 1], rotation=(0, 0, 0.1))
+    voxels = gpcl.remove_radius_outliers(gpcl.voxel_grid(near, 0.2), 0.3, 2)
+    return gpcl.knn(voxels, points[:5], 3)[1]
+
+
+@pytest.mark.parametrize("fullgraph", [True, False])
+def test_filters_compile_though_their_sizes_are_unknown(compiled, device, fullgraph):
+    tensors = [torch.from_numpy(cloud(1, 500, 4)).to(device).requires_grad_()]
+    with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=fullgraph):
+        actual = layers.output_and_gradients(compiled(pipeline, fullgraph=fullgraph), tensors)
+    torch.testing.assert_close(actual, layers.output_and_gradients(pipeline, tensors))
+
+
+@pytest.mark.filterwarnings("ignore:Dynamo")
+def test_what_is_not_traced_still_works_in_a_compiled_function():
+    def search(points):
+        voxels = torch.from_numpy(gpcl.voxel_grid(points.numpy() * 2, 0.5))
+        return gpcl.NeighbourIndex(points + 1).knn(voxels, 2)[1] * 2
+
+    points = torch.from_numpy(cloud(2, 200, 3))
+    assert torch.equal(torch.compile(search, backend="eager")(points), search(points))
+
+
+def test_layer_exports_with_a_free_number_of_points():
+    class Layer(torch.nn.Module):
+        def forward(self, xyz, features, weights):
+            return layers.with_gpcl(xyz, features, weights)
+
+    count = torch.export.Dim("count")
+    program = torch.export.export(
+        Layer(), tuple(layers.inputs("cpu")), dynamic_shapes=({1: count}, {2: count}, None)
+    )
+    tensors = layers.inputs("cpu", 123)
+    assert torch.equal(program.module()(*tensors), layers.with_torch(*tensors))
+
+
+def test_first_use_may_be_inside_a_compiled_function():
+    assert (
+        run_python(
+            "import gpcl, torch\n"
+            "query = lambda xyz: gpcl.ball_query(1.5, 3, xyz, xyz[:1])\n"
+            "print(torch.compile(query, fullgraph=True, backend='eager')(torch.eye(3)).tolist())"
+        )
+        == "[[0, 1, 2]]\n"
+    )

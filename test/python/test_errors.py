@@ -1,0 +1,105 @@
+"""Bad input raises an exception that says what was expected."""
+
+import copy
+import re
+
+import gpcl
+import numpy as np
+import pytest
+import support
+from support import Kind, cloud, need_torch
+
+
+class Arrays:
+    def __init__(self, kind):
+        self.points, self.batch = kind.put(cloud(1, 20, 4)), kind.put(cloud(2, 2, 20, 3))
+        self.xyz, self.doubles = self.batch[0], kind.put(cloud(3, 2, 20, 3, dtype="f8"))
+        self.sizes, self.indices = kind.put(np.int32([5, 15])), kind.put(np.zeros((2, 4, 3), "i4"))
+
+
+CASES = [
+    (TypeError, "or a PyTorch tensor, not list", lambda a: gpcl.voxel_grid([[0] * 3], 1)),
+    (TypeError, "float32 or float64, not int32", lambda a: gpcl.voxel_grid(a.indices[0], 1)),
+    (ValueError, "shape (N, 3)", lambda a: gpcl.voxel_grid(a.points[:, :2], 1)),
+    (ValueError, "not (2, 20, 3)", lambda a: gpcl.crop_box(a.batch)),
+    (ValueError, "leaf", lambda a: gpcl.voxel_grid(a.points, 0)),
+    (ValueError, "leaf", lambda a: gpcl.voxel_grid(a.points, np.nan)),
+    (ValueError, "leaf must be 3 numbers, not 2", lambda a: gpcl.voxel_grid(a.points, (1, 1))),
+    (TypeError, "leaf must be a number, not '1'", lambda a: gpcl.voxel_grid(a.points, "1")),
+    (ValueError, "one of 'centroid'", lambda a: gpcl.voxel_grid(a.points, 1, policy="mean")),
+    (ValueError, "centroid has no index", lambda a: gpcl.voxel_grid(a.points, 1, as_indices=True)),
+    (ValueError, "min_points is -1", lambda a: gpcl.voxel_grid(a.points, 1, min_points=-1)),
+    (TypeError, "min must be 3 numbers", lambda a: gpcl.crop_box(a.points, 0, 1)),
+    (ValueError, "transposed", lambda a: gpcl.crop_box(a.points, transform=np.ones((4, 4)))),
+    (ValueError, "they have x, y, z, intensity", lambda a: gpcl.pass_through(a.points, 4)),
+    (ValueError, "radius", lambda a: gpcl.remove_radius_outliers(a.points, -1, 2)),
+    (ValueError, "k is 4294967296", lambda a: gpcl.remove_statistical_outliers(a.xyz, 2**32, 1)),
+    (ValueError, "k is 0", lambda a: gpcl.knn(a.points, None, 0)),
+    (ValueError, "(2, M, 3)", lambda a: gpcl.knn(a.batch, a.xyz, 1)),
+    (ValueError, "neighbours", lambda a: gpcl.radius_search(a.xyz, None, 1, max_neighbours=0)),
+    (ValueError, "radius is -1", lambda a: gpcl.ball_query(-1, 4, a.batch, a.batch)),
+    (ValueError, "radius is nan", lambda a: gpcl.ball_query(np.nan, 4, a.batch, a.batch)),
+    (ValueError, "nsample is -4", lambda a: gpcl.ball_query(1, -4, a.batch, a.batch)),
+    (TypeError, "nsample must be an integer", lambda a: gpcl.ball_query(4, 0.2, a.batch, a.batch)),
+    (TypeError, "new_xyz must be float32", lambda a: gpcl.ball_query(1, 4, a.batch, a.doubles)),
+    (TypeError, "new_xyz must be a NumPy", lambda a: gpcl.ball_query(1, 4, a.batch, None)),
+    (ValueError, "(B, N, 3)", lambda a: gpcl.ball_query(1, 4, a.batch.swapaxes(1, 2), a.batch)),
+    (ValueError, "(2, M, 3)", lambda a: gpcl.ball_query(1, 4, a.batch, a.batch[:1])),
+    (ValueError, "both sizes and", lambda a: gpcl.ball_query(1, 4, a.xyz, a.xyz, sizes=a.sizes)),
+    (ValueError, "sizes", lambda a: gpcl.farthest_point_sample(a.xyz, 2, sizes=a.sizes + 1)),
+    (ValueError, "the 2 clouds", lambda a: gpcl.farthest_point_sample(a.xyz, [2], sizes=a.sizes)),
+    (ValueError, "npoint is -1", lambda a: gpcl.farthest_point_sample(a.xyz, -1)),
+    (TypeError, "int32 or int64", lambda a: gpcl.group_points(a.batch, a.batch)),
+    (TypeError, "indices must be a NumPy", lambda a: gpcl.gather_points(a.batch, None)),
+    (ValueError, "(2, M, S)", lambda a: gpcl.group_points(a.batch, a.indices[:1])),
+    (ValueError, "(B, M)", lambda a: gpcl.gather_points(a.batch, a.indices)),
+    (ValueError, "one of 'auto'", lambda a: gpcl.configure(backend="gpu")),
+    (TypeError, "cannot be pickled", lambda a: copy.deepcopy(gpcl.NeighbourIndex(a.xyz))),
+]
+
+
+@pytest.mark.parametrize("device", [None, "cpu"], ids=["numpy", "tensor"])
+@pytest.mark.parametrize(("error", "text", "call"), CASES, ids=[case[1] for case in CASES])
+def test_bad_argument_is_named(device, error, text, call):
+    with pytest.raises(error, match=re.escape(text)):
+        call(Arrays(Kind(device)))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "error", "text"),
+    [
+        ([("x", "f4"), ("y", "f4")], ValueError, 'no field "z"'),
+        ([("x", "f4"), ("y", "f4"), ("z", ">f4")], TypeError, "'z' must hold"),
+        ([("x", "f4"), ("y", "f4"), ("z", "f4"), ("note", "O")], TypeError, "'note' must hold"),
+        ((">f4", 3), TypeError, "not >f4"),
+    ],
+)
+def test_dtype_that_c_cannot_read_is_refused(dtype, error, text):
+    with pytest.raises(error, match=text):
+        gpcl.voxel_grid(np.zeros(2, dtype), 1)
+
+
+def test_arrays_and_tensors_do_not_mix():
+    xyz = cloud(4, 9, 3)
+    tensor = need_torch().from_numpy(xyz)
+    for pair in [(xyz, tensor), (tensor, xyz)]:
+        with pytest.raises(TypeError, match="xyz and new_xyz must both be"):
+            gpcl.ball_query(1, 4, *pair)
+        with pytest.raises(TypeError, match="as the index's points were"):
+            gpcl.NeighbourIndex(pair[0]).knn(pair[1], 1)
+
+
+def test_absent_device_is_an_error_only_when_asked_for():
+    points = cloud(5, 50_000, 3)
+    gpcl.configure(backend="cuda", device=63)
+    with pytest.raises(gpcl.BackendError, match="CUDA"):
+        gpcl.voxel_grid(points, 1)
+    gpcl.configure(backend="auto", device=63)
+    assert len(gpcl.voxel_grid(points, 1)) == 8
+    assert gpcl.last_backend() == "cpu"
+    assert "CUDA" in gpcl.last_fallback()
+
+
+def test_bad_environment_is_named():
+    code = "import gpcl\ntry: gpcl.warm_up()\nexcept ValueError as error: print(error)"
+    assert "GPCL_BACKEND" in support.run_python(code, GPCL_BACKEND="fastest")

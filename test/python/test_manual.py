@@ -1,0 +1,51 @@
+"""docs/python.md and the examples say what is so."""
+
+import inspect
+import re
+import runpy
+import sys
+
+import gpcl
+import pytest
+from support import DATA, ROOT, need_torch
+
+MANUAL = (ROOT / "docs/python.md").read_text()
+BLOCKS = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(DATA)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("block", BLOCKS, ids=range(len(BLOCKS)))
+def test_example_in_the_manual_prints_what_its_comments_say(block, capsys):
+    if "import torch" in block:
+        need_torch()
+    exec(block, {})  # noqa: S102
+    assert capsys.readouterr().out.splitlines() == re.findall(
+        r"^print\(.*# (.*)", block, re.MULTILINE
+    )
+
+
+@pytest.mark.parametrize("name", gpcl.__all__)
+def test_manual_has_each_name_and_its_parameters(name):
+    assert re.search(rf"`(gpcl\.)?{name}\b", MANUAL)
+    if inspect.isfunction(getattr(gpcl, name)):
+        (listed,) = set(re.findall(rf"^\| `{name}\((.*?)\)`", MANUAL, re.MULTILINE))
+        parameters = inspect.signature(getattr(gpcl, name)).parameters
+        assert re.findall(r"(?:^|, )(\w+)", listed) == list(parameters)
+
+
+def test_filter_scan_writes_fewer_points_with_the_same_fields(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["", "data/street.pcd", "clean.pcd"])
+    runpy.run_path(str(ROOT / "examples/filter_scan.py"))
+    scan, clean = gpcl.read_cloud("data/street.pcd"), gpcl.read_cloud("clean.pcd")
+    assert 0 < len(clean) < len(scan) / 4 and clean.dtype == scan.dtype
+
+
+def test_set_abstraction_learns(capsys):
+    need_torch()
+    runpy.run_path(str(ROOT / "examples/set_abstraction.py"), run_name="__main__")
+    assert capsys.readouterr().out.startswith("16 of 16")
