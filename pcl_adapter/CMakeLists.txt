@@ -15,7 +15,7 @@ if(GPCL_HAVE_PCL)
   add_library(gpcl_pcl INTERFACE)
   add_library(gpcl::pcl ALIAS gpcl_pcl)
   set_target_properties(gpcl_pcl PROPERTIES EXPORT_NAME pcl)
-  target_link_libraries(gpcl_pcl INTERFACE gpcl_cpp pcl_filters pcl_common)
+  target_link_libraries(gpcl_pcl INTERFACE gpcl_cpp pcl_filters pcl_common ${CMAKE_DL_LIBS})
 endif()
 
 add_subdirectory(swap)

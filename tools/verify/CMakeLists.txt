@@ -17,9 +17,6 @@ target_link_libraries(gpcl_verify PRIVATE gpcl_comparison gpcl::gpcl Threads::Th
 target_link_options(gpcl_verify PRIVATE LINKER:-z,nodelete)
 install(TARGETS gpcl_verify LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
-if(TARGET gpcl_pcl)
-  target_link_libraries(gpcl_pcl INTERFACE ${CMAKE_DL_LIBS})
-  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
-    add_dependencies(gpcl_pcl gpcl_verify)
-  endif()
+if(TARGET gpcl_pcl AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
+  add_dependencies(gpcl_pcl gpcl_verify)
 endif()
