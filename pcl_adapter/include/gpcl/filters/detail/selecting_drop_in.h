@@ -18,7 +18,7 @@ class SelectingDropIn : public DropIn<Self, PclFilter, PointT> {
   using Base = DropIn<Self, PclFilter, PointT>;
   // Whether PCL builds this filter's cloud from its indices hook, which a subclass may override.
   using CloudFollowsIndices =
-      std::integral_constant<bool, !IsBlob<PointT>::value && PCL_VERSION_COMPARE(>=, 1, 12, 0)>;
+      std::integral_constant<bool, !IsBlob<PointT>::value && PCL_VERSION_COMPARE(>=, 1, 11, 0)>;
 
 public:
   using Base::Base;
