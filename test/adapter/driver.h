@@ -7,6 +7,8 @@
 #include <gpcl/filters/voxel_grid.h>
 
 #include <pcl/filters/passthrough.h>
+#include <pcl/filters/radius_outlier_removal.h>
+#include <pcl/filters/statistical_outlier_removal.h>
 #include <pcl/filters/uniform_sampling.h>
 
 #include <algorithm>
@@ -118,6 +120,20 @@ void configure(pcl::UniformSampling<PointT> &filter, const Job &job) {
   configureSelection<PointT>(filter, job);
   filter.setMinimumPointsNumberPerVoxel(job.min_points);
 #endif
+}
+
+template <typename PointT>
+void configure(pcl::RadiusOutlierRemoval<PointT> &filter, const Job &job) {
+  configureSelection<PointT>(filter, job);
+  filter.setRadiusSearch(job.radius);
+  filter.setMinNeighborsInRadius(job.neighbours);
+}
+
+template <typename PointT>
+void configure(pcl::StatisticalOutlierRemoval<PointT> &filter, const Job &job) {
+  configureSelection<PointT>(filter, job);
+  filter.setMeanK(job.neighbours);
+  filter.setStddevMulThresh(job.multiplier);
 }
 
 inline std::vector<int> neighborsOfOrigin(pcl::VoxelGrid<pcl::PCLPointCloud2> &filter) {

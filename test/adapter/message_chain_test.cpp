@@ -88,10 +88,34 @@ TEST_P(MessageChain, RefusesBigEndianDataAndLeavesTheOutputAlone) {
   EXPECT_TRUE(sameCloud(output, scan));
 }
 
-TEST_P(MessageChain, RefusesAStepAfterTheVoxelGrid) {
-  chain.voxelGrid(0.7).range(0, 1).setBackend(GetParam());
-  EXPECT_FALSE(chain.filter(scan, scan));
-  EXPECT_TRUE(mentions(chain.getLastError(), "last"));
+TEST_P(MessageChain, RemovesOutliersAfterTheVoxelGridAsPclsTypedFiltersDo) {
+  Job radius(Filter::kRadiusOutliers), statistical(Filter::kStatisticalOutliers);
+  radius.radius = 0.75;
+  const Message input = withHoles(sampleCloud(xyzi()));
+  chain.voxelGrid(0.7);
+  const Message voxels = apply(input);
+  for (const bool negative : {false, true}) {
+    radius.negative = statistical.negative = negative;
+    Message expected = voxels;
+    for (const Job &job : {radius, statistical}) {
+      const std::size_t before = expected.size();
+      expected = xyzi().run(Library::kPcl, job, expected).cloud;
+      ASSERT_TRUE(expected.size() > 0 && expected.size() < before);
+    }
+    chain = {};
+    chain.voxelGrid(0.7)
+        .radiusOutlierRemoval(0.75, 3, negative)
+        .statisticalOutlierRemoval(3, 0.5, negative);
+    EXPECT_TRUE(sameCloud(apply(input), expected));
+  }
+}
+
+TEST_P(MessageChain, DropsNonFinitePointsAsOutliers) {
+  chain.statisticalOutlierRemoval(1, 9);
+  const Message input = cloudAt(scan, {{0, 0, 0}, {NAN, 0, 0}, {1, 0, 0}, {3, 0, 0}});
+  const Message output = apply(input);
+  EXPECT_EQ(output.data, gather(input, {0, 2, 3}).data);
+  EXPECT_TRUE(output.is_dense);
 }
 
 } // namespace

@@ -15,7 +15,14 @@
 
 namespace adapter_test {
 
-enum class Filter { kVoxelGrid, kCropBox, kPassThrough, kUniformSampling };
+enum class Filter {
+  kVoxelGrid,
+  kCropBox,
+  kPassThrough,
+  kUniformSampling,
+  kRadiusOutliers,
+  kStatisticalOutliers
+};
 enum class Library { kPcl, kGpcl };
 
 // A filter's settings. Each filter takes those that it has a setter for.
@@ -49,6 +56,10 @@ struct Job {
   Position translation{};
   Position rotation{};
   gpcl::Matrix3x4 transform = gpcl::kIdentity;
+
+  double radius = 0.4;
+  int neighbours = 3; // the minimum, or the mean k
+  double multiplier = 0.5;
 };
 
 struct Outcome {
@@ -64,6 +75,7 @@ struct Outcome {
 
 struct Subject {
   using Run = Outcome (*)(Library, const Job &, const Message &);
+  using Runs = std::array<Run, 6>; // by Filter
 
   bool has(Filter filter) const { return runs[static_cast<int>(filter)] != nullptr; }
   Outcome run(Library library, const Job &job, const Message &input) const {
@@ -73,10 +85,11 @@ struct Subject {
   std::string name;
   Message prototype;
   bool is_blob;
-  std::array<Run, 4> runs; // by Filter
+  Runs runs;
 };
 
-// These have every filter, except that a blob has no UniformSampling.
+// These have every filter, except that a blob has no UniformSampling, and that a user's type has no
+// outlier filters: those need FLANN compiled, which the swap's test does.
 const Subject &xyzi();
 const Subject &lidarPoint(); // a user's type: uint8 intensity, uint16 ring, double time
 const Subject &blob();       // 22 bytes: x, y, z, intensity, uint16 ring, time

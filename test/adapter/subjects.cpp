@@ -3,6 +3,8 @@
 #include "driver.h"
 
 #include <gpcl/filters/passthrough.h>
+#include <gpcl/filters/radius_outlier_removal.h>
+#include <gpcl/filters/statistical_outlier_removal.h>
 #include <gpcl/filters/uniform_sampling.h>
 
 struct EIGEN_ALIGN16 LidarPoint {
@@ -22,7 +24,7 @@ namespace adapter_test {
 namespace {
 
 template <typename PointT>
-std::array<Subject::Run, 4> runsOf(Subject::Run uniform_sampling) {
+Subject::Runs runsOf(Subject::Run uniform_sampling) {
   return {drive<pcl::VoxelGrid, gpcl::VoxelGrid, PointT>,
           drive<pcl::CropBox, gpcl::CropBox, PointT>,
           drive<pcl::PassThrough, gpcl::PassThrough, PointT>, uniform_sampling};
@@ -32,6 +34,15 @@ template <typename PointT>
 Subject typedSubject(const char *name) {
   return {name, prototypeOf<PointT>(), false,
           runsOf<PointT>(drive<pcl::UniformSampling, gpcl::UniformSampling, PointT>)};
+}
+
+template <typename PointT>
+Subject withOutlierFilters(Subject subject) {
+  subject.runs[static_cast<int>(Filter::kRadiusOutliers)] =
+      drive<pcl::RadiusOutlierRemoval, gpcl::RadiusOutlierRemoval, PointT>;
+  subject.runs[static_cast<int>(Filter::kStatisticalOutliers)] =
+      drive<pcl::StatisticalOutlierRemoval, gpcl::StatisticalOutlierRemoval, PointT>;
+  return subject;
 }
 
 Subject makeLidarSubject() {
@@ -44,7 +55,8 @@ Subject makeLidarSubject() {
 } // namespace
 
 const Subject &xyzi() {
-  static const Subject subject = typedSubject<pcl::PointXYZI>("PointXYZI");
+  static const Subject subject =
+      withOutlierFilters<pcl::PointXYZI>(typedSubject<pcl::PointXYZI>("PointXYZI"));
   return subject;
 }
 
@@ -54,10 +66,10 @@ const Subject &lidarPoint() {
 }
 
 const Subject &blob() {
-  static const Subject subject{
-      "PCLPointCloud2",
-      packedPrototype({{"x"}, {"y"}, {"z"}, {"intensity"}, {"ring", 0, GPCL_UINT16}, {"time"}}),
-      true, runsOf<pcl::PCLPointCloud2>(nullptr)};
+  static const Subject subject = withOutlierFilters<pcl::PCLPointCloud2>(
+      {"PCLPointCloud2",
+       packedPrototype({{"x"}, {"y"}, {"z"}, {"intensity"}, {"ring", 0, GPCL_UINT16}, {"time"}}),
+       true, runsOf<pcl::PCLPointCloud2>(nullptr)});
   return subject;
 }
 

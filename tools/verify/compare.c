@@ -3,10 +3,15 @@
 #include <string.h>
 
 const char *filter_name(gpcl_verify_filter filter) {
-  static const char *const names[] = {
-      [GPCL_VERIFY_VOXEL_GRID] = "VoxelGrid", [GPCL_VERIFY_UNIFORM_SAMPLING] = "UniformSampling",
-      [GPCL_VERIFY_CROP_BOX] = "CropBox",     [GPCL_VERIFY_PASS_THROUGH] = "PassThrough",
-      [GPCL_VERIFY_RANGE] = "range",          [GPCL_VERIFY_TRANSFORM] = "transformPointCloud"};
+  static const char *const names[] = {[GPCL_VERIFY_VOXEL_GRID] = "VoxelGrid",
+                                      [GPCL_VERIFY_UNIFORM_SAMPLING] = "UniformSampling",
+                                      [GPCL_VERIFY_CROP_BOX] = "CropBox",
+                                      [GPCL_VERIFY_PASS_THROUGH] = "PassThrough",
+                                      [GPCL_VERIFY_RADIUS_OUTLIERS] = "RadiusOutlierRemoval",
+                                      [GPCL_VERIFY_STATISTICAL_OUTLIERS] =
+                                          "StatisticalOutlierRemoval",
+                                      [GPCL_VERIFY_RANGE] = "range",
+                                      [GPCL_VERIFY_TRANSFORM] = "transformPointCloud"};
   return names[filter];
 }
 

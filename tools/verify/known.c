@@ -17,8 +17,13 @@ const char *describe_known(known_difference known) {
       [KNOWN_TRAILING_DOUBLE] = "a last field of 8 bytes overruns a buffer in PCL",
       [KNOWN_SCATTERED_POSITION] = "PCL tests the wrong bytes unless y and z follow x",
       [KNOWN_IGNORED_SETTING] = "this PCL ignores the indices, the minimum of points or negative",
-      [KNOWN_BLOB_INDICES] = "PCL's PassThrough gives wrong indices for a PCLPointCloud2",
+      [KNOWN_BLOB_INDICES] = "PCL's filter(indices) is wrong, or crashes, for a PCLPointCloud2",
       [KNOWN_TOO_MANY_INDICES] = "more indices than points overrun a buffer in PCL",
+      [KNOWN_ORGANIZED_SEARCH] = "PCL takes an organised cloud for a pinhole camera's",
+      [KNOWN_ORGANIZED_BLOB] = "PCL garbles the outliers of a PCLPointCloud2 kept organised",
+      [KNOWN_NON_FINITE_QUERY] = "PCL's radius filter aborts on NaN or infinity",
+      [KNOWN_NEIGHBOUR_COUNT] = "the number of neighbours is negative, or more than there are",
+      [KNOWN_HUGE_DISTANCE] = "a point is too far for PCL to square its distance",
       [KNOWN_OUT_OF_MEMORY] = "the comparison ran out of memory",
       [KNOWN_PCL_THREW] = "PCL threw an exception",
       [KNOWN_NON_FINITE] = "PCL lets NaN or infinity through",
@@ -31,6 +36,11 @@ const char *describe_known(known_difference known) {
       [KNOWN_REMOVED_LIST] = "PCL's removed indices are wrong for these settings",
       [KNOWN_FOURTH_COORDINATE] = "the points' fourth coordinate is not 1"};
   return texts[known];
+}
+
+bool removes_outliers(const gpcl_verify_call *call) {
+  return call->filter == GPCL_VERIFY_RADIUS_OUTLIERS ||
+         call->filter == GPCL_VERIFY_STATISTICAL_OUTLIERS;
 }
 
 static void turn_back(double point[3], int axis, double angle) {
@@ -71,6 +81,9 @@ known_difference excuse_point(const gpcl_verify_call *call, const gpcl_cloud *cl
       return is_near_a_face(&call->box, point) ? KNOWN_ROUNDING_BAND : KNOWN_NONE;
     return call->is_blob || call->input.is_dense ? KNOWN_NON_FINITE : KNOWN_NONE;
   }
+  if (call->filter == GPCL_VERIFY_STATISTICAL_OUTLIERS &&
+      !call->statistical_outliers.keep_non_finite)
+    return is_finite_position(point) ? KNOWN_NONE : KNOWN_NON_FINITE;
   if (!is_organized_blob_pass_through(call))
     return KNOWN_NONE;
   const gpcl_field *tested = find_limited_field(cloud, &call->limits);
@@ -107,6 +120,9 @@ known_difference excuse_selection(const gpcl_verify_call *call) {
 }
 
 known_difference excuse_removed(const gpcl_verify_call *call) {
+  /* PCL lists places among the input indices. */
+  if (removes_outliers(call) && call->is_blob && !call->gives_indices && call->input.points.indices)
+    return KNOWN_REMOVED_LIST;
   return is_organized_blob_pass_through(call) || drops_small_samples(call) ? KNOWN_REMOVED_LIST
                                                                            : KNOWN_NONE;
 }

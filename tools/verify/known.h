@@ -23,6 +23,11 @@ typedef enum known_difference {
   KNOWN_IGNORED_SETTING,
   KNOWN_BLOB_INDICES,
   KNOWN_TOO_MANY_INDICES,
+  KNOWN_ORGANIZED_SEARCH,
+  KNOWN_ORGANIZED_BLOB,
+  KNOWN_NON_FINITE_QUERY,
+  KNOWN_NEIGHBOUR_COUNT,
+  KNOWN_HUGE_DISTANCE,
   KNOWN_OUT_OF_MEMORY,
   KNOWN_PCL_THREW,
   /* PCL is run, and all but this is compared. */
@@ -39,6 +44,8 @@ typedef enum known_difference {
 } known_difference;
 
 const char *describe_known(known_difference known);
+
+bool removes_outliers(const gpcl_verify_call *call);
 
 /* Why PCL must not run the call, which needs no results yet; KNOWN_NONE if it may. */
 known_difference screen_call(const gpcl_verify_call *call);

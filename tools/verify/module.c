@@ -157,5 +157,5 @@ static void leave_pcl(const gpcl_verify_call *call, bool finished) {
 }
 
 /* GPCL_VERIFY_SYMBOL */
-GPCL_API const gpcl_verify_module gpcl_verify_module_1 = {is_running_pcl, is_due, enter_pcl,
+GPCL_API const gpcl_verify_module gpcl_verify_module_2 = {is_running_pcl, is_due, enter_pcl,
                                                           leave_pcl};

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { PCL_1_12 = 101200, PCL_1_14_1 = 101401 };
+enum { PCL_1_12 = 101200, PCL_1_14_1 = 101401, PCL_1_15 = 101500 };
 
 static bool has_float_position(const gpcl_verify_call *call) {
   position_fields xyz = find_position(&call->input.points);
@@ -72,12 +72,18 @@ static known_difference screen_uniform_sampling(const gpcl_verify_call *call) {
   return screen_grid(call, &whole);
 }
 
+static bool has_position_at(const gpcl_cloud *cloud, size_t offset) {
+  position_fields xyz = find_position(cloud);
+  for (int axis = 0; axis < 3; axis++)
+    if (xyz.axes[axis]->offset != offset + axis * sizeof(float))
+      return false;
+  return true;
+}
+
 static known_difference screen_crop_box(const gpcl_verify_call *call) {
   const gpcl_cloud *cloud = &call->input.points;
-  position_fields xyz = find_position(cloud);
-  for (int axis = 1; call->is_blob && axis < 3; axis++)
-    if (xyz.axes[axis]->offset != xyz.axes[0]->offset + axis * sizeof(float))
-      return KNOWN_SCATTERED_POSITION;
+  if (call->is_blob && !has_position_at(cloud, find_position(cloud).axes[0]->offset))
+    return KNOWN_SCATTERED_POSITION;
   return io_point_count(cloud) > cloud->count ? KNOWN_TOO_MANY_INDICES : KNOWN_NONE;
 }
 
@@ -87,6 +93,60 @@ static known_difference screen_pass_through(const gpcl_verify_call *call) {
   if (call->is_blob && call->gives_indices)
     return KNOWN_BLOB_INDICES;
   return call->is_blob && call->input.points.indices ? KNOWN_IGNORED_SETTING : KNOWN_NONE;
+}
+
+static known_difference screen_outlier_blob(const gpcl_verify_call *call) {
+  bool by_radius = call->filter == GPCL_VERIFY_RADIUS_OUTLIERS;
+  if (call->gives_indices)
+    return by_radius ? KNOWN_NONE : KNOWN_BLOB_INDICES;
+  if (call->keeps_organized)
+    return KNOWN_ORGANIZED_BLOB;
+  if (by_radius && call->negative)
+    return KNOWN_IGNORED_SETTING;
+  const gpcl_cloud *cloud = &call->input.points;
+  return io_point_count(cloud) > cloud->count ? KNOWN_TOO_MANY_INDICES : KNOWN_NONE;
+}
+
+/* A search that cannot fill its list leaves PCL to read what was there before. */
+static known_difference screen_searched_points(const gpcl_verify_call *call, size_t neighbours) {
+  const double farthest = 4e18; /* from the origin: twice this, squared, is below FLT_MAX */
+  gpcl_cloud whole = call->input.points;
+  whole.indices = NULL;
+  position_fields xyz = find_position(&whole);
+  size_t finite = 0;
+  for (size_t i = 0; i < whole.count; i++) {
+    position point = position_at(&whole, &xyz, i);
+    if (!is_finite_position(point))
+      continue;
+    if (length_of(point.at) > farthest)
+      return KNOWN_HUGE_DISTANCE;
+    finite++;
+  }
+  return finite <= neighbours || call->has_negative_minimum ? KNOWN_NEIGHBOUR_COUNT : KNOWN_NONE;
+}
+
+static bool aborts_on_a_query(const gpcl_verify_call *call) {
+  /* A file's points lose their NaNs on the way into PCL's type. */
+  if (!call->point_type ||
+      (call->pcl_version >= PCL_1_15 && !call->is_blob && !call->input.is_dense))
+    return false;
+  return find_voxel_bounds(&call->input.points, &(gpcl_limits){0}).has_non_finite;
+}
+
+static known_difference screen_outliers(const gpcl_verify_call *call) {
+  known_difference reason = call->is_blob ? screen_outlier_blob(call) : KNOWN_NONE;
+  if (reason != KNOWN_NONE)
+    return reason;
+  if (call->input.height > 1)
+    return KNOWN_ORGANIZED_SEARCH;
+  /* PCL's tree takes a typed point's first three floats. */
+  if (call->point_type && !call->is_blob && !has_position_at(&call->input.points, 0))
+    return KNOWN_SCATTERED_POSITION;
+  if (call->filter == GPCL_VERIFY_STATISTICAL_OUTLIERS)
+    return screen_searched_points(call, call->statistical_outliers.k);
+  return aborts_on_a_query(call)
+             ? KNOWN_NON_FINITE_QUERY
+             : screen_searched_points(call, call->radius_outliers.min_neighbours);
 }
 
 known_difference screen_call(const gpcl_verify_call *call) {
@@ -106,6 +166,6 @@ known_difference screen_call(const gpcl_verify_call *call) {
   case GPCL_VERIFY_PASS_THROUGH:
     return screen_pass_through(call);
   default:
-    return KNOWN_NONE;
+    return removes_outliers(call) ? screen_outliers(call) : KNOWN_NONE;
   }
 }

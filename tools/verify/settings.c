@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include "io/report.h"
+#include "known.h"
 #include "points.h"
 
 #include <stdlib.h>
@@ -48,12 +49,26 @@ static void print_box(FILE *stream, const gpcl_box *box) {
   fputs(box->negative ? " --negative" : "", stream);
 }
 
+static void print_outliers(FILE *stream, const gpcl_verify_call *call) {
+  const gpcl_radius_outlier_options *radius = &call->radius_outliers;
+  const gpcl_statistical_outlier_options *statistical = &call->statistical_outliers;
+  if (call->filter == GPCL_VERIFY_RADIUS_OUTLIERS)
+    fprintf(stream, "outliers --radius %.17g --min-neighbours %u%s", radius->radius,
+            radius->min_neighbours, radius->strict ? " --exclusive" : "");
+  else
+    fprintf(stream, "outliers --mean-k %u --std-mul %.17g", statistical->k,
+            statistical->multiplier);
+  fputs(call->negative ? " --negative" : "", stream);
+}
+
 void print_settings(FILE *stream, const gpcl_verify_call *call) {
   if (call->filter == GPCL_VERIFY_CROP_BOX) {
     print_box(stream, &call->box);
   } else if (call->filter == GPCL_VERIFY_PASS_THROUGH) {
     fputs("chain", stream);
     print_limits(stream, "--pass-through", &call->limits);
+  } else if (removes_outliers(call)) {
+    print_outliers(stream, call);
   } else {
     print_voxel_grid(stream, call);
   }

@@ -61,7 +61,7 @@ public:
     return *this;
   }
 
-  // As pcl::VoxelGrid for that kind of cloud. It must be the last step.
+  // As pcl::VoxelGrid for that kind of cloud.
   Chain &voxelGrid(const Vector3 &leaf, gpcl_policy policy = GPCL_POLICY_CENTROID,
                    std::uint32_t min_points = 0) {
     gpcl_voxel_options &voxel = add(Kind::kVoxel).voxel;
@@ -74,6 +74,26 @@ public:
   Chain &voxelGrid(double leaf, gpcl_policy policy = GPCL_POLICY_CENTROID,
                    std::uint32_t min_points = 0) {
     return voxelGrid({leaf, leaf, leaf}, policy, min_points);
+  }
+
+  // As the typed pcl::RadiusOutlierRemoval on a dense cloud: keeps the points that have at least
+  // `min_neighbours` others at no more than `radius`.
+  Chain &radiusOutlierRemoval(double radius, std::uint32_t min_neighbours, bool negative = false) {
+    gpcl_radius_outlier_options &options = add(Kind::kRadiusOutliers).radius_outliers;
+    options.radius = radius;
+    options.min_neighbours = min_neighbours;
+    options.negative = negative;
+    return *this;
+  }
+
+  // As the typed pcl::StatisticalOutlierRemoval, but drops the points that are not finite.
+  Chain &statisticalOutlierRemoval(std::uint32_t mean_k, double multiplier, bool negative = false) {
+    gpcl_statistical_outlier_options &options =
+        add(Kind::kStatisticalOutliers).statistical_outliers;
+    options.k = mean_k;
+    options.multiplier = multiplier;
+    options.negative = negative;
+    return *this;
   }
 
   // Gives one row of points, with the input's header and fields. `output` may be `input`. A failure
@@ -91,7 +111,15 @@ public:
   }
 
 private:
-  enum class Kind { kTransform, kRange, kBox, kLimits, kVoxel };
+  enum class Kind {
+    kTransform,
+    kRange,
+    kBox,
+    kLimits,
+    kVoxel,
+    kRadiusOutliers,
+    kStatisticalOutliers
+  };
 
   struct Step {
     Kind kind = Kind::kTransform;
@@ -100,6 +128,8 @@ private:
     Box box;
     std::string field;
     gpcl_voxel_options voxel{};
+    gpcl_radius_outlier_options radius_outliers{};
+    gpcl_statistical_outlier_options statistical_outliers{};
     // These point into the members above, so each call sets them: a chain may be copied.
     gpcl_box box_view{};
     gpcl_limits limits{};
@@ -150,6 +180,12 @@ private:
     case Kind::kVoxel:
       step.voxel.blank = blank;
       view.voxel = &step.voxel;
+      break;
+    case Kind::kRadiusOutliers:
+      view.radius_outliers = &step.radius_outliers;
+      break;
+    case Kind::kStatisticalOutliers:
+      view.statistical_outliers = &step.statistical_outliers;
       break;
     }
     return view;

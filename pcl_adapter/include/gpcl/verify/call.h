@@ -14,6 +14,8 @@ typedef enum gpcl_verify_filter {
   GPCL_VERIFY_UNIFORM_SAMPLING,
   GPCL_VERIFY_CROP_BOX,
   GPCL_VERIFY_PASS_THROUGH,
+  GPCL_VERIFY_RADIUS_OUTLIERS,
+  GPCL_VERIFY_STATISTICAL_OUTLIERS,
   GPCL_VERIFY_RANGE,
   GPCL_VERIFY_TRANSFORM
 } gpcl_verify_filter;
@@ -55,8 +57,11 @@ typedef struct gpcl_verify_call {
   gpcl_box box;
   gpcl_limits limits;
   gpcl_range range;
+  gpcl_radius_outlier_options radius_outliers;
+  gpcl_statistical_outlier_options statistical_outliers;
   const double *transform;
   bool negative;
+  bool has_negative_minimum; /* of neighbours, which `radius_outliers` gives as 0 */
   bool keeps_organized;
   bool merges_all_fields;
   bool extracts_removed;
@@ -78,7 +83,7 @@ typedef struct gpcl_verify_module {
 } gpcl_verify_module;
 
 /* The module's one symbol. Its number changes with the structs above. */
-#define GPCL_VERIFY_SYMBOL "gpcl_verify_module_1"
+#define GPCL_VERIFY_SYMBOL "gpcl_verify_module_2"
 #define GPCL_VERIFY_LIBRARY "libgpcl_verify.so"
 
 #ifdef __cplusplus
