@@ -3,6 +3,8 @@
 
 #include <gpcl/verify/crop_box.h>
 #include <gpcl/verify/passthrough.h>
+#include <gpcl/verify/radius_outlier_removal.h>
+#include <gpcl/verify/statistical_outlier_removal.h>
 #include <gpcl/verify/voxel_grid.h>
 
 #include <algorithm>
@@ -37,6 +39,14 @@ inline void runGpcl(Workspace &workspace, pcl::CropBox<pcl::PCLPointCloud2> &fil
   runSelection(workspace, filter, output);
 }
 
+template <typename Output>
+void runGpcl(Workspace &workspace, pcl::StatisticalOutlierRemoval<pcl::PCLPointCloud2> &filter,
+             Output &output) {
+  if (typeid(filter) != typeid(pcl::StatisticalOutlierRemoval<pcl::PCLPointCloud2>))
+    throw std::runtime_error("a subclass may override generateStatistics()");
+  runSelection(workspace, filter, output);
+}
+
 template <typename PclFilter, typename Output>
 void serve(Workspace &workspace, PclFilter &filter, Output &output, pcl_member *original) {
   verify::run(
@@ -62,6 +72,10 @@ void deliver(const pcl::PointCloud<PointT> &result, pcl::PointCloud<PointT> &out
 template <typename PclFilter, typename PointT>
 void serve(Workspace &workspace, PclFilter &filter, pcl::PointCloud<PointT> &output,
            pcl_member *original) {
+  using Access = FilterAccess<PointT>;
+  const std::size_t most = std::max(Access::input(filter)->size(), Access::indices(filter)->size());
+  if (output.points.capacity() >= most && !verify::activeModule())
+    return runGpcl(workspace, filter, output); // no result can make it grow
   using Own = pcl::PointCloud<PointT>;
   constexpr std::size_t kMostKeptBytes = std::size_t{64} << 20; // two million 32-byte points
   std::unique_ptr<Own> result = Shelf<Own>::take();
@@ -69,8 +83,7 @@ void serve(Workspace &workspace, PclFilter &filter, pcl::PointCloud<PointT> &out
     result = std::make_unique<Own>();
   result->clear();
   const auto run_pcl = [&](Own &to) {
-    const pcl::IndicesPtr &indices = FilterAccess<PointT>::indices(filter);
-    to.points.reserve(std::max(FilterAccess<PointT>::input(filter)->size(), indices->size()));
+    to.points.reserve(most);
     original(&filter, &to);
   };
   verify::run(

@@ -65,6 +65,11 @@ class Calls(NodeTest):
         self.assert_as_pcl(outcome, ["crop_subclass"])
         self.assertEqual(taken(outcome), ["CropBox" + BLOB])
 
+    def test_hands_a_subclass_with_its_own_statistics_to_pcl(self):
+        outcome = run_preloaded(NODE, "statistical_subclass")
+        self.assert_as_pcl(outcome, ["statistical_subclass"])
+        self.assertIn("a subclass may override generateStatistics()", outcome.stderr)
+
     def test_lets_exceptions_through(self):
         self.assertEqual(run_preloaded(NODE, "exception").stdout, "exception -1\n")
 
@@ -93,6 +98,7 @@ class Calls(NodeTest):
         self.assertLess(int(counts[0][-1]), int(counts[0][0]))
 
     def test_defines_each_of_pcls_hooks_and_nothing_else(self):
-        hook = re.compile(r"_ZN3pcl\d+(VoxelGrid|CropBox|PassThrough)INS_\w+?EE\d+applyFilter")
+        filters = "VoxelGrid|CropBox|PassThrough|(Radius|Statistical)OutlierRemoval"
+        hook = re.compile(rf"_ZN3pcl\d+({filters})INS_\w+?EE\d+applyFilter")
         ours = {name for name in symbols(PRELOAD) if not name.endswith("11initComputeEv")}
         self.assertEqual(ours, set(filter(hook.match, symbols(PCL))))

@@ -3,6 +3,8 @@
 #include <pcl/conversions.h>
 #include <pcl/filters/crop_box.h>
 #include <pcl/filters/passthrough.h>
+#include <pcl/filters/radius_outlier_removal.h>
+#include <pcl/filters/statistical_outlier_removal.h>
 #include <pcl/filters/voxel_grid.h>
 #include <pcl/point_types.h>
 
@@ -13,6 +15,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <sys/wait.h>
@@ -118,6 +121,39 @@ pcl::PassThrough<PointT> passThrough(const Input &input, const char *field = "in
   return filter;
 }
 
+// PCL would take a cloud in rows for a camera's.
+template <typename Pointer>
+Pointer inOneRow(Pointer cloud) {
+  cloud->width *= std::exchange(cloud->height, 1);
+  return cloud;
+}
+
+template <typename PointT, typename Input>
+pcl::RadiusOutlierRemoval<PointT> radiusOutliers(const Input &input) {
+  pcl::RadiusOutlierRemoval<PointT> filter;
+  filter.setInputCloud(inOneRow(input));
+  filter.setRadiusSearch(0.5);
+  filter.setMinNeighborsInRadius(3);
+  return filter;
+}
+
+template <typename Filter, typename Input>
+Filter statisticalOutliers(const Input &input) {
+  Filter filter;
+  filter.setInputCloud(inOneRow(input));
+  filter.setMeanK(6);
+  filter.setStddevMulThresh(0.5);
+  return filter;
+}
+
+struct FixedStatistics : pcl::StatisticalOutlierRemoval<Blob> {
+  void generateStatistics(double &mean, double &variance, double &deviation,
+                          std::vector<float> &distances) override {
+    StatisticalOutlierRemoval::generateStatistics(mean, variance, deviation, distances);
+    mean = 0.5;
+  }
+};
+
 Numbers voxelInPlace() {
   const Cloud::Ptr cloud = makeScan();
   voxelGrid<Point>(cloud).filter(*cloud);
@@ -128,6 +164,13 @@ Numbers voxelIntoGrowingCloud() {
   Cloud output = *makeScan(10);
   for (const std::size_t count : {100, 3000, 50, 9000})
     voxelGrid<Point>(makeScan(count)).filter(output);
+  return numbersOf(output);
+}
+
+Numbers voxelIntoRoomyCloud() {
+  Cloud output = *makeScan(5000);
+  output.header.seq = 1;
+  voxelGrid<Point>(makeScan()).filter(output);
   return numbersOf(output);
 }
 
@@ -206,10 +249,12 @@ Numbers exceptionThroughPcl() {
 const std::map<std::string, Numbers (*)()> &cases() {
   using pcl::CropBox;
   using pcl::Indices;
+  using pcl::StatisticalOutlierRemoval;
   static const std::map<std::string, Numbers (*)()> all = {
       {"voxel", [] { return outputOf<Cloud>(voxelGrid<Point>(makeScan())); }},
       {"voxel_in_place", voxelInPlace},
       {"voxel_growing", voxelIntoGrowingCloud},
+      {"voxel_roomy", voxelIntoRoomyCloud},
       {"voxel_layout", voxelLayout},
       {"voxel_blob", voxelBlob},
       {"crop", [] { return outputOf<Cloud>(cropBox<CropBox<Point>>(makeScan())); }},
@@ -223,6 +268,19 @@ const std::map<std::string, Numbers (*)()> &cases() {
       {"pass_blob", [] { return outputOf<Blob>(passThrough<Blob>(makeBlob())); }},
       {"pass_unknown_field",
        [] { return outputOf<Cloud>(passThrough<Point>(makeScan(), "ring")); }},
+      {"radius", [] { return outputOf<Cloud>(radiusOutliers<Point>(makeScan())); }},
+      {"radius_blob", [] { return outputOf<Blob>(radiusOutliers<Blob>(makeBlob())); }},
+      {"radius_blob_indices", [] { return outputOf<Indices>(radiusOutliers<Blob>(makeBlob())); }},
+      {"statistical",
+       [] {
+         return outputOf<Cloud>(statisticalOutliers<StatisticalOutlierRemoval<Point>>(makeScan()));
+       }},
+      {"statistical_blob",
+       [] {
+         return outputOf<Blob>(statisticalOutliers<StatisticalOutlierRemoval<Blob>>(makeBlob()));
+       }},
+      {"statistical_subclass",
+       [] { return outputOf<Blob>(statisticalOutliers<FixedStatistics>(makeBlob())); }},
       {"threads", manyThreads},
       {"fork", afterFork},
       {"exception", exceptionThroughPcl}};

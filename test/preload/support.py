@@ -25,18 +25,24 @@ TYPED_CASES = {
     "voxel": ["VoxelGrid" + TYPED],
     "voxel_in_place": ["VoxelGrid" + TYPED],
     "voxel_growing": ["VoxelGrid" + TYPED] * 4,
+    "voxel_roomy": ["VoxelGrid" + TYPED],
     "voxel_layout": ["VoxelGrid" + TYPED],
     "crop": ["CropBox" + TYPED],
     "crop_organized": ["CropBox" + TYPED],
     "crop_removed": ["CropBox" + TYPED],
     "pass": ["PassThrough" + TYPED],
     "pass_indices": ["PassThrough" + TYPED],
+    "radius": ["RadiusOutlierRemoval" + TYPED],
+    "statistical": ["StatisticalOutlierRemoval" + TYPED],
 }
 BLOB_CASES = {
     "voxel_blob": ["VoxelGrid" + BLOB],
     "crop_blob": ["CropBox" + BLOB],
     "crop_blob_indices": ["CropBox" + BLOB],
     "pass_blob": ["PassThrough" + BLOB],
+    "radius_blob": ["RadiusOutlierRemoval" + BLOB],
+    "radius_blob_indices": ["RadiusOutlierRemoval" + BLOB],
+    "statistical_blob": ["StatisticalOutlierRemoval" + BLOB],
 }
 CASES = {**TYPED_CASES, **BLOB_CASES}
 # In a caller built with AVX, on a PCL built without it, the other cases fail in PCL alone.
