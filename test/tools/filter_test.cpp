@@ -75,6 +75,28 @@ TEST_F(Filter, CropTakesEachOptionOfTheBox) {
   EXPECT_EQ(x_after("crop", "--min 0,-inf,-inf"), (Numbers{3, 0}));
 }
 
+TEST_F(Filter, OutliersTakesEachOptionOfBothFilters) {
+  given(xyz_fields, {"0 0 0", "1 0 0", "nan 0 0", "1.5 0 0", "9 0 0"});
+  const std::string radius = "--min-neighbours 1 --radius 1 ";
+  EXPECT_EQ(x_after("outliers", radius), (Numbers{0, 1, 1.5}));
+  EXPECT_EQ(x_after("outliers", radius + "--exclusive"), (Numbers{1, 1.5}));
+  EXPECT_EQ(x_after("outliers", radius + "--negative"), Numbers{9});
+  EXPECT_EQ(x_after("outliers", "--radius 1 --min-neighbours 2"), Numbers{1});
+  // The nearest are 1, 0.5, 0.5 and 7.5 away: a mean of 2.375, and a deviation of 3.42.
+  EXPECT_EQ(x_after("outliers", "--mean-k 1 --std-mul 1"), (Numbers{0, 1, 1.5}));
+  EXPECT_EQ(x_after("outliers", "--mean-k 1 --std-mul -0.5"), (Numbers{1, 1.5}));
+  EXPECT_EQ(x_after("outliers", "--mean-k 1 --std-mul 1 --negative"), Numbers{9});
+}
+
+TEST_F(Filter, ChainTakesStepsAfterAVoxelGrid) {
+  given(xyz_fields, {"0 0 0", "0.5 0 0", "1.25 0 0", "9 0 0", "9.5 0 0"});
+  EXPECT_EQ(x_after("chain", "--radius-outliers 1,1 --voxel 1"), (Numbers{0.25, 1.25, 9.25}));
+  EXPECT_EQ(x_after("chain", "--voxel 1 --radius-outliers 1,1"), (Numbers{0.25, 1.25}));
+  EXPECT_EQ(x_after("chain", "--voxel 1 --radius-outliers 1,1 --exclusive"), Numbers{});
+  EXPECT_EQ(x_after("chain", "--voxel 1 --statistical-outliers 1,1 --negative"), Numbers{9.25});
+  EXPECT_EQ(x_after("chain", "--voxel 1 --range 0,2 --voxel 2"), Numbers{0.75});
+}
+
 TEST_F(Filter, ChainRunsItsStepsInTheOrderGiven) {
   given(xyz_fields, {"0.3 0 0", "1 0 0", "2 0 0", "3 0 0"});
   const std::string shift = " --transform 1,0,0,1,0,1,0,0,0,0,1,0,0,0,0,1 ";

@@ -8,7 +8,7 @@ using Usage = FileTest;
 TEST_F(Usage, HelpAndVersionGoToStandardOutput) {
   const std::string overview = run_gpcl({"--help"}).out;
   for (const std::string command :
-       {"voxel", "crop", "chain", "convert", "info", "compare", "run"}) {
+       {"voxel", "crop", "outliers", "chain", "convert", "info", "compare", "run"}) {
     EXPECT_TRUE(contains(overview, "  " + command));
     const Outcome help = run_gpcl({command, "--help"});
     EXPECT_EQ(help.code, 0);
@@ -20,7 +20,7 @@ TEST_F(Usage, HelpAndVersionGoToStandardOutput) {
 
 TEST_F(Usage, TheManualCoversEveryOption) {
   const std::string manual = contents("docs/command.md");
-  for (const char *command : {"voxel", "crop", "chain", "convert"}) {
+  for (const char *command : {"voxel", "crop", "outliers", "chain", "convert"}) {
     const std::string help = run_gpcl({command, "--help"}).out;
     for (size_t at = 0; (at = help.find(" --", at)) != std::string::npos;) {
       at++;
@@ -54,8 +54,19 @@ TEST_F(Usage, AWrongCommandLineExitsWithTwoAndSaysWhy) {
                {"crop", "--min 1,1,1 --max 2,0,2", "low corner is above"},
                {"crop", "--min 0,0,0 --negative=yes", "takes no value"},
                {"crop", "--transform 1,0,0,0,0,1,0,0,0,0,1,0,5,0,0,1", "row by row"},
+               {"outliers", "", "needs --radius and --min-neighbours, or"},
+               {"outliers", "--radius 1", "needs --radius and --min-neighbours, or"},
+               {"outliers", "--mean-k 1", "or --mean-k and --std-mul"},
+               {"outliers", "--radius 0 --min-neighbours 1", "a radius is a positive number"},
+               {"outliers", "--radius 1 --min-neighbours -1", "whole number"},
+               {"outliers", "--mean-k 0 --std-mul 1", "whole number from 1"},
+               {"outliers", "--mean-k 1 --std-mul x", "a multiplier is a finite number"},
+               {"outliers", "--radius 1 --min-neighbours 1 --mean-k 1", "of one filter"},
                {"chain", "", "needs a step"},
-               {"chain", "--voxel 1 --range 0,1", "must come before --voxel"},
+               {"chain", "--radius-outliers 0.5", "needs a radius and a minimum"},
+               {"chain", "--statistical-outliers 2.5,1", "whole number from 1"},
+               {"chain", "--voxel 1 --exclusive", "must follow --radius-outliers"},
+               {"chain", "--statistical-outliers 2,1 --exclusive", "for the radius filter"},
                {"chain", "--negative --range 0,1", "--negative must follow"},
                {"chain", "--range 0,1 --rotation 0,0,1", "must follow a --box"},
                {"chain", "--policy first --voxel 1", "must follow --voxel"},

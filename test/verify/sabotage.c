@@ -69,6 +69,19 @@ gpcl_status gpcl_pass_through(gpcl_context *context, const gpcl_cloud *cloud,
   return spoil(REAL(gpcl_pass_through)(context, cloud, limits, outputs), cloud, outputs);
 }
 
+gpcl_status gpcl_remove_radius_outliers(gpcl_context *context, const gpcl_cloud *cloud,
+                                        const gpcl_radius_outlier_options *options,
+                                        const gpcl_outputs *outputs) {
+  return spoil(REAL(gpcl_remove_radius_outliers)(context, cloud, options, outputs), cloud, outputs);
+}
+
+gpcl_status gpcl_remove_statistical_outliers(gpcl_context *context, const gpcl_cloud *cloud,
+                                             const gpcl_statistical_outlier_options *options,
+                                             const gpcl_outputs *outputs) {
+  return spoil(REAL(gpcl_remove_statistical_outliers)(context, cloud, options, outputs), cloud,
+               outputs);
+}
+
 gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud, const gpcl_step *steps,
                            size_t step_count, const gpcl_outputs *outputs) {
   return spoil(REAL(gpcl_run_chain)(context, cloud, steps, step_count, outputs), cloud, outputs);

@@ -2,6 +2,8 @@
 // result. verify_test.py runs it with and without GPCL_VERIFY.
 #include <gpcl/filters/crop_box.h>
 #include <gpcl/filters/passthrough.h>
+#include <gpcl/filters/radius_outlier_removal.h>
+#include <gpcl/filters/statistical_outlier_removal.h>
 #include <gpcl/filters/uniform_sampling.h>
 #include <gpcl/filters/voxel_grid.h>
 
@@ -115,6 +117,22 @@ void uniform() {
   show(*filter.getRemovedIndices());
 }
 
+void radius() {
+  gpcl::RadiusOutlierRemoval<Point> filter(true);
+  filter.setRadiusSearch(0.3);
+  filter.setMinNeighborsInRadius(3);
+  filterInPlace(filter);
+  show(*filter.getRemovedIndices());
+}
+
+void statistical() {
+  gpcl::StatisticalOutlierRemoval<Point> filter;
+  filter.setMeanK(5);
+  filter.setStddevMulThresh(0.7);
+  filter.setNegative(true);
+  filterInPlace(filter);
+}
+
 void blob() {
   gpcl::VoxelGrid<Blob> filter;
   filter.setLeafSize(1, 1, 1);
@@ -198,11 +216,19 @@ void late() {
 } // namespace
 
 int main(int count, char **names) {
-  const std::map<std::string, void (*)()> scenes = {
-      {"voxel", voxel},     {"crop", crop},       {"organized", organized},
-      {"pass", pass},       {"uniform", uniform}, {"blob", blob},
-      {"hazards", hazards}, {"sticky", sticky},   {"threads", threads},
-      {"forked", forked},   {"late", late}};
+  const std::map<std::string, void (*)()> scenes = {{"voxel", voxel},
+                                                    {"crop", crop},
+                                                    {"organized", organized},
+                                                    {"pass", pass},
+                                                    {"uniform", uniform},
+                                                    {"blob", blob},
+                                                    {"radius", radius},
+                                                    {"statistical", statistical},
+                                                    {"hazards", hazards},
+                                                    {"sticky", sticky},
+                                                    {"threads", threads},
+                                                    {"forked", forked},
+                                                    {"late", late}};
   for (int i = 1; i < count; ++i)
     scenes.find(names[i])->second();
 }

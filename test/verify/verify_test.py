@@ -5,7 +5,7 @@ import unittest
 
 from support import DIFFERENT, FolderTest, run
 
-PLAIN_SCENES = ["voxel", "crop", "organized", "pass", "uniform", "blob"]
+PLAIN_SCENES = ["voxel", "crop", "organized", "pass", "uniform", "blob", "radius", "statistical"]
 
 
 class Verify(FolderTest):
@@ -21,7 +21,7 @@ class Verify(FolderTest):
 
     def test_reports_agreement_and_both_timings(self):
         report = self.node(*PLAIN_SCENES)
-        self.assertRegex(report, r"^gpcl verify: verify_node\[\d+\]: 0 mismatched of 7 calls")
+        self.assertRegex(report, r"^gpcl verify: verify_node\[\d+\]: 0 mismatched of 9 calls")
         for name in "VoxelGrid<PointXYZI>", "VoxelGrid<PCLPointCloud2>", "PassThrough<PointXYZI>":
             self.assertRegex(
                 report,
@@ -38,6 +38,7 @@ class Verify(FolderTest):
     def test_catches_each_fault(self):
         for fault, scenes, words in [
             ("drop", ["voxel", "blob", "crop", "pass", "uniform"], "1 missing, 0 extra, 0 moved"),
+            ("drop", ["radius", "statistical"], "1 missing, 0 extra, 0 moved"),
             ("move", ["voxel", "blob", "crop"], "0 missing, 0 extra, 1 moved"),
             ("change", ["voxel", "blob", "crop"], "0 moved, 1 changed"),
             ("swap", ["voxel", "blob", "crop"], "0 changed, different order"),
@@ -55,7 +56,7 @@ class Verify(FolderTest):
         self.assertIn("not a whole number; checking every call", self.node("voxel", every="yes"))
 
     def test_a_saved_input_repeats_the_mismatch(self):
-        for scene in "voxel", "blob", "crop", "pass", "uniform":
+        for scene in "voxel", "blob", "crop", "pass", "uniform", "radius", "statistical":
             report = self.node(scene, sabotage="drop", GPCL_VERIFY_SAVE=self.folder / "saved")
             options, path = re.search("settings: (.*)\n  input: (.*)", report).groups()
             (file,) = self.compare(options, path, sabotage="drop", code=DIFFERENT)

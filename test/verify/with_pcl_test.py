@@ -17,6 +17,10 @@ FILTERS = [
         f"chain --transform {TURN} --range 1,40 --box -2,-1,-2,2,1,1 --negative"
         " --pass-through z,-1.1,3 --voxel 0.3"
     ),
+    "outliers --radius 1 --min-neighbours 3",
+    "outliers --radius 1 --min-neighbours 3 --exclusive --negative",
+    "outliers --mean-k 8 --std-mul 0.5",
+    "chain --voxel 0.5 --radius-outliers 2,2 --statistical-outliers 4,0 --negative --range 0,50",
 ]
 
 
@@ -41,7 +45,7 @@ class WithPcl(FolderTest):
         self.assertEqual(self.compare("voxel --leaf 1 --vote l", tie)[0]["notes"], [])
 
     def test_catches_each_fault_in_each_filter(self):
-        for options in "voxel --leaf 0.5", CROP, "chain --pass-through x,-5,30":
+        for options in "voxel --leaf 0.5", CROP, "chain --pass-through x,-5,30", FILTERS[5]:
             for fault, found in [
                 ("drop", {"missing": 1}),
                 ("move", {"moved": 1}),
@@ -63,6 +67,7 @@ class WithPcl(FolderTest):
         for options, scan, reason in [
             ("voxel --leaf 0.001", SMALL[1], "over 2^31 cells"),
             ("chain --pass-through ring,1,5", SMALL[1], "not float"),
+            ("outliers --mean-k 9000 --std-mul 1", SMALL[1], "more than there are"),
             (CROP, doubles, "needs float fields"),
         ]:
             (file,) = self.compare(options, scan)

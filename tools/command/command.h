@@ -20,7 +20,7 @@ typedef struct command {
   exit_code (*run)(const struct command *self, char **arguments);
 } command;
 
-extern const command voxel_command, crop_command, chain_command, convert_command, info_command,
-    compare_command, run_command;
+extern const command voxel_command, crop_command, outliers_command, chain_command, convert_command,
+    info_command, compare_command, run_command;
 
 #endif

@@ -45,6 +45,15 @@ const command crop_command = {.name = "crop",
                               .most_operands = 2,
                               .run = run_filter};
 
+const command outliers_command = {
+    .name = "outliers",
+    .summary = "Drops stray points, as PCL's radius or statistical outlier removal",
+    .usage = "IN OUT (--radius R --min-neighbours N | --mean-k K --std-mul M) [OPTIONS]",
+    .details = FOLDER_HELP,
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = run_filter};
+
 const command chain_command = {
     .name = "chain",
     .summary = "Runs several filters with one upload and one download",

@@ -1,5 +1,7 @@
 #include "filter_forms.h"
 
+#include "outlier_options.h"
+
 #include <string.h>
 
 static const struct {
@@ -10,7 +12,9 @@ static const struct {
 } forms[] = {
     {"voxel", true, VOXEL, {voxel_options, voxel_detail_options, step_options}},
     {"crop", true, BOX, {crop_options, box_pose_options, step_options}},
-    {"chain", .tables = {chain_step_options, step_options, box_pose_options, voxel_detail_options}},
+    {"outliers", true, OUTLIERS, {outlier_options, outlier_detail_options, step_options}},
+    {"chain", .tables = {chain_step_options, outlier_step_options, step_options, box_pose_options,
+                         voxel_detail_options, outlier_detail_options}},
 };
 
 option_group *begin_filter(const char *name, filter_plan *plan, option_group *groups) {

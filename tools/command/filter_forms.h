@@ -4,7 +4,7 @@
 
 #include "filter_options.h"
 
-enum { MOST_FILTER_TABLES = 4 };
+enum { MOST_FILTER_TABLES = 6 };
 
 /* Begins the plan of the filter command `name`, and puts up to MOST_FILTER_TABLES groups of its
  * options in `groups`. Returns the group after them, or NULL if there is no such command. */

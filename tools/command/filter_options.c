@@ -1,19 +1,19 @@
 #include "filter_options.h"
 
+#include "outlier_options.h"
+
 #include <math.h>
 #include <string.h>
 
-static plan_step *last_step(filter_plan *plan) {
+plan_step *last_step(filter_plan *plan) {
   return &plan->steps[plan->step_count - 1];
 }
 
-static bool ends_with(const filter_plan *plan, step_kind kind) {
+bool ends_with(const filter_plan *plan, step_kind kind) {
   return plan->step_count > 0 && plan->steps[plan->step_count - 1].kind == kind;
 }
 
 const char *add_step(filter_plan *plan, step_kind kind) {
-  if (ends_with(plan, VOXEL))
-    return "must come before --voxel, which is always the last step";
   if (plan->step_count == MOST_STEPS)
     return "is one step too many for a chain";
   plan->steps[plan->step_count++] = (plan_step){
@@ -172,14 +172,18 @@ static const char *add_vote(void *target, const char *text) {
   if (plan->vote_count == MOST_VOTES)
     return "is one vote too many";
   plan->votes[plan->vote_count++] = text;
+  last_step(plan)->has_merge_option = true;
   return NULL;
 }
 
 static const char *set_normalize(void *target, const char *unused) {
   (void)unused;
   filter_plan *plan = target;
+  if (!ends_with(plan, VOXEL))
+    return needs_voxel;
   plan->normalize_normals = true;
-  return ends_with(plan, VOXEL) ? NULL : needs_voxel;
+  last_step(plan)->has_merge_option = true;
+  return NULL;
 }
 
 /* ---- Steps of a chain ---- */
@@ -227,11 +231,11 @@ const option chain_step_options[] = {
     {"--box", "X,Y,Z,X,Y,Z", "keep points between a low and a high corner", append_box},
     {"--pass-through", "FIELD,MIN,MAX", "keep points whose field is in the limits",
      append_pass_through},
-    {"--voxel", "SIZE|X,Y,Z", "keep one point for each cell; the last step only", append_voxel},
+    {"--voxel", "SIZE|X,Y,Z", "keep one point for each cell", append_voxel},
     {0}};
 
 const option step_options[] = {
-    {"--negative", NULL, "keep the points outside the limits instead", set_negative}, {0}};
+    {"--negative", NULL, "keep the points that it would drop instead", set_negative}, {0}};
 
 const option box_pose_options[] = {
     {"--translation", "X,Y,Z", "move the box", set_translation},
@@ -256,12 +260,12 @@ static const char *check_box(const plan_step *step) {
   return step->has_corner ? NULL : "needs a box, as in --min -1,-1,-1 --max 1,1,1";
 }
 
-static const char *check_voxel(const filter_plan *plan, const plan_step *step) {
+static const char *check_voxel(const plan_step *step) {
   if (step->voxel.grid.leaf[0] == 0)
     return "needs a leaf size, as in --leaf 0.2";
   if (step->negative && !step->field[0])
     return "--negative on a voxel grid needs --limits";
-  if (step->voxel.policy != GPCL_POLICY_CENTROID && (plan->vote_count || plan->normalize_normals))
+  if (step->voxel.policy != GPCL_POLICY_CENTROID && step->has_merge_option)
     return "--vote and --normalize-normals need the centroid policy: the others merge nothing";
   return NULL;
 }
@@ -272,7 +276,9 @@ const char *check_plan(const filter_plan *plan) {
     if (plan->steps[i].kind == BOX)
       complaint = check_box(&plan->steps[i]);
     if (plan->steps[i].kind == VOXEL)
-      complaint = check_voxel(plan, &plan->steps[i]);
+      complaint = check_voxel(&plan->steps[i]);
+    if (plan->steps[i].kind == OUTLIERS)
+      complaint = check_outliers(&plan->steps[i].outliers);
   }
   return complaint;
 }

@@ -13,6 +13,10 @@ extern const option step_options[];         /* for any step that can be negative
 extern const option box_pose_options[];     /* for a box */
 extern const option voxel_detail_options[]; /* for a voxel grid */
 
+/* The plan must have one. */
+plan_step *last_step(filter_plan *plan);
+bool ends_with(const filter_plan *plan, step_kind kind);
+
 /* Appends a step with its defaults. Returns NULL, or why it cannot. */
 const char *add_step(filter_plan *plan, step_kind kind);
 

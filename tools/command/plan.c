@@ -36,6 +36,19 @@ static bool make_limits(const plan_step *step, const gpcl_cloud *cloud, gpcl_lim
   return true;
 }
 
+static void make_outlier_step(const plan_step *planned, step_settings *settings, gpcl_step *step) {
+  const outlier_settings *outliers = &planned->outliers;
+  if (outliers->radius > 0) {
+    settings->radius_outliers = (gpcl_radius_outlier_options){
+        outliers->radius, outliers->min_neighbours, outliers->exclusive, planned->negative};
+    step->radius_outliers = &settings->radius_outliers;
+  } else {
+    settings->statistical_outliers = (gpcl_statistical_outlier_options){
+        .k = outliers->mean_k, .multiplier = outliers->multiplier, .negative = planned->negative};
+    step->statistical_outliers = &settings->statistical_outliers;
+  }
+}
+
 static bool make_step(const plan_step *planned, const gpcl_cloud *cloud, step_settings *settings,
                       gpcl_step *step, gpcl_io_report *report) {
   switch (planned->kind) {
@@ -57,6 +70,9 @@ static bool make_step(const plan_step *planned, const gpcl_cloud *cloud, step_se
   case PASS_THROUGH:
     step->limits = &settings->limits;
     return make_limits(planned, cloud, &settings->limits, report);
+  case OUTLIERS:
+    make_outlier_step(planned, settings, step);
+    return true;
   default:
     settings->voxel = planned->voxel;
     step->voxel = &settings->voxel;

@@ -6,7 +6,18 @@
 
 enum { MOST_STEPS = 16, MOST_VOTES = 8, FIELD_NAME_SIZE = 128, MATRIX_SIZE = 12 };
 
-typedef enum step_kind { TRANSFORM, RANGE, BOX, PASS_THROUGH, VOXEL } step_kind;
+typedef enum step_kind { TRANSFORM, RANGE, BOX, PASS_THROUGH, VOXEL, OUTLIERS } step_kind;
+
+/* Of the radius filter if `radius` is set, and else of the statistical one. */
+typedef struct outlier_settings {
+  double radius;
+  bool has_min_neighbours;
+  uint32_t min_neighbours;
+  bool exclusive;
+  uint32_t mean_k;
+  bool has_multiplier;
+  double multiplier;
+} outlier_settings;
 
 /* Holds no pointer into itself, so it can be copied. */
 typedef struct plan_step {
@@ -19,6 +30,8 @@ typedef struct plan_step {
   bool has_corner;
   gpcl_box box;
   gpcl_voxel_options voxel;
+  bool has_merge_option; /* a vote or normals, which the plan holds for all its grids */
+  outlier_settings outliers;
 } plan_step;
 
 typedef struct filter_plan {
@@ -35,6 +48,8 @@ typedef union step_settings {
   gpcl_box box;
   gpcl_limits limits;
   gpcl_voxel_options voxel;
+  gpcl_radius_outlier_options radius_outliers;
+  gpcl_statistical_outlier_options statistical_outliers;
 } step_settings;
 
 /* A plan fitted to one cloud's fields. It points into itself, the plan and the cloud. */

@@ -192,9 +192,9 @@ const command compare_command = {
     .name = "compare",
     .summary = "Checks a filter against PCL, or against saved outputs",
     .usage = "FILTER IN... [OPTIONS]",
-    .details = "FILTER is voxel, crop or chain, and takes that command's options; 'gpcl compare\n"
-               "FILTER --help' lists them. Each IN is a file or a folder. A difference gives the\n"
-               "exit code 3.\n\n"
+    .details = "FILTER is voxel, crop, outliers or chain, and takes that command's options;\n"
+               "'gpcl compare FILTER --help' lists them. Each IN is a file or a folder.\n"
+               "A difference gives the exit code 3.\n\n"
                "  gpcl compare voxel scans/ --leaf 0.2 --html report.html\n",
     .least_operands = 1,
     .most_operands = INT_MAX,

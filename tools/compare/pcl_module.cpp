@@ -8,8 +8,11 @@
 #include <pcl/common/transforms.h>
 #include <pcl/filters/crop_box.h>
 #include <pcl/filters/passthrough.h>
+#include <pcl/filters/radius_outlier_removal.h>
+#include <pcl/filters/statistical_outlier_removal.h>
 #include <pcl/filters/uniform_sampling.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 
@@ -23,8 +26,16 @@ pcl::PointCloud<Numbered>::Ptr loadNumbered(const Run &run) {
   return run.load<Numbered>([](Numbered &point, std::size_t index) { point.label = index; });
 }
 
-void select(Run &run, pcl::Filter<Numbered> &filter) {
-  filter.setInputCloud(loadNumbered(run));
+// The command drops the others, and PCL's radius filter aborts on them.
+pcl::PointCloud<Numbered>::Ptr loadFinite(const Run &run) {
+  auto cloud = loadNumbered(run);
+  const auto is_lost = [](const Numbered &point) { return !point.getVector3fMap().allFinite(); };
+  cloud->erase(std::remove_if(cloud->begin(), cloud->end(), is_lost), cloud->end());
+  return cloud;
+}
+
+void select(Run &run, pcl::Filter<Numbered> &filter, const pcl::PointCloud<Numbered>::Ptr &cloud) {
+  filter.setInputCloud(cloud);
   auto kept = run.makeOutput<Numbered>();
   run.time([&] { filter.filter(kept); });
   for (const Numbered &point : kept)
@@ -48,13 +59,33 @@ void runCropBox(Run &run) {
   filter.setRotation(Eigen::Vector3f(box.rotation[0], box.rotation[1], box.rotation[2]));
   filter.setTransform(affineOf(box.transform));
   filter.setNegative(box.negative);
-  select(run, filter);
+  select(run, filter, loadNumbered(run));
 }
 
 void runUniformSampling(Run &run) {
   pcl::UniformSampling<Numbered> filter;
   filter.setRadiusSearch(run.call->voxel.grid.leaf[0]);
-  select(run, filter);
+  select(run, filter, loadNumbered(run));
+}
+
+void runRadiusOutliers(Run &run) {
+  const gpcl_radius_outlier_options &options = run.call->radius_outliers;
+  pcl::RadiusOutlierRemoval<Numbered> filter;
+  filter.setRadiusSearch(options.radius);
+  filter.setMinNeighborsInRadius(static_cast<int>(options.min_neighbours));
+  filter.setNegative(options.negative);
+  const auto cloud = loadFinite(run);
+  cloud->is_dense = !options.strict; // by which PCL chooses its boundary
+  select(run, filter, cloud);
+}
+
+void runStatisticalOutliers(Run &run) {
+  const gpcl_statistical_outlier_options &options = run.call->statistical_outliers;
+  pcl::StatisticalOutlierRemoval<Numbered> filter;
+  filter.setMeanK(static_cast<int>(options.k));
+  filter.setStddevMulThresh(options.multiplier);
+  filter.setNegative(options.negative);
+  select(run, filter, loadFinite(run));
 }
 
 void runPassThrough(Run &run) {
@@ -117,6 +148,10 @@ void runFilter(Run &run) {
     return runCropBox(run);
   case GPCL_VERIFY_PASS_THROUGH:
     return runPassThrough(run);
+  case GPCL_VERIFY_RADIUS_OUTLIERS:
+    return runRadiusOutliers(run);
+  case GPCL_VERIFY_STATISTICAL_OUTLIERS:
+    return runStatisticalOutliers(run);
   case GPCL_VERIFY_RANGE:
     return runRange(run);
   case GPCL_VERIFY_TRANSFORM:
@@ -149,4 +184,4 @@ bool runCall(gpcl_verify_call *call, int repeats, gpcl_io_report *report) {
 } // namespace compare
 
 // PCL_MODULE_SYMBOL
-extern "C" GPCL_API const pcl_module gpcl_compare_pcl_1 = {PCL_VERSION, compare::runCall};
+extern "C" GPCL_API const pcl_module gpcl_compare_pcl_2 = {PCL_VERSION, compare::runCall};

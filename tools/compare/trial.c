@@ -25,20 +25,25 @@ typedef struct trial {
   bool skipped;
 } trial;
 
-const char *check_pcl_can_run(const filter_plan *plan) {
-  const plan_step *last = &plan->steps[plan->step_count - 1];
-  const gpcl_voxel_options *voxel = &last->voxel;
+static const char *check_pcl_has_grid(const plan_step *step) {
+  const gpcl_voxel_options *voxel = &step->voxel;
   const double *leaf = voxel->grid.leaf;
-  if (last->kind != VOXEL)
-    return NULL;
   if (voxel->grid.anchor != GPCL_ANCHOR_ZERO)
     return "PCL's grid has no --origin";
   if (voxel->policy == GPCL_POLICY_FIRST || voxel->policy == GPCL_POLICY_NEAREST)
     return "PCL has only the policies centroid and uniform";
   if (voxel->policy == GPCL_POLICY_UNIFORM &&
-      (leaf[0] != leaf[1] || leaf[0] != leaf[2] || voxel->min_points > 1 || last->field[0]))
+      (leaf[0] != leaf[1] || leaf[0] != leaf[2] || voxel->min_points > 1 || step->field[0]))
     return "pcl::UniformSampling has one leaf size and no other setting";
   return NULL;
+}
+
+const char *check_pcl_can_run(const filter_plan *plan) {
+  const char *complaint = NULL;
+  for (size_t i = 0; i < plan->step_count && !complaint; i++)
+    if (plan->steps[i].kind == VOXEL)
+      complaint = check_pcl_has_grid(&plan->steps[i]);
+  return complaint;
 }
 
 static gpcl_verify_call describe_step(const trial *work, size_t number) {
@@ -56,6 +61,12 @@ static gpcl_verify_call describe_step(const trial *work, size_t number) {
   } else if (step->limits) {
     call.filter = GPCL_VERIFY_PASS_THROUGH;
     call.limits = *step->limits;
+  } else if (step->radius_outliers) {
+    call.filter = GPCL_VERIFY_RADIUS_OUTLIERS;
+    call.radius_outliers = *step->radius_outliers;
+  } else if (step->statistical_outliers) {
+    call.filter = GPCL_VERIFY_STATISTICAL_OUTLIERS;
+    call.statistical_outliers = *step->statistical_outliers;
   } else {
     call.voxel = *step->voxel;
     call.filter = call.voxel.policy == GPCL_POLICY_UNIFORM ? GPCL_VERIFY_UNIFORM_SAMPLING
@@ -92,7 +103,8 @@ static bool advance(trial *work, size_t step_count) {
 }
 
 static void list_lone_fields(verdict *file, const gpcl_cloud *ours, const gpcl_cloud *theirs) {
-  file->lone_fields[0] = '\0';
+  if (file->lone_fields[0])
+    return; /* an earlier step has listed them */
   for (size_t i = 0; i < ours->field_count; i++) {
     const gpcl_field *field = &ours->fields[i];
     size_t used = strlen(file->lone_fields);
