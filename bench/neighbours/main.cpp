@@ -201,6 +201,13 @@ void run(const std::string &path, const std::vector<std::string> &words) {
     table.begin("The scan", scan);
     table.addMainRows(true);
   }
+  if (has("classes")) {
+    std::vector<gpcl_backend> backends;
+    for (const Way &way : ways)
+      if (backends.empty() || backends.back() != way.backend)
+        backends.push_back(way.backend);
+    timeClasses(scan, backends);
+  }
   if (has("more")) {
     std::vector<int> kept;
     table.begin("The scan", scan);
@@ -229,7 +236,7 @@ int main(int count, char **arguments) try {
   if (count < 2) {
     std::cerr << "usage: neighbours_bench CLOUD [WORD...]\n"
                  "  columns: rivals cpu opencl cuda\n"
-                 "  tables:  scan more spoilt small map\n"
+                 "  tables:  scan classes more spoilt small map\n"
                  "With no words: rivals cpu cuda scan more spoilt\n";
     return 2;
   }
