@@ -33,6 +33,7 @@ target_compile_options(preload_native_node PRIVATE
   $<$<BOOL:${GPCL_HAVE_MARCH_NATIVE}>:-march=native>)
 
 target_compile_definitions(preload_swapped_plugin PRIVATE PCL_NO_PRECOMPILE)
+target_compile_options(preload_swapped_plugin PRIVATE -O0 -g0) # it compiles all of FLANN
 gpcl_swap_filters(preload_swapped_plugin)
 
 # It has PCL's file name, and loads the real library behind it for all that it lacks.
