@@ -14,8 +14,8 @@ const char *gpcl_version(void) {
 
 const char *gpcl_status_name(gpcl_status status) {
   static const char *const names[] = {
-      "GPCL_OK",           "GPCL_ERROR_ARGUMENT",    "GPCL_ERROR_LIMIT", "GPCL_ERROR_CAPACITY",
-      "GPCL_ERROR_MEMORY", "GPCL_ERROR_UNAVAILABLE", "GPCL_ERROR_DEVICE"};
+      "GPCL_OK",           "GPCL_ERROR_ARGUMENT",    "GPCL_ERROR_LIMIT",  "GPCL_ERROR_CAPACITY",
+      "GPCL_ERROR_MEMORY", "GPCL_ERROR_UNAVAILABLE", "GPCL_ERROR_DEVICE", "GPCL_ERROR_FORMAT"};
   return (size_t)status < COUNT(names) ? names[status] : "unknown status";
 }
 

@@ -51,7 +51,8 @@ typedef enum gpcl_status {
   GPCL_ERROR_CAPACITY,    /* an output is too small; its `count` says the need */
   GPCL_ERROR_MEMORY,      /* out of host or device memory */
   GPCL_ERROR_UNAVAILABLE, /* the back end is absent or lacks something */
-  GPCL_ERROR_DEVICE       /* the driver reported a failure */
+  GPCL_ERROR_DEVICE,      /* the driver reported a failure */
+  GPCL_ERROR_FORMAT       /* compressed bytes are cut short, damaged or of a newer version */
 } gpcl_status;
 
 /* The enumerator's name, such as "GPCL_ERROR_MEMORY". */
