@@ -110,6 +110,19 @@ static gpcl_status find_winners(downsampling *job) {
   return gpcl_find_best(job->call->engine, contenders, NULL, job->count, job->winners);
 }
 
+gpcl_status gpcl_mark_voxel_points(gpcl_call *call, gpcl_source *source,
+                                   const gpcl_voxel_options *options, uint8_t **markers) {
+  const uint32_t count = source->points.count;
+  downsampling job = {.call = call, .source = source, .options = options, .count = count};
+  GPCL_TRY(GPCL_SCRATCH(call->engine, count, &job.bucket_of_point));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, count, markers));
+  GPCL_TRY(gpcl_merge_cells(call, source, options, NULL, job.bucket_of_point));
+  GPCL_TRY(find_winners(&job));
+  return GPCL_LAUNCH(call->engine, mark_winner, gpcl_exactly(count),
+                     .bucket_of_point = job.bucket_of_point, .winners = job.winners,
+                     .markers = *markers);
+}
+
 static bool describes_voxels(const gpcl_outputs *outputs) {
   return outputs->points_per_voxel || outputs->voxel_cells || outputs->voxel_of_point;
 }

@@ -12,6 +12,10 @@ void gpcl_voxel_needs(const gpcl_cloud *cloud, const gpcl_voxel_options *options
 gpcl_status gpcl_deliver_voxels(gpcl_call *call, gpcl_source *source,
                                 const gpcl_voxel_options *options, const gpcl_outputs *outputs);
 
+/* For a policy that picks real points: gives markers that keep the one picked in each cell. */
+gpcl_status gpcl_mark_voxel_points(gpcl_call *call, gpcl_source *source,
+                                   const gpcl_voxel_options *options, uint8_t **markers);
+
 /* Numbers the occupied cells, and sets the tally's `frame` and `buckets`. Unless they are NULL,
  * fills `centroids` with a merged point for each, and `bucket_of_point`. Without the latter,
  * the call may add no further result. */
