@@ -1,0 +1,35 @@
+/* Entropy coding of many streams at once, with static tables fitted to all of them. */
+#ifndef GPCL_ENTROPY_ENTROPY_H
+#define GPCL_ENTROPY_ENTROPY_H
+
+#include "backend/engine.h"
+
+/* The most streams in a call. */
+#define GPCL_MOST_STREAMS ((uint32_t)1 << 24)
+
+/* Pointers are to engine memory. */
+typedef struct gpcl_streams {
+  uint32_t count;
+  uint32_t contexts;
+  gpcl_alphabets alphabets;
+  uint16_t *tokens;
+  gpcl_stream_span *spans; /* no stream is empty */
+} gpcl_streams;
+
+/* The `spacing` for a kernel that gives each stream to one item. */
+uint32_t gpcl_stream_spacing(const gpcl_engine *engine, uint32_t streams);
+
+/* Fits the tables and codes the tokens in place. Gives, in host memory, each context's levels and
+ * each stream's bytes. */
+gpcl_status gpcl_code_streams(gpcl_engine *engine, const gpcl_streams *streams,
+                              const uint64_t **levels, const uint32_t **sizes);
+
+/* Copies each coded stream to its offset in `joined`. */
+gpcl_status gpcl_join_streams(gpcl_engine *engine, const gpcl_streams *streams,
+                              const uint32_t *offsets, uint8_t *joined);
+
+/* The tables that gpcl_open_stream() takes. */
+gpcl_status gpcl_spread_tables(gpcl_engine *engine, const gpcl_streams *streams,
+                               const uint64_t *levels, uint16_t **starts);
+
+#endif

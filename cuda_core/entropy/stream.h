@@ -1,0 +1,139 @@
+/* A stream is a run of symbols and plain bits under one rANS state. Streams share nothing but their
+ * frequency tables, so each is one thread's work in both directions.
+ *
+ * rANS encodes backwards. A model therefore writes tokens first, and they are coded afterwards. */
+#ifndef GPCL_ENTROPY_STREAM_H
+#define GPCL_ENTROPY_STREAM_H
+
+#include "common/bits.h"
+
+#define GPCL_RANS_SYMBOLS 16u /* in a context */
+#define GPCL_RANS_BITS 12u    /* of a frequency, and the most plain bits in a token */
+#define GPCL_RANS_TOTAL (1u << GPCL_RANS_BITS)
+#define GPCL_RANS_WORD_BITS 16u
+
+/* A token is context * 16 + symbol; or this flag, a leading 1 and then plain bits. */
+#define GPCL_TOKEN_PLAIN 0x8000u
+/* Tokens are coded in place, and the final state needs this much room after the last. */
+#define GPCL_STATE_TOKENS 2u
+
+/* Where a stream lies among the tokens: first counted in tokens, and once coded in bytes. */
+typedef struct gpcl_stream_span {
+  uint64_t begin;
+  uint32_t size;
+  uint16_t model; /* the first of its contexts */
+  uint16_t contexts;
+} gpcl_stream_span;
+
+/* How streams are dealt to a kernel's items: one item in 2^`spacing` has one. Threads of a warp
+ * that work on different streams take turns at each branch, so they are spread as thinly as the
+ * device has room for. */
+GPCL_RULE bool gpcl_item_has_stream(uint32_t i, uint32_t spacing) {
+  return (i & ((1u << spacing) - 1)) == 0;
+}
+
+GPCL_RULE uint32_t gpcl_low_mask(uint32_t bits) {
+  return (1u << bits) - 1;
+}
+
+typedef struct gpcl_token_writer {
+  GPCL_GLOBAL uint16_t *next;
+} gpcl_token_writer;
+
+GPCL_RULE void gpcl_put_symbol(gpcl_token_writer *writer, uint32_t context, uint32_t symbol) {
+  *writer->next++ = (uint16_t)(context * GPCL_RANS_SYMBOLS + symbol);
+}
+
+/* The low `count` bits of `bits`, lowest first. */
+GPCL_RULE void gpcl_put_bits(gpcl_token_writer *writer, uint64_t bits, uint32_t count) {
+  while (count > 0) {
+    const uint32_t piece = GPCL_MIN(count, GPCL_RANS_BITS);
+    *writer->next++ =
+        (uint16_t)(GPCL_TOKEN_PLAIN | 1u << piece | ((uint32_t)bits & gpcl_low_mask(piece)));
+    bits >>= piece;
+    count -= piece;
+  }
+}
+
+/* `starts` holds each symbol's cumulative frequency. The last symbol of a context ends at the next
+ * context's 0, which is the total modulo itself. */
+GPCL_RULE uint32_t gpcl_frequency(GPCL_GLOBAL const uint16_t *starts) {
+  return (((uint32_t)starts[1] - starts[0] - 1) & (GPCL_RANS_TOTAL - 1)) + 1;
+}
+
+/* Safe on any bytes: past the end, the state runs down to 0 and stays there. */
+typedef struct gpcl_stream_reader {
+  GPCL_GLOBAL const uint8_t *next;
+  GPCL_GLOBAL const uint16_t *starts; /* of the stream's first context */
+  uint32_t words_left;
+  uint32_t state;
+} gpcl_stream_reader;
+
+GPCL_RULE void gpcl_refill(gpcl_stream_reader *reader) {
+  /* Loaded whether needed or not, which spares a branch that no predictor could learn. The bytes
+   * after a stream are always readable: another stream, or the frame's checksum. */
+  const uint32_t word = (uint32_t)gpcl_load(reader->next, 2);
+  const uint32_t takes =
+      (uint32_t)(reader->state >> GPCL_RANS_WORD_BITS == 0) & (uint32_t)(reader->words_left > 0);
+  reader->state = reader->state << takes * GPCL_RANS_WORD_BITS | (word & (0 - takes));
+  reader->next += 2 * takes;
+  reader->words_left -= takes;
+}
+
+/* `size` is at least 1. If it is odd, the first word has only one byte. */
+GPCL_RULE gpcl_stream_reader gpcl_open_stream(GPCL_GLOBAL const uint8_t *bytes, uint32_t size,
+                                              GPCL_GLOBAL const uint16_t *starts) {
+  const uint32_t first = 2 - size % 2;
+  gpcl_stream_reader reader = {bytes + first, starts, (size - first) / 2,
+                               (uint32_t)gpcl_load(bytes, first)};
+  gpcl_refill(&reader);
+  return reader;
+}
+
+GPCL_RULE bool gpcl_stream_is_spent(const gpcl_stream_reader *reader) {
+  return (reader->state | reader->words_left) == 0;
+}
+
+GPCL_RULE uint64_t gpcl_four_starts(GPCL_GLOBAL const uint16_t *starts) {
+#ifdef GPCL_ON_HOST
+  uint64_t four;
+  memcpy(&four, starts, sizeof four);
+  return four;
+#else
+  return *(GPCL_GLOBAL const uint64_t *)starts;
+#endif
+}
+
+/* `symbols` is a constant: how many of the context's symbols can have a frequency. */
+GPCL_RULE uint32_t gpcl_get_symbol(gpcl_stream_reader *reader, uint32_t context, uint32_t symbols) {
+  GPCL_GLOBAL const uint16_t *starts = reader->starts + context * GPCL_RANS_SYMBOLS;
+  const uint32_t slot = reader->state & (GPCL_RANS_TOTAL - 1), pair = slot * 0x10001u | 0x80008000u;
+  /* Counts the starts that are not above the slot, four to a subtraction. */
+  const uint64_t slots = (uint64_t)pair << 32 | pair;
+  uint64_t reached = 0;
+  GPCL_UNROLL
+  for (uint32_t first = 0; first < symbols; first += 4)
+    reached += ((slots - gpcl_four_starts(starts + first)) & 0x8000800080008000ul) >> 15;
+  const uint32_t symbol = (((uint32_t)reached + (uint32_t)(reached >> 32)) * 0x10001u >> 16) - 1;
+  reader->state =
+      gpcl_frequency(starts + symbol) * (reader->state >> GPCL_RANS_BITS) + slot - starts[symbol];
+  gpcl_refill(reader);
+  return symbol;
+}
+
+/* Up to GPCL_RANS_BITS bits; none is fine. */
+GPCL_RULE uint32_t gpcl_get_piece(gpcl_stream_reader *reader, uint32_t count) {
+  const uint32_t bits = reader->state & gpcl_low_mask(count);
+  reader->state >>= count;
+  gpcl_refill(reader);
+  return bits;
+}
+
+GPCL_RULE uint64_t gpcl_get_bits(gpcl_stream_reader *reader, uint32_t count) {
+  uint64_t bits = gpcl_get_piece(reader, GPCL_MIN(count, GPCL_RANS_BITS));
+  for (uint32_t done = GPCL_RANS_BITS; done < count; done += GPCL_RANS_BITS)
+    bits |= (uint64_t)gpcl_get_piece(reader, GPCL_MIN(count - done, GPCL_RANS_BITS)) << done;
+  return bits;
+}
+
+#endif
