@@ -1,0 +1,141 @@
+/* Encoding: the options, checked and turned into the start of a header. */
+#include "checks.h"
+#include "codec/encode.h"
+
+static uint8_t role_of(const gpcl_cloud *cloud, const gpcl_field *field) {
+  for (uint8_t axis = 0; axis < 3; axis++)
+    if (field == gpcl_find_field(cloud, (const char[]){(char)('x' + axis), 0}))
+      return axis;
+  return gpcl_gpc_is_color(field) ? GPCL_GPC_COLOR_FIELD : GPCL_GPC_PLAIN_FIELD;
+}
+
+static gpcl_status check_choices(gpcl_error *error, const gpcl_cloud *cloud,
+                                 const gpcl_encode_options *options) {
+  if (options->field_count > 0)
+    GPCL_TRY(gpcl_check_given(error, options->fields, "the list of fields"));
+  for (size_t i = 0; i < options->field_count; i++) {
+    const gpcl_field_choice *choice = &options->fields[i];
+    GPCL_TRY(gpcl_check_given(error, choice->name, "a listed field's name"));
+    const gpcl_field *field = gpcl_find_field(cloud, choice->name);
+    if (!field)
+      return GPCL_REFUSE(error, "the cloud has no field \"%s\" to keep", choice->name);
+    for (size_t before = 0; before < i; before++)
+      if (gpcl_find_field(cloud, options->fields[before].name) == field)
+        return GPCL_REFUSE(error, "field \"%s\" is listed twice", choice->name);
+    if (choice->step == 0)
+      continue;
+    const uint8_t role = role_of(cloud, field);
+    if (role < GPCL_GPC_PLAIN_FIELD)
+      return GPCL_REFUSE(error, "field \"%s\" takes the position's step, not one of its own",
+                         choice->name);
+    const char *needed = gpcl_gpc_refuse_step(field, role, choice->step);
+    if (needed)
+      return GPCL_REFUSE(error, "the step of field \"%s\" is %g; it must be 0, or %s", choice->name,
+                         choice->step, needed);
+  }
+  return GPCL_OK;
+}
+
+static const gpcl_field_choice *find_choice(const gpcl_cloud *cloud, const gpcl_field *field,
+                                            const gpcl_encode_options *options) {
+  for (size_t i = 0; i < options->field_count; i++)
+    if (gpcl_find_field(cloud, options->fields[i].name) == field)
+      return &options->fields[i];
+  return NULL;
+}
+
+static gpcl_status keep_field(gpcl_error *error, const gpcl_field *field, uint8_t role, double step,
+                              gpcl_encode_job *job) {
+  const size_t number = job->format.header.field_count;
+  if (number == GPCL_MAX_FRAME_FIELDS)
+    return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "a frame holds at most %d fields; list those to keep",
+                     GPCL_MAX_FRAME_FIELDS);
+  if (strlen(field->name) > GPCL_MAX_FIELD_NAME)
+    return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "the name of field \"%.32s...\" is past %d bytes",
+                     field->name, GPCL_MAX_FIELD_NAME);
+  job->fields[number] = *field;
+  if (!gpcl_gpc_add_field(&job->format, *field, role, step))
+    return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "the fields to keep add up to more than %zu bytes",
+                     GPCL_MAX_STRIDE);
+  return GPCL_OK;
+}
+
+static gpcl_status keep_fields(gpcl_error *error, const gpcl_cloud *cloud,
+                               const gpcl_encode_options *options, gpcl_encode_job *job) {
+  GPCL_TRY(check_choices(error, cloud, options));
+  for (size_t i = 0; i < cloud->field_count; i++) {
+    const gpcl_field *field = &cloud->fields[i];
+    const gpcl_field_choice *choice = find_choice(cloud, field, options);
+    const uint8_t role = role_of(cloud, field);
+    const bool is_padding = !field->name || !field->name[0] || strcmp(field->name, "_") == 0;
+    if (role < GPCL_GPC_PLAIN_FIELD)
+      GPCL_TRY(keep_field(error, field, role, job->format.header.step, job));
+    else if (!is_padding && (choice || !options->only_listed))
+      GPCL_TRY(keep_field(error, field, role, choice ? choice->step : 0, job));
+  }
+  job->input.cloud.fields = job->fields;
+  job->input.cloud.field_count = job->format.header.field_count;
+  return GPCL_OK;
+}
+
+static gpcl_status plan_encode(gpcl_error *error, const gpcl_cloud *cloud,
+                               const gpcl_encode_options *options, gpcl_encode_job *job,
+                               gpcl_request *request) {
+  enum { STEPS_IN_A_LEAF = 10 };
+  gpcl_frame_header *header = &job->format.header;
+  GPCL_TRY(gpcl_check_given(error, options, "options"));
+  GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job->input, request));
+  const double leaf = header->leaf = options->leaf;
+  job->voxel = (gpcl_voxel_options){.grid.leaf = {leaf, leaf, leaf}, .policy = options->policy};
+  if (leaf != 0)
+    GPCL_TRY(gpcl_check_steps(error, &(gpcl_step){.voxel = &job->voxel}, 1, &job->input));
+  if (leaf == 0 && options->step == 0)
+    return GPCL_REFUSE(error, "the step is 0; give a step, or a leaf to take a tenth of");
+  header->step = options->step != 0 ? options->step : leaf / STEPS_IN_A_LEAF;
+  if (!(header->step >= GPCL_MIN_STEP && header->step <= GPCL_MAX_STEP))
+    return GPCL_REFUSE(error, "the step is %g; it must be from %g to %g", header->step,
+                       GPCL_MIN_STEP, GPCL_MAX_STEP);
+  for (size_t i = 0; i < sizeof header->viewpoint / sizeof(double); i++)
+    if (!isfinite(header->viewpoint[i] = options->viewpoint[i]))
+      return GPCL_REFUSE(error, "the viewpoint is not finite");
+  header->merged = options->merge;
+  return keep_fields(error, cloud, options, job);
+}
+
+size_t gpcl_encode_bound(const gpcl_cloud *cloud, const gpcl_encode_options *options) {
+  gpcl_error ignored = {{0}, 0};
+  gpcl_encode_job job = {0};
+  gpcl_request request = {0};
+  if (plan_encode(&ignored, cloud, options, &job, &request) != GPCL_OK)
+    return 0;
+  return gpcl_gpc_bound(&job.format, job.input.count);
+}
+
+static gpcl_status encode(gpcl_context *context, const gpcl_cloud *cloud,
+                          const gpcl_encode_options *options, gpcl_encode_job *job) {
+  GPCL_TRY(gpcl_begin(context));
+  gpcl_error *error = &context->error;
+  gpcl_request request = {.name = "encoding",
+                          .workload = GPCL_BUCKETING,
+                          .outputs = {{job->frame, 1, 1, "the frame"}},
+                          .run = gpcl_run_encode,
+                          .job = job};
+  GPCL_TRY(plan_encode(error, cloud, options, job, &request));
+  GPCL_TRY(gpcl_check_given(error, job->frame, "the frame"));
+  GPCL_TRY(gpcl_check_output_arrays(error, &request));
+  if (job->frame->memory == GPCL_MEMORY_DEVICE)
+    return GPCL_REFUSE(error, "a frame must be in host or pinned memory");
+  return gpcl_dispatch(context, &request);
+}
+
+gpcl_status gpcl_encode(gpcl_context *context, const gpcl_cloud *cloud,
+                        const gpcl_encode_options *options, gpcl_array *frame,
+                        gpcl_encode_report *report) {
+  return encode(context, cloud, options, &(gpcl_encode_job){.frame = frame, .report = report});
+}
+
+gpcl_status gpcl_test_time_encode(gpcl_context *context, const gpcl_cloud *cloud,
+                                  const gpcl_encode_options *options, gpcl_array *frame,
+                                  gpcl_stages *stages) {
+  return encode(context, cloud, options, &(gpcl_encode_job){.frame = frame, .stages = stages});
+}

@@ -1,0 +1,22 @@
+/* The decoder: index, tables, streams, positions. */
+#ifndef GPCL_CODEC_DECODE_H
+#define GPCL_CODEC_DECODE_H
+
+#include "codec/format.h"
+#include "codec/stages.h"
+#include "context/call.h"
+
+typedef struct gpcl_decode_job {
+  const uint8_t *frame;
+  gpcl_gpc_format format;
+  gpcl_layout layout;                      /* of the points to give */
+  uint32_t offsets[GPCL_MAX_FRAME_FIELDS]; /* where each of the frame's fields goes, or GPCL_NONE */
+  bool has_gaps;                           /* bytes of a point that no field fills */
+  const void *blank;
+  gpcl_array *points;
+  gpcl_stages *stages;
+} gpcl_decode_job;
+
+gpcl_status gpcl_run_decode(gpcl_call *call, const void *job);
+
+#endif

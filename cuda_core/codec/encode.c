@@ -1,0 +1,193 @@
+#include "codec/encode.h"
+
+#include "entropy/checksum.h"
+#include "voxel/voxel.h"
+
+/* Four times the contexts cost more in tables than they save below about this many points. */
+#define FEWEST_FOR_ANCESTRY 40000u
+
+static gpcl_status upload(gpcl_gpc_encoder *encoder, const gpcl_encode_job *job,
+                          gpcl_source *source) {
+  const size_t fields = job->input.cloud.field_count;
+  gpcl_footprint needed = {0};
+  for (size_t i = 0; i < fields; i++)
+    gpcl_need_bytes(&needed, job->fields[i].offset, gpcl_field_bytes(&job->fields[i]));
+  GPCL_TRY(gpcl_stage(encoder->call, &job->input, needed, source));
+  for (size_t i = 0; i < fields; i++)
+    encoder->offsets[i] = gpcl_staged_element(source, &job->fields[i]).offset;
+  encoder->points = source->points;
+  return GPCL_OK;
+}
+
+static gpcl_status downsample(gpcl_gpc_encoder *encoder, const gpcl_encode_job *job,
+                              gpcl_source *source) {
+  gpcl_call *call = encoder->call;
+  gpcl_points *points = &encoder->points;
+  if (job->voxel.policy != GPCL_POLICY_CENTROID)
+    return gpcl_mark_voxel_points(call, source, &job->voxel, &points->markers);
+  uint8_t *centroids;
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, points->count * job->input.cloud.stride,
+                     &centroids));
+  GPCL_TRY(gpcl_merge_cells(call, source, &job->voxel, centroids, NULL));
+  *points = (gpcl_points){.data = centroids, .layout = job->input.layout};
+  for (size_t i = 0; i < job->input.cloud.field_count; i++)
+    encoder->offsets[i] = (uint32_t)job->fields[i].offset;
+  return gpcl_read_back(call->engine, &points->count, &call->tally->buckets, sizeof points->count);
+}
+
+/* Plans the streams for the header's count of points, and sends the tables. */
+static gpcl_status plan_streams(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan, uint64_t *tokens) {
+  gpcl_call *call = encoder->call;
+  gpcl_gpc_format *format = &encoder->format;
+  format->ancestry = format->header.points >= FEWEST_FOR_ANCESTRY;
+  if (!gpcl_gpc_make_plan(format, plan))
+    return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
+                     "%zu points of %u numbers are too many for one frame; split the cloud",
+                     format->header.points, plan->channels);
+  gpcl_gpc_tables *tables;
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, plan->table_bytes, &tables));
+  *tokens = gpcl_gpc_fill_tables(format, plan, encoder->offsets, tables);
+  return gpcl_bring_to_engine(call, tables, plan->table_bytes, GPCL_MEMORY_HOST, &encoder->tables);
+}
+
+static gpcl_status find_cells(gpcl_gpc_encoder *encoder) {
+  gpcl_engine *engine = encoder->call->engine;
+  const gpcl_gpc_format *format = &encoder->format;
+  const gpcl_points *points = &encoder->points;
+  const int32_t *slopes;
+  GPCL_TRY(gpcl_bring_to_engine(encoder->call, format->slopes, format->space.rings * sizeof *slopes,
+                                GPCL_MEMORY_HOST, &slopes));
+  GPCL_TRY(GPCL_SCRATCH(engine, points->count, &encoder->cells));
+  GPCL_TRY(GPCL_SCRATCH(engine, (size_t)points->count * format->space.rests, &encoder->rests));
+  return GPCL_LAUNCH(engine, gpc_find_cell, gpcl_exactly(points->count), .points = points->data,
+                     .markers = points->markers, .slopes = slopes, .cells = encoder->cells,
+                     .rests = encoder->rests, .space = format->space, .layout = points->layout);
+}
+
+static gpcl_status make_tokens(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan) {
+  gpcl_engine *engine = encoder->call->engine;
+  gpcl_streams *streams = &plan->streams;
+  uint64_t tokens, *sorted_cells;
+  GPCL_TRY(plan_streams(encoder, plan, &tokens));
+  GPCL_TRY(GPCL_SCRATCH(engine, plan->blocks.points, &sorted_cells));
+  GPCL_TRY(GPCL_SCRATCH(engine, tokens, &streams->tokens));
+  GPCL_TRY(GPCL_SCRATCH(engine, streams->count, &streams->spans));
+  GPCL_TRY(GPCL_LAUNCH(engine, gather, gpcl_exactly(plan->blocks.points),
+                       .from = (const uint8_t *)encoder->cells, .entries = encoder->order,
+                       .to = (uint8_t *)sorted_cells, .size = sizeof *sorted_cells));
+  plan->blocks.spacing = gpcl_stream_spacing(engine, streams->count);
+  return GPCL_LAUNCH(engine, gpc_model_stream, gpcl_exactly(streams->count << plan->blocks.spacing),
+                     .tables = encoder->tables, .sorted_cells = sorted_cells,
+                     .order = encoder->order, .points = encoder->points.data,
+                     .rests = (const uint8_t *)encoder->rests, .tokens = streams->tokens,
+                     .spans = streams->spans, .space = encoder->format.space,
+                     .blocks = plan->blocks, .stride = encoder->points.layout.stride);
+}
+
+/* The streams as gpcl_code_streams() leaves them; with no points, there are none. */
+typedef struct coded_streams {
+  gpcl_gpc_plan plan;
+  const uint64_t *levels;
+  const uint32_t *sizes;
+} coded_streams;
+
+static gpcl_status code_points(gpcl_gpc_encoder *encoder, gpcl_stages *stages,
+                               coded_streams *coded) {
+  gpcl_engine *engine = encoder->call->engine;
+  GPCL_TRY(find_cells(encoder));
+  GPCL_TRY(gpcl_end_stage(engine, stages, "quantise"));
+  GPCL_TRY(gpcl_gpc_sort(encoder));
+  if (encoder->format.header.merged)
+    GPCL_TRY(gpcl_gpc_merge(encoder));
+  GPCL_TRY(gpcl_end_stage(engine, stages, "Morton sort"));
+  GPCL_TRY(make_tokens(encoder, &coded->plan));
+  GPCL_TRY(gpcl_end_stage(engine, stages, "tree and fields"));
+  GPCL_TRY(gpcl_code_streams(engine, &coded->plan.streams, &coded->levels, &coded->sizes));
+  return gpcl_end_stage(engine, stages, "entropy coding");
+}
+
+/* Sets the header's sizes, and gives where each stream goes. `*head` is where the first does. */
+static gpcl_status place_streams(gpcl_gpc_encoder *encoder, const coded_streams *coded,
+                                 size_t *head, const uint32_t **offsets) {
+  gpcl_call *call = encoder->call;
+  gpcl_gpc_format *format = &encoder->format;
+  const uint32_t streams = coded->plan.streams.count;
+  uint32_t *places;
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, streams * sizeof *places, &places));
+  format->header_bytes = gpcl_gpc_write_header(format, NULL);
+  size_t end = *head =
+      format->header_bytes +
+      gpcl_gpc_write_index(format, &coded->plan, coded->levels, coded->sizes, NULL);
+  for (uint32_t stream = 0; stream < streams; stream++) {
+    places[stream] = (uint32_t)end;
+    end += coded->sizes[stream];
+  }
+  format->header.bytes = end + GPCL_GPC_CHECKSUM_BYTES;
+  if (format->header.bytes > GPCL_GPC_MOST_BYTES)
+    return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
+                     "the frame would have %zu bytes, past the limit of %zu; split the cloud",
+                     format->header.bytes, GPCL_GPC_MOST_BYTES);
+  return gpcl_bring_to_engine(call, places, streams * sizeof *places, GPCL_MEMORY_HOST, offsets);
+}
+
+static gpcl_status deliver_frame(gpcl_gpc_encoder *encoder, const coded_streams *coded,
+                                 gpcl_array *frame) {
+  gpcl_call *call = encoder->call;
+  gpcl_gpc_format *format = &encoder->format;
+  const uint32_t *offsets;
+  size_t head_bytes;
+  uint8_t *head, *bytes;
+  GPCL_TRY(place_streams(encoder, coded, &head_bytes, &offsets));
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, head_bytes, &head));
+  gpcl_gpc_write_header(format, head);
+  gpcl_gpc_write_index(format, &coded->plan, coded->levels, coded->sizes,
+                       head + format->header_bytes);
+  const gpcl_extent extent = gpcl_exactly((uint32_t)format->header.bytes);
+  const gpcl_tally *tally;
+  GPCL_TRY(gpcl_add_result(call, frame, "the frame", 1, extent, &bytes));
+  GPCL_TRY(gpcl_transfer(call->engine, GPCL_TO_ENGINE, bytes, head, head_bytes));
+  GPCL_TRY(gpcl_join_streams(call->engine, &coded->plan.streams, offsets, bytes));
+  GPCL_TRY(gpcl_deliver(call, extent, &tally));
+  uint8_t *body = (uint8_t *)frame->data + format->header_bytes;
+  const size_t size = frame->count - format->header_bytes - GPCL_GPC_CHECKSUM_BYTES;
+  gpcl_store_word(body + size, gpcl_checksum(body, size, call->engine->portable));
+  return GPCL_OK;
+}
+
+static gpcl_encode_report make_report(const gpcl_frame_header *header, size_t given,
+                                      size_t finite) {
+  gpcl_encode_report report = {.points = header->points,
+                               .non_finite = given - finite,
+                               .merged = finite - header->points,
+                               .step = header->step,
+                               .geometry_bytes = header->bytes};
+  for (size_t field = 0; field < header->field_count; field++)
+    report.geometry_bytes -= header->field_bytes[field];
+  return report;
+}
+
+gpcl_status gpcl_run_encode(gpcl_call *call, const void *argument) {
+  const gpcl_encode_job *job = argument;
+  const bool has_leaf = job->format.header.leaf != 0;
+  gpcl_gpc_encoder encoder = {.call = call, .format = job->format};
+  coded_streams coded = {0};
+  gpcl_source source;
+  uint32_t finite = 0;
+  gpcl_begin_stages(job->stages);
+  GPCL_TRY(upload(&encoder, job, &source));
+  GPCL_TRY(gpcl_end_stage(call->engine, job->stages, "upload"));
+  if (has_leaf) {
+    GPCL_TRY(gpcl_gpc_count_kept(call, &source.points, &finite));
+    GPCL_TRY(downsample(&encoder, job, &source));
+    GPCL_TRY(gpcl_end_stage(call->engine, job->stages, "voxel grid"));
+  }
+  GPCL_TRY(gpcl_gpc_survey(&encoder));
+  GPCL_TRY(gpcl_end_stage(call->engine, job->stages, "survey"));
+  if (encoder.kept > 0)
+    GPCL_TRY(code_points(&encoder, job->stages, &coded));
+  GPCL_TRY(deliver_frame(&encoder, &coded, job->frame));
+  if (job->report)
+    *job->report =
+        make_report(&encoder.format.header, job->input.count, has_leaf ? finite : encoder.kept);
+  return gpcl_end_stage(call->engine, job->stages, "download");
+}

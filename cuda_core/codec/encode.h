@@ -1,0 +1,61 @@
+/* The encoder: voxel grid, survey, cells, sort, tokens, entropy coding, frame. */
+#ifndef GPCL_CODEC_ENCODE_H
+#define GPCL_CODEC_ENCODE_H
+
+#include "cloud/source.h"
+#include "codec/format.h"
+#include "codec/stages.h"
+
+/* A block is one GPU thread's work, so its size is the least time that a frame takes. Halving it
+ * makes a lidar scan 1.5 to 4% larger. */
+#define GPCL_GPC_BLOCK_SIZE 256u
+
+typedef struct gpcl_encode_job {
+  gpcl_input input;                         /* its table of fields is `fields` */
+  gpcl_field fields[GPCL_MAX_FRAME_FIELDS]; /* those that are kept, in the caller's points */
+  gpcl_gpc_format format;                   /* as far as the options decide it */
+  gpcl_voxel_options voxel;
+  gpcl_array *frame;
+  gpcl_encode_report *report;
+  gpcl_stages *stages;
+} gpcl_encode_job;
+
+gpcl_status gpcl_run_encode(gpcl_call *call, const void *job);
+
+/* What the stages hand on. Pointers are to engine memory. */
+typedef struct gpcl_gpc_encoder {
+  gpcl_call *call;
+  gpcl_gpc_format format;
+  gpcl_points points;
+  uint32_t offsets[GPCL_MAX_FRAME_FIELDS]; /* of each field in `points` */
+  uint32_t kept;                           /* of the points: finite, and not marked as dropped */
+  const gpcl_gpc_tables *tables;
+  uint64_t *cells;
+  uint64_t *rests;
+  uint32_t *order; /* the points of the frame */
+} gpcl_gpc_encoder;
+
+/* Counts the points that are finite and not marked as dropped. */
+gpcl_status gpcl_gpc_count_kept(gpcl_call *call, const gpcl_points *points, uint32_t *kept);
+
+/* Makes every choice that depends on the points: sets `kept` and all of the format but its sizes.
+ */
+gpcl_status gpcl_gpc_survey(gpcl_gpc_encoder *encoder);
+
+/* Some of the points, in host memory. */
+typedef struct gpcl_gpc_sample {
+  const uint8_t *points;
+  const gpcl_layout *layout;
+  uint32_t count;
+} gpcl_gpc_sample;
+
+/* Picks the model for heights, once the axes are laid out. */
+void gpcl_gpc_choose_heights(gpcl_gpc_format *format, const gpcl_gpc_sample *sample);
+
+/* Sets `order`. */
+gpcl_status gpcl_gpc_sort(gpcl_gpc_encoder *encoder);
+
+/* Keeps in `order` the first point of each position, and lowers the header's count. */
+gpcl_status gpcl_gpc_merge(gpcl_gpc_encoder *encoder);
+
+#endif

@@ -1,0 +1,169 @@
+/* The rules that the encoder and the decoder both draw from a header. */
+#include "codec/format.h"
+
+bool gpcl_gpc_add_field(gpcl_gpc_format *format, gpcl_field field, uint8_t role, double step) {
+  gpcl_frame_header *header = &format->header;
+  const size_t number = header->field_count++;
+  field.offset = header->stride;
+  field.count = gpcl_field_count(&field);
+  header->fields[number] = field;
+  header->stride += gpcl_field_bytes(&field);
+  header->field_steps[number] = role < GPCL_GPC_PLAIN_FIELD      ? header->step
+                                : role == GPCL_GPC_GRIDDED_FIELD ? 0
+                                                                 : step;
+  format->roles[number] = role;
+  format->steps[number] = step;
+  format->layout.stride = (uint32_t)header->stride;
+  if (role < GPCL_GPC_PLAIN_FIELD) {
+    format->layout.offset[role] = (uint32_t)field.offset;
+    format->layout.size[role] = (uint32_t)gpcl_type_size(field.type);
+  }
+  return header->stride <= GPCL_MAX_STRIDE;
+}
+
+static bool is_real(const gpcl_field *field, uint8_t role) {
+  return gpcl_element_of(field).kind == GPCL_REAL && role != GPCL_GPC_COLOR_FIELD;
+}
+
+const char *gpcl_gpc_refuse_step(const gpcl_field *field, uint8_t role, double step) {
+  if (step == 0 && (role == GPCL_GPC_PLAIN_FIELD || role == GPCL_GPC_COLOR_FIELD))
+    return NULL;
+  if (is_real(field, role))
+    return step >= GPCL_MIN_STEP && step <= GPCL_MAX_STEP ? NULL : "from 1e-18 to 1e18";
+  return step >= 1 && step <= GPCL_MAX_STEP && step == floor(step)
+             ? NULL
+             : "a whole number from 1 to 1e18";
+}
+
+static bool has_rings(const gpcl_gpc_format *format, int axis) {
+  return axis == 2 && format->space.heights == GPCL_GPC_RINGS;
+}
+
+void gpcl_gpc_number_rests(gpcl_gpc_format *format) {
+  gpcl_gpc_space *space = &format->space;
+  space->rests = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    const bool folds = gpcl_gpc_span(format, axis) >> space->axes[axis].bits != 0;
+    space->axes[axis].rest = folds || has_rings(format, axis) ? space->rests++ : GPCL_NONE;
+  }
+}
+
+static void add_section(gpcl_gpc_plan *plan, size_t field, size_t channels, uint32_t contexts) {
+  plan->sections[plan->section_count++] = (gpcl_gpc_section){
+      field, plan->channels, (uint32_t)channels, plan->streams.contexts, contexts};
+  plan->channels += (uint32_t)channels;
+  plan->streams.contexts += contexts;
+}
+
+bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan) {
+  const gpcl_frame_header *header = &format->header;
+  const uint32_t points = (uint32_t)header->points, rests = format->space.rests;
+  plan->section_count = plan->channels = 0;
+  plan->blocks =
+      (gpcl_gpc_blocks){points, format->block_size, GPCL_DIVIDE_UP(points, format->block_size), 0};
+  plan->streams = (gpcl_streams){
+      .alphabets = {{GPCL_GPC_LEAF_MODEL, GPCL_GPC_LEAF_MODEL + GPCL_GPC_QUARTER_CONTEXTS},
+                    {GPCL_GPC_NODE_SYMBOLS, 4}}};
+  add_section(plan, 0, 1 + rests, GPCL_GPC_TREE_CONTEXTS + rests * GPCL_NUMBER_CONTEXTS);
+  for (size_t field = 0; field < header->field_count; field++)
+    if (!gpcl_gpc_is_axis(format, field))
+      add_section(plan, field, header->fields[field].count,
+                  (format->roles[field] == GPCL_GPC_COLOR_FIELD ? 4 : 1) * GPCL_NUMBER_CONTEXTS);
+  plan->table_bytes = sizeof(gpcl_gpc_tables) + plan->channels * sizeof(gpcl_gpc_channel);
+  const uint64_t streams = (uint64_t)plan->channels * plan->blocks.count;
+  plan->streams.count = (uint32_t)streams;
+  return streams <= GPCL_MOST_STREAMS;
+}
+
+/* Lists the splits from the last to the first, and returns the depth of the whole tree. */
+static uint32_t list_depths(const gpcl_gpc_format *format, gpcl_gpc_depth *depths) {
+  uint32_t depth = 0;
+  for (uint32_t height = 0; height < GPCL_GPC_AXIS_BITS; height++) {
+    for (uint32_t axis = 0; axis < 3; axis++) {
+      const gpcl_gpc_axis *along = &format->space.axes[axis];
+      if (height < along->shift || height >= along->shift + along->bits)
+        continue;
+      const uint32_t level = height - along->shift, place = axis * GPCL_GPC_AXIS_BITS + level;
+      const uint32_t row =
+          axis * (GPCL_GPC_HIGHEST_LEVEL + 1) + GPCL_MIN(level, GPCL_GPC_HIGHEST_LEVEL);
+      depths[depth + 1] =
+          (gpcl_gpc_depth){.free_mask = depths[depth].free_mask | (uint64_t)1 << place,
+                           .free_bits = depths[depth].free_bits + (1u << 8 * axis),
+                           .place = place,
+                           .above = gpcl_low_mask(along->bits - level - 1),
+                           .context = row * GPCL_GPC_SPLIT_CONTEXTS,
+                           .ancestry = format->ancestry};
+      depth++;
+    }
+  }
+  return depth;
+}
+
+static void list_geometry(const gpcl_gpc_format *format, uint32_t depth,
+                          gpcl_gpc_channel *channels) {
+  channels[0] = (gpcl_gpc_channel){.slot = GPCL_GPC_MOST_TREE_TOKENS(format->block_size, depth),
+                                   .contexts = GPCL_GPC_TREE_CONTEXTS,
+                                   .coding = GPCL_GPC_TREE};
+  for (int axis = 0; axis < 3; axis++) {
+    const uint32_t rest = format->space.axes[axis].rest;
+    if (rest != GPCL_NONE)
+      channels[1 + rest] = (gpcl_gpc_channel){
+          .divisor = 1,
+          .slot = format->block_size * GPCL_NUMBER_MOST_TOKENS(64),
+          .offset = rest * (uint32_t)sizeof(uint64_t),
+          .model = (uint16_t)(GPCL_GPC_TREE_CONTEXTS + rest * GPCL_NUMBER_CONTEXTS),
+          .contexts = GPCL_NUMBER_CONTEXTS,
+          .size = sizeof(uint64_t),
+          .coding = has_rings(format, axis) ? GPCL_GPC_MISSES : GPCL_GPC_FOLDS};
+  }
+}
+
+static gpcl_gpc_channel describe_field(const gpcl_gpc_format *format,
+                                       const gpcl_gpc_section *section) {
+  const gpcl_field *field = &format->header.fields[section->field];
+  const uint8_t role = format->roles[section->field];
+  const double step = format->steps[section->field];
+  const gpcl_element element = gpcl_element_of(field);
+  gpcl_gpc_channel channel = {.model = (uint16_t)section->first_context,
+                              .contexts = (uint16_t)section->contexts,
+                              .size = element.size};
+  if (!is_real(field, role)) {
+    channel.divisor = step > 0 ? (uint64_t)step : 1;
+    channel.coding = role == GPCL_GPC_COLOR_FIELD  ? GPCL_GPC_COLOR
+                     : element.kind == GPCL_SIGNED ? GPCL_GPC_SIGNED
+                                                   : GPCL_GPC_UNSIGNED;
+  } else if (step > 0) {
+    channel.step = gpcl_gpc_make_step(step);
+    channel.coding = GPCL_GPC_REAL_TICKS;
+  } else {
+    channel.coding = GPCL_GPC_REAL_BITS;
+  }
+  channel.slot = format->block_size * (role == GPCL_GPC_COLOR_FIELD
+                                           ? 4 * GPCL_NUMBER_MOST_TOKENS(8)
+                                           : GPCL_NUMBER_MOST_TOKENS(8 * gpcl_gpc_width(&channel)));
+  return channel;
+}
+
+uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
+                              const uint32_t *offsets, gpcl_gpc_tables *tables) {
+  gpcl_gpc_channel *channels = (gpcl_gpc_channel *)gpcl_gpc_channels(tables);
+  memset(tables->depths, 0, sizeof tables->depths);
+  memcpy(tables->slopes, format->slopes, sizeof tables->slopes);
+  list_geometry(format, list_depths(format, tables->depths), channels);
+  for (size_t number = 1; number < plan->section_count; number++) {
+    const gpcl_gpc_section *section = &plan->sections[number];
+    const uint32_t offset = offsets[section->field];
+    gpcl_gpc_channel channel = describe_field(format, section);
+    for (uint32_t element = 0; element < section->channels; element++) {
+      channel.offset = offset == GPCL_NONE ? GPCL_NONE : offset + element * channel.size;
+      channels[section->first_channel + element] = channel;
+    }
+  }
+  uint64_t tokens = 0;
+  for (uint32_t channel = 0; channel < plan->channels; channel++) {
+    channels[channel].slot += GPCL_STATE_TOKENS;
+    channels[channel].first_token = tokens;
+    tokens += (uint64_t)channels[channel].slot * plan->blocks.count;
+  }
+  return tokens;
+}

@@ -1,0 +1,116 @@
+/* All that a frame's header says, and what follows from it. docs/gpc-format.md is the reference. */
+#ifndef GPCL_CODEC_FORMAT_H
+#define GPCL_CODEC_FORMAT_H
+
+#include <gpcl/draft_codec.h>
+
+#include "cloud/input.h"
+#include "codec/block.h"
+#include "entropy/entropy.h"
+
+#define GPCL_GPC_MAGIC 0x43504789u /* 0x89, then "GPC" */
+#define GPCL_GPC_VERSION 1u
+#define GPCL_GPC_CHECKSUM_BYTES sizeof(uint32_t)
+#define GPCL_GPC_MOST_BYTES ((size_t)UINT32_MAX)
+
+enum { GPCL_GPC_MERGED = 1, GPCL_GPC_ANCESTRY = 2, GPCL_GPC_KNOWN_FLAGS = 3 };
+
+/* A reader skips a record that it does not know if its tag is even, and refuses it if odd. */
+enum { GPCL_GPC_LEAF_RECORD = 2, GPCL_GPC_VIEWPOINT_RECORD = 4 };
+
+/* What a field is to the codec. 0, 1 and 2 are the axes. */
+enum {
+  GPCL_GPC_PLAIN_FIELD = 3,
+  GPCL_GPC_COLOR_FIELD,
+  GPCL_GPC_GRIDDED_FIELD, /* real, and exact although it has a step: every value lies on it */
+  GPCL_GPC_ROLES
+};
+
+typedef struct gpcl_gpc_format {
+  gpcl_frame_header header;
+  uint8_t roles[GPCL_MAX_FRAME_FIELDS];
+  double steps[GPCL_MAX_FRAME_FIELDS]; /* as coded; an axis's may be coarser than the frame's */
+  gpcl_layout layout;                  /* of the header's points */
+  gpcl_gpc_space space;
+  int64_t last[3]; /* ticks */
+  int32_t slopes[GPCL_GPC_MOST_RINGS];
+  uint32_t block_size;
+  bool ancestry;
+  size_t header_bytes;
+} gpcl_gpc_format;
+
+static inline bool gpcl_gpc_is_axis(const gpcl_gpc_format *format, size_t field) {
+  return format->roles[field] < GPCL_GPC_PLAIN_FIELD;
+}
+
+static inline uint64_t gpcl_gpc_span(const gpcl_gpc_format *format, int axis) {
+  return (uint64_t)format->last[axis] - (uint64_t)format->space.axes[axis].first;
+}
+
+static inline bool gpcl_gpc_has_color_name(const gpcl_field *field) {
+  return field->name && (strcmp(field->name, "rgb") == 0 || strcmp(field->name, "rgba") == 0);
+}
+
+static inline bool gpcl_gpc_is_color(const gpcl_field *field) {
+  return field->merge == GPCL_MERGE_COLOR ||
+         (gpcl_gpc_has_color_name(field) && gpcl_type_size(field->type) == 4);
+}
+
+/* Adds a field to the header's points. False if they would be larger than GPCL_MAX_STRIDE. */
+bool gpcl_gpc_add_field(gpcl_gpc_format *format, gpcl_field field, uint8_t role, double step);
+
+/* NULL if the field can be coded to that step; otherwise what a step must be. */
+const char *gpcl_gpc_refuse_step(const gpcl_field *field, uint8_t role, double step);
+
+/* Decides which axes have rests, once the space is otherwise complete. */
+void gpcl_gpc_number_rests(gpcl_gpc_format *format);
+
+/* Returns the header's size. With no `bytes`, writes nothing. */
+size_t gpcl_gpc_write_header(const gpcl_gpc_format *format, uint8_t *bytes);
+
+gpcl_status gpcl_gpc_read_header(gpcl_error *error, const uint8_t *bytes, size_t size,
+                                 gpcl_gpc_format *format);
+
+/* A section is the geometry or one other field: channels that share their place in the index. */
+typedef struct gpcl_gpc_section {
+  size_t field; /* not for the first section, which is the geometry */
+  uint32_t first_channel;
+  uint32_t channels;
+  uint32_t first_context;
+  uint32_t contexts;
+} gpcl_gpc_section;
+
+typedef struct gpcl_gpc_plan {
+  gpcl_gpc_section sections[GPCL_MAX_FRAME_FIELDS];
+  size_t section_count;
+  uint32_t channels;
+  gpcl_gpc_blocks blocks;
+  gpcl_streams streams;
+  size_t table_bytes; /* of a gpcl_gpc_tables and the channels */
+} gpcl_gpc_plan;
+
+/* False if the frame has more than GPCL_MOST_STREAMS streams. */
+bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan);
+
+/* `offsets` says where each field lies in a point, or is GPCL_NONE. Returns the room that the
+ * encoder needs for tokens. */
+uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
+                              const uint32_t *offsets, gpcl_gpc_tables *tables);
+
+/* Writes the tables and the sizes of the streams, and returns the bytes that they take. With no
+ * `bytes`, writes nothing. Sets what each field takes in the header. */
+size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
+                            const uint64_t *levels, const uint32_t *sizes, uint8_t *bytes);
+
+/* Gives each context's levels, and where in the frame each stream starts and the last one ends. */
+gpcl_status gpcl_gpc_read_index(gpcl_error *error, const gpcl_gpc_format *format,
+                                const gpcl_gpc_plan *plan, const uint8_t *frame, uint64_t *levels,
+                                uint32_t *offsets);
+
+/* The most bytes in a frame of `points` points with these fields. */
+size_t gpcl_gpc_bound(const gpcl_gpc_format *fields, size_t points);
+
+#define GPCL_GPC_DAMAGED(error, ...)                                                               \
+  GPCL_FAIL(error, GPCL_ERROR_FORMAT, "the frame is damaged: " __VA_ARGS__)
+
+#endif

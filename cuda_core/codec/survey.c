@@ -1,0 +1,157 @@
+/* What the encoder chooses by looking at the points. The host chooses, from numbers that every back
+ * end finds alike, so the choices are the same on all of them. */
+#include "codec/encode.h"
+
+/* Enough to meet each beam of a 128-beam lidar about 16 times. */
+#define SAMPLE_POINTS 2048u
+#define HUNCH_POINTS 64u
+
+/* Drivers store counts and hundredths as floats, whose bits cost four times what the counts do. */
+static const double usual_steps[] = {1,         0.1,   0.01,   1.0 / 255,
+                                     1.0 / 256, 0.001, 0.0001, 1.0 / 65535};
+
+static gpcl_status take_sample(const gpcl_gpc_encoder *encoder, gpcl_gpc_sample *sample) {
+  gpcl_engine *engine = encoder->call->engine;
+  const gpcl_points *points = &encoder->points;
+  const uint32_t count = GPCL_MIN(points->count, SAMPLE_POINTS);
+  const size_t bytes = (size_t)count * points->layout.stride;
+  uint8_t *taken, *on_host;
+  GPCL_TRY(GPCL_SCRATCH(engine, bytes, &taken));
+  GPCL_TRY(gpcl_take(engine, GPCL_POOL_STAGING, bytes, &on_host));
+  GPCL_TRY(GPCL_LAUNCH(engine, gpc_take_sample, gpcl_exactly(count), .points = points->data,
+                       .sample = taken, .stride = points->layout.stride,
+                       .gap = points->count / count));
+  *sample = (gpcl_gpc_sample){on_host, &points->layout, count};
+  return gpcl_transfer(engine, GPCL_TO_HOST, on_host, taken, bytes);
+}
+
+/* Any value lies on a step that is finer than its own precision, but gains nothing by it. */
+static bool is_worth_it(const gpcl_gpc_hunch *hunch, const uint8_t *point) {
+  const uint32_t size = hunch->element.size;
+  const int64_t most =
+      (int64_t)1 << ((size == 8 ? GPCL_DOUBLE_FRACTION_BITS : GPCL_FLOAT_FRACTION_BITS) - 1);
+  const uint64_t bits = gpcl_load(point + hunch->element.offset, size);
+  const int64_t tick = gpcl_gpc_tick(bits, size, &hunch->step);
+  return !gpcl_is_finite(bits, size) || (tick < most && tick > -most);
+}
+
+static bool fits_sample(const gpcl_gpc_hunch *hunch, const gpcl_gpc_sample *sample) {
+  for (uint32_t i = 0; i < sample->count; i += GPCL_DIVIDE_UP(sample->count, HUNCH_POINTS)) {
+    const uint8_t *point = sample->points + (size_t)i * sample->layout->stride;
+    gpcl_position position;
+    if (gpcl_read_position(sample->points, sample->layout, i, &position) &&
+        !(is_worth_it(hunch, point) && gpcl_gpc_hunch_holds(hunch, point)))
+      return false;
+  }
+  return true;
+}
+
+/* Gives each exact real field the coarsest usual step that fits the sample, if there is one. */
+static uint32_t guess_steps(gpcl_gpc_encoder *encoder, const gpcl_gpc_sample *sample,
+                            gpcl_gpc_hunch *hunches) {
+  gpcl_gpc_format *format = &encoder->format;
+  uint32_t count = 0;
+  for (uint32_t number = 0; number < format->header.field_count; number++) {
+    const gpcl_field *field = &format->header.fields[number];
+    gpcl_gpc_hunch hunch = {
+        .element = gpcl_element_of(field), .count = (uint32_t)field->count, .field = number};
+    hunch.element.offset = encoder->offsets[number];
+    if (format->roles[number] != GPCL_GPC_PLAIN_FIELD || hunch.element.kind != GPCL_REAL)
+      continue;
+    for (size_t i = 0; format->steps[number] == 0 && i < sizeof usual_steps / sizeof(double); i++) {
+      hunch.step = gpcl_gpc_make_step(usual_steps[i]);
+      if (!fits_sample(&hunch, sample))
+        continue;
+      format->steps[number] = usual_steps[i];
+      format->roles[number] = GPCL_GPC_GRIDDED_FIELD;
+      hunches[count++] = hunch;
+    }
+  }
+  return count;
+}
+
+static gpcl_status survey_points(gpcl_call *call, const gpcl_points *points,
+                                 const gpcl_gpc_hunch *hunches, uint32_t hunch_count,
+                                 uint32_t *findings) {
+  gpcl_engine *engine = call->engine;
+  uint32_t *found;
+  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, 1 + hunch_count, 0xFF, &found));
+  GPCL_TRY(gpcl_bring_to_engine(call, hunches, hunch_count * sizeof *hunches, GPCL_MEMORY_HOST,
+                                &hunches));
+  GPCL_TRY(GPCL_LAUNCH(
+      engine, gpc_survey_point, gpcl_exactly(GPCL_DIVIDE_UP(points->count, GPCL_GPC_SURVEY_RUN)),
+      .points = points->data, .markers = points->markers, .hunches = hunches, .findings = found,
+      .layout = points->layout, .count = points->count, .hunch_count = hunch_count));
+  GPCL_TRY(gpcl_read_back(engine, findings, found, (1 + hunch_count) * sizeof *found));
+  findings[0] = points->count - (GPCL_NONE - findings[0]);
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_gpc_count_kept(gpcl_call *call, const gpcl_points *points, uint32_t *kept) {
+  return survey_points(call, points, NULL, 0, kept);
+}
+
+static gpcl_status find_gridded_fields(gpcl_gpc_encoder *encoder, const gpcl_gpc_sample *sample) {
+  gpcl_gpc_hunch hunches[GPCL_MAX_FRAME_FIELDS];
+  uint32_t findings[1 + GPCL_MAX_FRAME_FIELDS];
+  const uint32_t count = guess_steps(encoder, sample, hunches);
+  GPCL_TRY(survey_points(encoder->call, &encoder->points, hunches, count, findings));
+  encoder->kept = findings[0];
+  for (uint32_t i = 0; i < count; i++) {
+    if (findings[1 + i] == GPCL_NONE)
+      continue;
+    encoder->format.steps[hunches[i].field] = 0;
+    encoder->format.roles[hunches[i].field] = GPCL_GPC_PLAIN_FIELD;
+  }
+  return GPCL_OK;
+}
+
+/* Far from zero, floats may lie further apart than the step. Their own spacing then serves as the
+ * step: it loses nothing, and no bits go on what the input never had. */
+static double find_axis_step(double step, double low, double high, uint32_t size) {
+  const double nearest = low > 0 ? low : -high;
+  if (nearest <= step)
+    return step;
+  const int fraction = size == 8 ? GPCL_DOUBLE_FRACTION_BITS : GPCL_FLOAT_FRACTION_BITS;
+  const double spacing = ldexp(1, GPCL_MIN(ilogb(nearest) - fraction, ilogb(GPCL_MAX_STEP)));
+  return GPCL_MAX(step, spacing);
+}
+
+static void lay_out_axis(gpcl_gpc_format *format, size_t field, const gpcl_bounds *bounds) {
+  const int axis = format->roles[field];
+  const uint32_t size = format->layout.size[axis];
+  const uint64_t low = gpcl_real_of_key(bounds->low[axis], size);
+  const uint64_t high = gpcl_real_of_key(bounds->high[axis], size);
+  const double step = format->steps[field] = find_axis_step(
+      format->header.step, gpcl_real_value(low, size), gpcl_real_value(high, size), size);
+  gpcl_gpc_axis *along = &format->space.axes[axis];
+  along->step = gpcl_gpc_make_step(step);
+  along->first = gpcl_gpc_tick(low, size, &along->step);
+  format->last[axis] = gpcl_gpc_tick(high, size, &along->step);
+  along->bits = GPCL_MIN(gpcl_bit_length(gpcl_gpc_span(format, axis)), GPCL_GPC_AXIS_BITS);
+  /* The shift keeps nodes near to cubes. */
+  along->shift =
+      GPCL_MIN((uint32_t)ilogb(step / format->header.step), GPCL_GPC_AXIS_BITS - along->bits);
+}
+
+gpcl_status gpcl_gpc_survey(gpcl_gpc_encoder *encoder) {
+  gpcl_engine *engine = encoder->call->engine;
+  gpcl_gpc_format *format = &encoder->format;
+  gpcl_gpc_sample sample;
+  gpcl_bounds bounds;
+  format->block_size = GPCL_GPC_BLOCK_SIZE;
+  if (encoder->points.count == 0)
+    return GPCL_OK;
+  GPCL_TRY(take_sample(encoder, &sample));
+  GPCL_TRY(engine->table->find_bounds(engine, &encoder->points, &bounds));
+  GPCL_TRY(find_gridded_fields(encoder, &sample));
+  if (encoder->kept == 0)
+    return GPCL_OK;
+  for (size_t field = 0; field < format->header.field_count; field++)
+    if (gpcl_gpc_is_axis(format, field))
+      lay_out_axis(format, field, &bounds);
+  gpcl_gpc_choose_heights(format, &sample);
+  gpcl_gpc_number_rests(format);
+  format->header.points = encoder->kept;
+  return GPCL_OK;
+}
