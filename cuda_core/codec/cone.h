@@ -45,7 +45,8 @@ GPCL_RULE int32_t gpcl_gpc_half_rise(int32_t slope, int32_t radius) {
 
 /* In cells, rounded to the nearest. */
 GPCL_RULE int32_t gpcl_gpc_rise(int32_t slope, int32_t radius) {
-  return (gpcl_gpc_half_rise(slope, radius) + 1) >> 1;
+  return (int32_t)(((int64_t)slope * radius + (1 << (GPCL_GPC_SLOPE_BITS - 1))) >>
+                   GPCL_GPC_SLOPE_BITS);
 }
 
 #endif

@@ -66,10 +66,10 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   const uint32_t count = plan.blocks.points;
   const uint8_t *frame;
   uint64_t *cells, *rests;
-  uint16_t *starts;
+  uint32_t *entries;
   parcel sent;
   GPCL_TRY(send_parcel(call, job, &plan, &sent));
-  GPCL_TRY(gpcl_spread_tables(engine, &plan.streams, sent.levels, &starts));
+  GPCL_TRY(gpcl_spread_tables(engine, &plan.streams, sent.levels, &entries));
   GPCL_TRY(
       gpcl_bring_to_engine(call, job->frame, job->format.header.bytes, GPCL_MEMORY_HOST, &frame));
   GPCL_TRY(gpcl_end_stage(engine, job->stages, "checksum, tables, upload"));
@@ -81,7 +81,7 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   plan.blocks.spacing = gpcl_stream_spacing(engine, plan.streams.count);
   GPCL_TRY(GPCL_LAUNCH(
       engine, gpc_decode_stream, gpcl_exactly(plan.streams.count << plan.blocks.spacing),
-      .tables = sent.tables, .frame = frame, .offsets = sent.offsets, .starts = starts,
+      .tables = sent.tables, .frame = frame, .offsets = sent.offsets, .entries = entries,
       .cells = cells, .rests = (uint8_t *)rests, .points = points, .first_bad = sent.first_bad,
       .space = *space, .blocks = plan.blocks, .stride = job->layout.stride));
   GPCL_TRY(gpcl_end_stage(engine, job->stages, "tree and fields"));

@@ -23,7 +23,7 @@ typedef struct gpcl_gpc_decode_stream_args {
   GPCL_GLOBAL const gpcl_gpc_tables *tables;
   GPCL_GLOBAL const uint8_t *frame;
   GPCL_GLOBAL const uint32_t *offsets; /* of each stream, and of the end of the last */
-  GPCL_GLOBAL const uint16_t *starts;
+  GPCL_GLOBAL const uint32_t *entries;
   GPCL_GLOBAL uint64_t *cells;
   GPCL_GLOBAL uint8_t *rests;
   GPCL_GLOBAL uint8_t *points;
@@ -56,7 +56,7 @@ GPCL_RULE void gpcl_gpc_decode_stream(uint32_t i, const gpcl_gpc_decode_stream_a
   const uint32_t begin = args->offsets[share.stream];
   gpcl_stream_reader reader =
       gpcl_open_stream(args->frame + begin, args->offsets[share.stream + 1] - begin,
-                       args->starts + channel.model * GPCL_RANS_SYMBOLS);
+                       args->entries + channel.model * GPCL_RANS_SYMBOLS);
   bool sound = true;
   if (channel.coding == GPCL_GPC_TREE)
     sound = gpcl_gpc_get_tree(&reader, &args->space, args->tables->depths,

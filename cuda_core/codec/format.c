@@ -75,32 +75,36 @@ bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan) {
   return streams <= GPCL_MOST_STREAMS;
 }
 
-/* Lists the splits from the last to the first, and returns the depth of the whole tree. */
-static uint32_t list_depths(const gpcl_gpc_format *format, gpcl_gpc_depth *depths) {
-  uint32_t depth = 0;
+/* Lists the splits from the last to the first. */
+static void list_depths(const gpcl_gpc_format *format, gpcl_gpc_depth *depths) {
+  uint32_t depth = 0, below[3] = {0}; /* the last depth listed for each axis */
   for (uint32_t height = 0; height < GPCL_GPC_AXIS_BITS; height++) {
     for (uint32_t axis = 0; axis < 3; axis++) {
       const gpcl_gpc_axis *along = &format->space.axes[axis];
       if (height < along->shift || height >= along->shift + along->bits)
         continue;
-      const uint32_t level = height - along->shift, place = axis * GPCL_GPC_AXIS_BITS + level;
+      const uint32_t level = height - along->shift;
       const uint32_t row =
           axis * (GPCL_GPC_HIGHEST_LEVEL + 1) + GPCL_MIN(level, GPCL_GPC_HIGHEST_LEVEL);
-      depths[depth + 1] =
-          (gpcl_gpc_depth){.free_mask = depths[depth].free_mask | (uint64_t)1 << place,
-                           .free_bits = depths[depth].free_bits + (1u << 8 * axis),
-                           .place = place,
-                           .above = gpcl_low_mask(along->bits - level - 1),
-                           .context = row * GPCL_GPC_SPLIT_CONTEXTS,
-                           .ancestry = format->ancestry};
-      depth++;
+      gpcl_gpc_depth *at = &depths[++depth];
+      *at = at[-1];
+      at->bit = gpcl_gpc_on_axis((uint64_t)1 << level, (int)axis);
+      at->free_mask |= at->bit;
+      at->free_bits[axis]++;
+      at->place = gpcl_bit_length(at->bit);
+      at->above = gpcl_low_mask(along->bits - level - 1);
+      at->context = row * GPCL_GPC_SPLIT_CONTEXTS;
+      at->ancestor = 0;
+      gpcl_gpc_describe_leaf(at, GPCL_GPC_LEAF_MODEL);
+      if (format->ancestry && below[axis] > 0)
+        depths[below[axis]].ancestor = depth;
+      below[axis] = depth;
     }
   }
-  return depth;
 }
 
-static void list_geometry(const gpcl_gpc_format *format, uint32_t depth,
-                          gpcl_gpc_channel *channels) {
+static void list_geometry(const gpcl_gpc_format *format, gpcl_gpc_channel *channels) {
+  const uint32_t depth = gpcl_gpc_full_depth(&format->space);
   channels[0] = (gpcl_gpc_channel){.slot = GPCL_GPC_MOST_TREE_TOKENS(format->block_size, depth),
                                    .contexts = GPCL_GPC_TREE_CONTEXTS,
                                    .coding = GPCL_GPC_TREE};
@@ -149,7 +153,8 @@ uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan
   gpcl_gpc_channel *channels = (gpcl_gpc_channel *)gpcl_gpc_channels(tables);
   memset(tables->depths, 0, sizeof tables->depths);
   memcpy(tables->slopes, format->slopes, sizeof tables->slopes);
-  list_geometry(format, list_depths(format, tables->depths), channels);
+  list_depths(format, tables->depths);
+  list_geometry(format, channels);
   for (size_t number = 1; number < plan->section_count; number++) {
     const gpcl_gpc_section *section = &plan->sections[number];
     const uint32_t offset = offsets[section->field];

@@ -16,24 +16,61 @@ enum {
   GPCL_GPC_LEAF_CONTEXTS = GPCL_GPC_QUARTER_CONTEXTS + GPCL_GPC_TALLEST * GPCL_GPC_TRUSTS
 };
 
+/* All that follows from a node's depth, which is the number of its cell's bits that are free. */
+typedef struct gpcl_gpc_depth {
+  uint64_t free_mask;
+  /* For a node that splits. */
+  uint64_t bit;      /* of the cell */
+  uint32_t place;    /* of the bit above that */
+  uint32_t above;    /* masks the axis's bits from there, once they are shifted down */
+  uint32_t context;  /* its first */
+  uint32_t ancestor; /* the depth of the split before on that axis; 0 to leave it out */
+  /* For a leaf. */
+  uint32_t free_bits[3];
+  uint32_t plain_bits[2]; /* the free bits of x and y but their highest */
+  uint32_t quarter_context;
+  uint32_t height_context;
+  uint32_t near; /* a cone that misses the node by fewer cells than this is still worth something */
+} gpcl_gpc_depth;
+
+#ifdef GPCL_ON_HOST
+/* Fills in the rest from `free_bits`. */
+GPCL_RULE void gpcl_gpc_describe_leaf(gpcl_gpc_depth *at, uint32_t model) {
+  const uint32_t *free_bits = at->free_bits;
+  const uint32_t shape = free_bits[1] == 0 ? 5 : GPCL_MIN(free_bits[0], 4u);
+  const uint32_t tallness = GPCL_MIN(GPCL_MAX(free_bits[2], 1u), GPCL_GPC_TALLEST);
+  for (int axis = 0; axis < 2; axis++)
+    at->plain_bits[axis] = GPCL_MAX(free_bits[axis], 1u) - 1;
+  at->quarter_context = model + shape * 4 * 4;
+  at->height_context = model + GPCL_GPC_QUARTER_CONTEXTS + (tallness - 1) * GPCL_GPC_TRUSTS;
+  at->near = 2 + (1u << free_bits[2]) / 8;
+}
+#endif
+
 /* What the points so far in a block say of the next. */
 typedef struct gpcl_gpc_history {
   uint64_t cell;                   /* of the last point */
   int32_t slopes[GPCL_GPC_RECENT]; /* latest first; without cones, heights */
 } gpcl_gpc_history;
 
+/* Without cones, the radius at which a slope is its own rise. */
 GPCL_RULE int32_t gpcl_gpc_leaf_radius(const gpcl_gpc_space *space, uint64_t cell) {
-  return space->heights == GPCL_GPC_CONES ? gpcl_gpc_radius_of(space, cell) : 0;
+  return space->heights == GPCL_GPC_CONES ? gpcl_gpc_radius_of(space, cell)
+                                          : 1 << GPCL_GPC_SLOPE_BITS;
+}
+
+/* The z that rises are counted from. */
+GPCL_RULE int32_t gpcl_gpc_level(const gpcl_gpc_space *space) {
+  return space->heights == GPCL_GPC_CONES ? space->axes[2].sensor : 0;
 }
 
 GPCL_RULE void gpcl_gpc_remember(gpcl_gpc_history *history, const gpcl_gpc_space *space,
                                  uint64_t cell, int32_t radius) {
-  const int32_t z = (int32_t)gpcl_gpc_coordinate(cell, 2);
+  const int32_t rise = (int32_t)gpcl_gpc_coordinate(cell, 2) - gpcl_gpc_level(space);
   GPCL_UNROLL
   for (int age = GPCL_GPC_RECENT - 1; age > 0; age--)
     history->slopes[age] = history->slopes[age - 1];
-  history->slopes[0] =
-      space->heights == GPCL_GPC_CONES ? gpcl_gpc_slope(z - space->axes[2].sensor, radius) : z;
+  history->slopes[0] = space->heights == GPCL_GPC_CONES ? gpcl_gpc_slope(rise, radius) : rise;
   history->cell = cell;
 }
 
@@ -45,12 +82,11 @@ GPCL_RULE uint32_t gpcl_gpc_side(uint64_t last, uint64_t corner, int axis, uint3
   return (uint32_t)GPCL_MIN(GPCL_MAX(side, 0), 3);
 }
 
-/* For the symbol of the top free bits of x and y. They are not both without any. */
+/* For the symbol of the highest free bits of x and y. */
 GPCL_RULE uint32_t gpcl_gpc_quarter_context(const gpcl_gpc_history *history, uint64_t corner,
-                                            uint32_t free_x, uint32_t free_y) {
-  const uint32_t shape = free_y == 0 ? 5 : GPCL_MIN(free_x, 4u);
-  return (shape * 4 + gpcl_gpc_side(history->cell, corner, 0, free_x)) * 4 +
-         gpcl_gpc_side(history->cell, corner, 1, free_y);
+                                            GPCL_GLOBAL const gpcl_gpc_depth *at) {
+  return at->quarter_context + 4 * gpcl_gpc_side(history->cell, corner, 0, at->free_bits[0]) +
+         gpcl_gpc_side(history->cell, corner, 1, at->free_bits[1]);
 }
 
 typedef struct gpcl_gpc_guess {
@@ -62,110 +98,105 @@ typedef struct gpcl_gpc_guess {
 /* Takes the latest point whose cone or level passes through the node, or else nearest to it. */
 GPCL_RULE gpcl_gpc_guess gpcl_gpc_guess_height(const gpcl_gpc_history *history,
                                                const gpcl_gpc_space *space, uint64_t corner,
-                                               uint32_t free_z, int32_t radius) {
-  const int32_t bottom = (int32_t)gpcl_gpc_coordinate(corner, 2), top = (1 << free_z) - 1;
-  int32_t best = 0x7FFFFFFF, place = 0;
+                                               GPCL_GLOBAL const gpcl_gpc_depth *at,
+                                               int32_t radius) {
+  const int32_t top = (int32_t)gpcl_low_mask(at->free_bits[2]);
+  const int32_t bottom = (int32_t)gpcl_gpc_coordinate(corner, 2) - gpcl_gpc_level(space);
+  /* A score is the distance from the node, then the age. */
+  int32_t best = 0x7FFFFFFF, best_height = 0;
   GPCL_UNROLL
   for (int age = 0; age < GPCL_GPC_RECENT; age++) {
-    const int32_t slope = history->slopes[age];
-    const int32_t height =
-        (space->heights == GPCL_GPC_CONES ? space->axes[2].sensor + gpcl_gpc_rise(slope, radius)
-                                          : slope) -
-        bottom;
-    const int32_t inside = GPCL_MIN(GPCL_MAX(height, 0), top);
-    const int32_t score = GPCL_MAX(height - inside, inside - height) * GPCL_GPC_RECENT + age;
-    place = score < best ? inside : place;
+    const int32_t height = gpcl_gpc_rise(history->slopes[age], radius) - bottom;
+    const int32_t score = GPCL_MAX(GPCL_MAX(height - top, 0), -height) * GPCL_GPC_RECENT + age;
+    best_height = score < best ? height : best_height;
     best = GPCL_MIN(score, best);
   }
-  const int32_t near = (2 + (top + 1) / 8) * GPCL_GPC_RECENT;
-  const int trust = (best >= 1) + (best >= 3) + (best >= GPCL_GPC_RECENT) + (best >= near);
-  const uint32_t mirror = (uint32_t)(top & -(place >> (free_z - 1)));
-  gpcl_gpc_guess guess = {GPCL_GPC_QUARTER_CONTEXTS +
-                              (GPCL_MIN(free_z, GPCL_GPC_TALLEST) - 1) * GPCL_GPC_TRUSTS +
-                              (uint32_t)trust,
-                          (uint32_t)place ^ mirror, mirror};
+  const int32_t place = GPCL_MIN(GPCL_MAX(best_height, 0), top);
+  const int trust = (best >= 1) + (best >= 3) + (best >= GPCL_GPC_RECENT) +
+                    (best >= (int32_t)at->near * GPCL_GPC_RECENT);
+  const uint32_t mirror = (uint32_t)(top & (top - 2 * place) >> 31);
+  gpcl_gpc_guess guess = {at->height_context + (uint32_t)trust, (uint32_t)place ^ mirror, mirror};
   return guess;
 }
 
-/* A miss ranks the node's heights by their distance from the guess. */
+/* A miss ranks the node's heights by their distance from the guess. These two and the next avoid
+ * branches, which on real data go either way. */
 GPCL_RULE uint32_t gpcl_gpc_miss(gpcl_gpc_guess guess, uint32_t offset) {
-  const uint32_t place = offset ^ guess.mirror;
+  const uint32_t place = offset ^ guess.mirror, is_far = 0 - (uint32_t)(place > 2 * guess.room);
   const int32_t error = (int32_t)guess.room - (int32_t)place;
-  return place > 2 * guess.room ? place : (uint32_t)error << 1 ^ (uint32_t)(error >> 31);
+  return (place & is_far) | (((uint32_t)error << 1 ^ (uint32_t)(error >> 31)) & ~is_far);
 }
 
 GPCL_RULE uint32_t gpcl_gpc_offset_of_miss(gpcl_gpc_guess guess, uint32_t miss) {
-  return (miss > 2 * guess.room ? miss : guess.room - (miss >> 1 ^ (0 - (miss & 1)))) ^
+  const uint32_t is_far = 0 - (uint32_t)(miss > 2 * guess.room);
+  return ((miss & is_far) | ((guess.room - (miss >> 1 ^ (0 - (miss & 1)))) & ~is_far)) ^
          guess.mirror;
 }
 
 /* Symbols 0 to 3 are misses, 4 and 5 pairs of them, and each one after that a power of two. */
 GPCL_RULE uint32_t gpcl_gpc_miss_symbol(uint32_t miss) {
-  const uint32_t length = 64 - gpcl_leading_zeros(miss | 1);
-  return miss < 8 ? GPCL_MIN(miss, 2 + miss / 2) : GPCL_MIN(length + 2, GPCL_GPC_WHOLE_MISS);
+  const uint32_t length = 64 - gpcl_leading_zeros(miss | 1), small = GPCL_MIN(miss, 2 + miss / 2);
+  return GPCL_MIN(GPCL_MIN(small, GPCL_GPC_WHOLE_MISS), GPCL_MAX(length + 2, 5u));
 }
+
+/* A miss is its symbol's lead, followed by that many plain bits. Each has a digit for each symbol.
+ */
+#define GPCL_GPC_MISS_LEADS 0x0111111111323210ul
+#define GPCL_GPC_MISS_BITS 0x0BA9876543110000ul
 
 GPCL_RULE uint32_t gpcl_gpc_miss_bits(uint32_t symbol, uint32_t free_z) {
-  return symbol == GPCL_GPC_WHOLE_MISS ? free_z : symbol < 6 ? symbol / 4 : symbol - 3;
+  return symbol == GPCL_GPC_WHOLE_MISS ? free_z : (uint32_t)(GPCL_GPC_MISS_BITS >> 4 * symbol) & 15;
 }
 
-GPCL_RULE uint32_t gpcl_gpc_least_miss(uint32_t symbol) {
-  return symbol == GPCL_GPC_WHOLE_MISS ? 0 : symbol < 6 ? symbol + symbol / 5 : 1u << (symbol - 3);
+GPCL_RULE bool gpcl_gpc_has_quarters(GPCL_GLOBAL const gpcl_gpc_depth *at) {
+  return (at->free_bits[0] | at->free_bits[1]) != 0;
 }
 
-/* The free bits of x and y that the quarter leaves. */
-GPCL_RULE uint32_t gpcl_gpc_plain_bits(uint32_t free_bits) {
-  return GPCL_MAX(free_bits, 1u) - 1;
-}
-
-/* `corner` is the cell with its free bits clear; `free_bits` has a byte for each axis. */
-GPCL_RULE void gpcl_gpc_put_leaf(gpcl_token_writer *writer, uint32_t model,
-                                 gpcl_gpc_history *history, const gpcl_gpc_space *space,
-                                 uint64_t corner, uint32_t free_bits, uint64_t cell) {
-  const uint32_t free_x = free_bits & 0xFF, free_y = free_bits >> 8 & 0xFF,
-                 free_z = free_bits >> 16;
-  if (free_x + free_y > 0) {
-    const uint32_t plain_x = gpcl_gpc_plain_bits(free_x), plain_y = gpcl_gpc_plain_bits(free_y);
+/* `corner` is the cell with its free bits clear. */
+GPCL_RULE void gpcl_gpc_put_leaf(gpcl_token_writer *writer, gpcl_gpc_history *history,
+                                 const gpcl_gpc_space *space, uint64_t corner,
+                                 GPCL_GLOBAL const gpcl_gpc_depth *at, uint64_t cell) {
+  if (gpcl_gpc_has_quarters(at)) {
+    const uint32_t plain_x = at->plain_bits[0], plain_y = at->plain_bits[1];
     const uint32_t x = gpcl_gpc_coordinate(cell ^ corner, 0);
     const uint32_t y = gpcl_gpc_coordinate(cell ^ corner, 1);
-    gpcl_put_symbol(writer, model + gpcl_gpc_quarter_context(history, corner, free_x, free_y),
+    gpcl_put_symbol(writer, gpcl_gpc_quarter_context(history, corner, at),
                     x >> plain_x | y >> plain_y << 1);
     gpcl_put_bits(writer, (x & gpcl_low_mask(plain_x)) | (uint64_t)y << plain_x, plain_x + plain_y);
   }
   const int32_t radius = gpcl_gpc_leaf_radius(space, cell);
-  if (free_z > 0) {
-    const gpcl_gpc_guess guess = gpcl_gpc_guess_height(history, space, corner, free_z, radius);
+  if (at->free_bits[2] > 0) {
+    const gpcl_gpc_guess guess = gpcl_gpc_guess_height(history, space, corner, at, radius);
     const uint32_t miss = gpcl_gpc_miss(guess, gpcl_gpc_coordinate(cell ^ corner, 2));
     const uint32_t symbol = gpcl_gpc_miss_symbol(miss);
-    gpcl_put_symbol(writer, model + guess.context, symbol);
-    gpcl_put_bits(writer, miss, gpcl_gpc_miss_bits(symbol, free_z));
+    gpcl_put_symbol(writer, guess.context, symbol);
+    gpcl_put_bits(writer, miss, gpcl_gpc_miss_bits(symbol, at->free_bits[2]));
   }
   gpcl_gpc_remember(history, space, cell, radius);
 }
 
 /* Whatever the stream holds, the cell lies in the node. */
-GPCL_RULE uint64_t gpcl_gpc_get_leaf(gpcl_stream_reader *reader, uint32_t model,
-                                     gpcl_gpc_history *history, const gpcl_gpc_space *space,
-                                     uint64_t corner, uint32_t free_bits) {
-  const uint32_t free_x = free_bits & 0xFF, free_y = free_bits >> 8 & 0xFF,
-                 free_z = free_bits >> 16;
+GPCL_RULE uint64_t gpcl_gpc_get_leaf(gpcl_stream_reader *reader, gpcl_gpc_history *history,
+                                     const gpcl_gpc_space *space, uint64_t corner,
+                                     GPCL_GLOBAL const gpcl_gpc_depth *at) {
   uint64_t cell = corner;
-  if (free_x + free_y > 0) {
-    const uint32_t plain_x = gpcl_gpc_plain_bits(free_x), plain_y = gpcl_gpc_plain_bits(free_y);
-    const uint32_t quarter = gpcl_get_symbol(
-        reader, model + gpcl_gpc_quarter_context(history, corner, free_x, free_y), 4);
+  if (gpcl_gpc_has_quarters(at)) {
+    const uint32_t plain_x = at->plain_bits[0], plain_y = at->plain_bits[1];
+    const uint32_t quarter =
+        gpcl_get_symbol(reader, gpcl_gpc_quarter_context(history, corner, at), 4);
     const uint64_t plain = gpcl_get_bits(reader, plain_x + plain_y);
     const uint32_t x = (quarter & 1) << plain_x | ((uint32_t)plain & gpcl_low_mask(plain_x));
     const uint32_t y = quarter >> 1 << plain_y | (uint32_t)(plain >> plain_x);
-    cell |= (x & gpcl_low_mask(free_x)) | gpcl_gpc_on_axis(y & gpcl_low_mask(free_y), 1);
+    cell |= (x | gpcl_gpc_on_axis(y, 1)) & at->free_mask;
   }
   const int32_t radius = gpcl_gpc_leaf_radius(space, cell);
-  if (free_z > 0) {
-    const gpcl_gpc_guess guess = gpcl_gpc_guess_height(history, space, corner, free_z, radius);
-    const uint32_t symbol = gpcl_get_symbol(reader, model + guess.context, GPCL_RANS_SYMBOLS);
-    const uint32_t miss = gpcl_gpc_least_miss(symbol) +
-                          (uint32_t)gpcl_get_bits(reader, gpcl_gpc_miss_bits(symbol, free_z));
-    cell |= gpcl_gpc_on_axis(gpcl_gpc_offset_of_miss(guess, miss) & gpcl_low_mask(free_z), 2);
+  if (at->free_bits[2] > 0) {
+    const gpcl_gpc_guess guess = gpcl_gpc_guess_height(history, space, corner, at, radius);
+    const uint32_t symbol = gpcl_get_symbol(reader, guess.context, GPCL_RANS_SYMBOLS);
+    const uint32_t bits = gpcl_gpc_miss_bits(symbol, at->free_bits[2]);
+    const uint32_t lead = (uint32_t)(GPCL_GPC_MISS_LEADS >> 4 * symbol) & 15;
+    const uint32_t miss = lead << bits | (uint32_t)gpcl_get_bits(reader, bits);
+    cell |= gpcl_gpc_on_axis(gpcl_gpc_offset_of_miss(guess, miss), 2) & at->free_mask;
   }
   gpcl_gpc_remember(history, space, cell, radius);
   return cell;

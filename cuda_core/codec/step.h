@@ -26,6 +26,7 @@ typedef struct gpcl_gpc_step {
   uint64_t mantissa; /* its top bit is set */
   uint64_t inverse;  /* (2^127 - 1) / mantissa */
   int64_t exponent;
+  uint64_t bits; /* as a double */
 } gpcl_gpc_step;
 
 GPCL_RULE uint64_t gpcl_gpc_mantissa(uint64_t double_bits) {
@@ -40,7 +41,7 @@ GPCL_RULE int32_t gpcl_gpc_exponent(uint64_t magnitude) {
 GPCL_RULE gpcl_gpc_step gpcl_gpc_make_step(double step) {
   const uint64_t bits = gpcl_double_bits(step), mantissa = gpcl_gpc_mantissa(bits);
   return (gpcl_gpc_step){mantissa, (uint64_t)((((unsigned __int128)1 << 127) - 1) / mantissa),
-                         gpcl_gpc_exponent(bits)};
+                         gpcl_gpc_exponent(bits), bits};
 }
 #endif
 
@@ -87,6 +88,13 @@ GPCL_RULE int64_t gpcl_gpc_tick(uint64_t bits, uint32_t size, const gpcl_gpc_ste
 
 /* The bits of tick * step, rounded to a double and then, if `size` is 4, to a float. */
 GPCL_RULE uint64_t gpcl_gpc_value(int64_t tick, uint32_t size, const gpcl_gpc_step *step) {
+#ifdef GPCL_ON_HOST
+  /* The same in a fifth of the time. */
+  if ((uint64_t)tick + GPCL_GPC_FAR_TICK - 1 < 2 * GPCL_GPC_FAR_TICK - 1) {
+    const double value = (double)tick * gpcl_as_double(step->bits);
+    return size == 8 ? gpcl_double_bits(value) : gpcl_float_bits((float)value);
+  }
+#endif
   const uint64_t negative = (uint64_t)(tick >> 63);
   uint64_t magnitude = (((uint64_t)tick ^ negative) - negative) & ~GPCL_DOUBLE_SIGN;
   if (magnitude > 0 && magnitude < GPCL_GPC_FAR_TICK) {

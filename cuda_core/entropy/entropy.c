@@ -71,16 +71,16 @@ static gpcl_status count_symbols(gpcl_engine *engine, const gpcl_streams *stream
 }
 
 static gpcl_status make_tables(gpcl_engine *engine, const gpcl_streams *streams,
-                               const uint32_t *counts, const uint64_t *levels, uint16_t **starts) {
-  GPCL_TRY(GPCL_SCRATCH(engine, streams->contexts * GPCL_RANS_SYMBOLS + 1, starts));
+                               const uint32_t *counts, const uint64_t *levels, uint32_t **entries) {
+  GPCL_TRY(GPCL_SCRATCH(engine, streams->contexts * GPCL_RANS_SYMBOLS, entries));
   return GPCL_LAUNCH(engine, entropy_make_table, gpcl_exactly(streams->contexts), .counts = counts,
-                     .levels = (uint64_t *)levels, .starts = *starts,
-                     .alphabets = streams->alphabets, .contexts = streams->contexts);
+                     .levels = (uint64_t *)levels, .entries = *entries,
+                     .alphabets = streams->alphabets);
 }
 
 gpcl_status gpcl_spread_tables(gpcl_engine *engine, const gpcl_streams *streams,
-                               const uint64_t *levels, uint16_t **starts) {
-  return make_tables(engine, streams, NULL, levels, starts);
+                               const uint64_t *levels, uint32_t **entries) {
+  return make_tables(engine, streams, NULL, levels, entries);
 }
 
 gpcl_status gpcl_code_streams(gpcl_engine *engine, const gpcl_streams *streams,
@@ -89,13 +89,13 @@ gpcl_status gpcl_code_streams(gpcl_engine *engine, const gpcl_streams *streams,
   const size_t bytes = streams->contexts * sizeof **levels + streams->count * sizeof **sizes;
   const uint32_t spacing = gpcl_stream_spacing(engine, streams->count);
   uint32_t *counts;
-  uint16_t *starts;
+  uint32_t *entries;
   uint64_t *outcome, *on_host;
   GPCL_TRY(gpcl_take(engine, GPCL_POOL_SCRATCH, bytes, &outcome));
   GPCL_TRY(count_symbols(engine, streams, &counts));
-  GPCL_TRY(make_tables(engine, streams, counts, outcome, &starts));
+  GPCL_TRY(make_tables(engine, streams, counts, outcome, &entries));
   GPCL_TRY(GPCL_LAUNCH(engine, entropy_code_stream, gpcl_exactly(streams->count << spacing),
-                       .tokens = streams->tokens, .spans = streams->spans, .starts = starts,
+                       .tokens = streams->tokens, .spans = streams->spans, .entries = entries,
                        .sizes = (uint32_t *)(outcome + streams->contexts), .spacing = spacing));
   GPCL_TRY(gpcl_take(engine, GPCL_POOL_STAGING, bytes, &on_host));
   *levels = on_host;

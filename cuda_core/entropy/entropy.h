@@ -30,6 +30,6 @@ gpcl_status gpcl_join_streams(gpcl_engine *engine, const gpcl_streams *streams,
 
 /* The tables that gpcl_open_stream() takes. */
 gpcl_status gpcl_spread_tables(gpcl_engine *engine, const gpcl_streams *streams,
-                               const uint64_t *levels, uint16_t **starts);
+                               const uint64_t *levels, uint32_t **entries);
 
 #endif

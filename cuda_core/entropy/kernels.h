@@ -12,26 +12,23 @@
 typedef struct gpcl_entropy_make_table_args {
   GPCL_GLOBAL const uint32_t *counts; /* NULL: `levels` are given */
   GPCL_GLOBAL uint64_t *levels;
-  GPCL_GLOBAL uint16_t *starts;
+  GPCL_GLOBAL uint32_t *entries;
   gpcl_alphabets alphabets;
-  uint32_t contexts;
 } gpcl_entropy_make_table_args;
 
 GPCL_RULE void gpcl_entropy_make_table(uint32_t context, const gpcl_entropy_make_table_args *args) {
-  GPCL_GLOBAL uint16_t *starts = args->starts + context * GPCL_RANS_SYMBOLS;
+  GPCL_GLOBAL uint32_t *entries = args->entries + context * GPCL_RANS_SYMBOLS;
   const uint32_t symbols = gpcl_alphabet_size(args->alphabets, context);
-  if (context + 1 == args->contexts)
-    starts[GPCL_RANS_SYMBOLS] = 0;
   if (!args->counts) {
-    gpcl_spread_levels(args->levels[context], symbols, starts);
+    gpcl_spread_levels(args->levels[context], symbols, entries);
     return;
   }
   GPCL_GLOBAL const uint32_t *counts = args->counts + context * GPCL_RANS_SYMBOLS;
   uint64_t levels = gpcl_fit_levels(counts);
-  gpcl_spread_levels(levels, symbols, starts);
-  if (levels != 0 && !gpcl_table_pays(levels, symbols, counts, starts)) {
+  gpcl_spread_levels(levels, symbols, entries);
+  if (levels != 0 && !gpcl_table_pays(levels, symbols, counts, entries)) {
     levels = 0;
-    gpcl_spread_levels(levels, symbols, starts);
+    gpcl_spread_levels(levels, symbols, entries);
   }
   args->levels[context] = levels;
 }
@@ -39,7 +36,7 @@ GPCL_RULE void gpcl_entropy_make_table(uint32_t context, const gpcl_entropy_make
 typedef struct gpcl_entropy_code_stream_args {
   GPCL_GLOBAL uint16_t *tokens;
   GPCL_GLOBAL gpcl_stream_span *spans;
-  GPCL_GLOBAL const uint16_t *starts;
+  GPCL_GLOBAL const uint32_t *entries;
   GPCL_GLOBAL uint32_t *sizes;
   uint32_t spacing;
 } gpcl_entropy_code_stream_args;
@@ -52,32 +49,33 @@ typedef struct gpcl_rans_move {
   uint32_t bits;
 } gpcl_rans_move;
 
-GPCL_RULE gpcl_rans_move gpcl_move_of_token(uint32_t token, GPCL_GLOBAL const uint16_t *starts) {
+GPCL_RULE gpcl_rans_move gpcl_move_of_token(uint32_t token, GPCL_GLOBAL const uint32_t *entries) {
   const uint32_t plain = 0 - token / GPCL_TOKEN_PLAIN, marked = token % GPCL_TOKEN_PLAIN | 1;
   const uint32_t count = 63 - gpcl_leading_zeros(marked);
-  starts += token & ~plain;
-  gpcl_rans_move move = {(gpcl_frequency(starts) & ~plain) | (1 & plain),
-                         (*starts & ~plain) | (token & gpcl_low_mask(count) & plain),
+  const uint32_t entry = entries[token & ~plain];
+  gpcl_rans_move move = {(gpcl_entry_frequency(entry) & ~plain) | (1 & plain),
+                         (gpcl_entry_start(entry) & ~plain) |
+                             (token & gpcl_low_mask(count) & plain),
                          (GPCL_RANS_BITS & ~plain) | (count & plain)};
   return move;
 }
 
 /* A token yields at most one word, so the words, written backwards, never reach a token that is
- * still to be read. The state starts as 0, which saves the two bytes that a floor would waste. */
+ * still to be read. The state begins as 0, which saves the two bytes that a floor would waste. */
 GPCL_RULE void gpcl_entropy_code_stream(uint32_t i, const gpcl_entropy_code_stream_args *args) {
   if (!gpcl_item_has_stream(i, args->spacing))
     return;
   gpcl_stream_span span = args->spans[i >> args->spacing];
   GPCL_GLOBAL uint16_t *words = args->tokens + span.begin;
-  GPCL_GLOBAL const uint16_t *starts = args->starts + span.model * GPCL_RANS_SYMBOLS;
+  GPCL_GLOBAL const uint32_t *entries = args->entries + span.model * GPCL_RANS_SYMBOLS;
   const uint32_t end = span.size + GPCL_STATE_TOKENS;
   uint32_t state = 0, first = end;
   /* Each token's table entry is fetched a round early, beside the division of the one before. */
-  gpcl_rans_move next = gpcl_move_of_token(words[span.size - 1], starts);
+  gpcl_rans_move next = gpcl_move_of_token(words[span.size - 1], entries);
   uint32_t token = words[GPCL_MAX(span.size, 2u) - 2];
   for (uint32_t left = span.size; left > 0; left--) {
     const gpcl_rans_move move = next;
-    next = gpcl_move_of_token(token, starts);
+    next = gpcl_move_of_token(token, entries);
     token = words[GPCL_MAX(left, 3u) - 3];
     const uint32_t spills = state >> (32 - move.bits) >= move.frequency;
     words[first - 1] = (uint16_t)state;

@@ -55,70 +55,77 @@ GPCL_RULE void gpcl_put_bits(gpcl_token_writer *writer, uint64_t bits, uint32_t 
   }
 }
 
-/* `starts` holds each symbol's cumulative frequency. The last symbol of a context ends at the next
- * context's 0, which is the total modulo itself. */
-GPCL_RULE uint32_t gpcl_frequency(GPCL_GLOBAL const uint16_t *starts) {
-  return (((uint32_t)starts[1] - starts[0] - 1) & (GPCL_RANS_TOTAL - 1)) + 1;
+/* A context has an entry for each symbol: from the top, its cumulative frequency, a clear bit, the
+ * symbol and its frequency. So one comparison both finds a symbol and fetches all about it. */
+#define GPCL_ENTRY_START_SHIFT (32 - GPCL_RANS_BITS)
+#define GPCL_ENTRY_SYMBOL_SHIFT (GPCL_RANS_BITS + 1)
+#define GPCL_ENTRY_PAST_THE_END 0xFFFFFFFFu
+
+GPCL_RULE uint32_t gpcl_make_entry(uint32_t symbol, uint32_t start, uint32_t frequency) {
+  return start < GPCL_RANS_TOTAL
+             ? start << GPCL_ENTRY_START_SHIFT | symbol << GPCL_ENTRY_SYMBOL_SHIFT | frequency
+             : GPCL_ENTRY_PAST_THE_END;
 }
 
-/* Safe on any bytes: past the end, the state runs down to 0 and stays there. */
+GPCL_RULE uint32_t gpcl_entry_start(uint32_t entry) {
+  return entry >> GPCL_ENTRY_START_SHIFT;
+}
+
+GPCL_RULE uint32_t gpcl_entry_frequency(uint32_t entry) {
+  return entry & gpcl_low_mask(GPCL_ENTRY_SYMBOL_SHIFT);
+}
+
+/* Safe on any bytes: past the end, the state only runs down. */
 typedef struct gpcl_stream_reader {
-  GPCL_GLOBAL const uint8_t *next;
-  GPCL_GLOBAL const uint16_t *starts; /* of the stream's first context */
-  uint32_t words_left;
+  GPCL_GLOBAL const uint8_t *bytes;
+  GPCL_GLOBAL const uint32_t *entries; /* of the stream's first context */
+  uint32_t next;
+  uint32_t end;
   uint32_t state;
 } gpcl_stream_reader;
 
 GPCL_RULE void gpcl_refill(gpcl_stream_reader *reader) {
   /* Loaded whether needed or not, which spares a branch that no predictor could learn. The bytes
    * after a stream are always readable: another stream, or the frame's checksum. */
-  const uint32_t word = (uint32_t)gpcl_load(reader->next, 2);
-  const uint32_t takes =
-      (uint32_t)(reader->state >> GPCL_RANS_WORD_BITS == 0) & (uint32_t)(reader->words_left > 0);
-  reader->state = reader->state << takes * GPCL_RANS_WORD_BITS | (word & (0 - takes));
-  reader->next += 2 * takes;
-  reader->words_left -= takes;
+  const uint32_t word = (uint32_t)gpcl_load(reader->bytes + reader->next, 2);
+  const uint32_t least = (uint32_t)(reader->next < reader->end) << GPCL_RANS_WORD_BITS;
+  const uint32_t takes = 0 - (uint32_t)(reader->state < least);
+  reader->state ^= (reader->state ^ (reader->state << GPCL_RANS_WORD_BITS | word)) & takes;
+  reader->next += takes & 2;
 }
 
 /* `size` is at least 1. If it is odd, the first word has only one byte. */
 GPCL_RULE gpcl_stream_reader gpcl_open_stream(GPCL_GLOBAL const uint8_t *bytes, uint32_t size,
-                                              GPCL_GLOBAL const uint16_t *starts) {
+                                              GPCL_GLOBAL const uint32_t *entries) {
   const uint32_t first = 2 - size % 2;
-  gpcl_stream_reader reader = {bytes + first, starts, (size - first) / 2,
-                               (uint32_t)gpcl_load(bytes, first)};
+  gpcl_stream_reader reader = {bytes, entries, first, size, (uint32_t)gpcl_load(bytes, first)};
   gpcl_refill(&reader);
   return reader;
 }
 
 GPCL_RULE bool gpcl_stream_is_spent(const gpcl_stream_reader *reader) {
-  return (reader->state | reader->words_left) == 0;
+  return reader->state == 0 && reader->next == reader->end;
 }
 
-GPCL_RULE uint64_t gpcl_four_starts(GPCL_GLOBAL const uint16_t *starts) {
-#ifdef GPCL_ON_HOST
-  uint64_t four;
-  memcpy(&four, starts, sizeof four);
-  return four;
-#else
-  return *(GPCL_GLOBAL const uint64_t *)starts;
-#endif
-}
-
-/* `symbols` is a constant: how many of the context's symbols can have a frequency. */
+/* `symbols` is a constant: how many the context has. Sixteen are searched as four fours. */
 GPCL_RULE uint32_t gpcl_get_symbol(gpcl_stream_reader *reader, uint32_t context, uint32_t symbols) {
-  GPCL_GLOBAL const uint16_t *starts = reader->starts + context * GPCL_RANS_SYMBOLS;
-  const uint32_t slot = reader->state & (GPCL_RANS_TOTAL - 1), pair = slot * 0x10001u | 0x80008000u;
-  /* Counts the starts that are not above the slot, four to a subtraction. */
-  const uint64_t slots = (uint64_t)pair << 32 | pair;
-  uint64_t reached = 0;
+  GPCL_GLOBAL const uint32_t *entries = reader->entries + context * GPCL_RANS_SYMBOLS;
+  const uint32_t key = reader->state << GPCL_ENTRY_START_SHIFT | 1u << (GPCL_ENTRY_START_SHIFT - 1);
+  if (symbols == GPCL_RANS_SYMBOLS) {
+    entries += 4 * ((entries[4] < key) + (entries[8] < key) + (entries[12] < key));
+    symbols = 4;
+  }
+  uint32_t entry = entries[0];
   GPCL_UNROLL
-  for (uint32_t first = 0; first < symbols; first += 4)
-    reached += ((slots - gpcl_four_starts(starts + first)) & 0x8000800080008000ul) >> 15;
-  const uint32_t symbol = (((uint32_t)reached + (uint32_t)(reached >> 32)) * 0x10001u >> 16) - 1;
-  reader->state =
-      gpcl_frequency(starts + symbol) * (reader->state >> GPCL_RANS_BITS) + slot - starts[symbol];
+  for (uint32_t other = 1; other < 4; other++)
+    entry = entries[other] < key ? entries[other] : entry;
+  GPCL_UNROLL
+  for (uint32_t other = 4; other < symbols; other++)
+    entry = entries[other] < key ? entries[other] : entry;
+  reader->state = gpcl_entry_frequency(entry) * (reader->state >> GPCL_RANS_BITS) +
+                  gpcl_entry_start(key - entry);
   gpcl_refill(reader);
-  return symbol;
+  return entry >> GPCL_ENTRY_SYMBOL_SHIFT & (GPCL_RANS_SYMBOLS - 1);
 }
 
 /* Up to GPCL_RANS_BITS bits; none is fine. */

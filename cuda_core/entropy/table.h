@@ -35,7 +35,8 @@ GPCL_RULE uint32_t gpcl_count_levels(uint64_t levels) {
 }
 
 /* Levels of 0 stand for a context that has no table, whose symbols are all as likely. */
-GPCL_RULE void gpcl_spread_levels(uint64_t levels, uint32_t symbols, GPCL_GLOBAL uint16_t *starts) {
+GPCL_RULE void gpcl_spread_levels(uint64_t levels, uint32_t symbols,
+                                  GPCL_GLOBAL uint32_t *entries) {
   if (levels == 0)
     levels = 0x1111111111111111ul >> (GPCL_RANS_SYMBOLS - symbols) * GPCL_LEVEL_BITS;
   uint32_t total = 0, present = 0;
@@ -43,11 +44,15 @@ GPCL_RULE void gpcl_spread_levels(uint64_t levels, uint32_t symbols, GPCL_GLOBAL
     total += gpcl_cube(gpcl_level_of(levels, symbol));
     present += gpcl_level_of(levels, symbol) > 0;
   }
-  uint32_t before = 0, present_before = 0;
+  uint32_t so_far = 0, present_so_far = 0, start = 0;
   for (uint32_t symbol = 0; symbol < GPCL_RANS_SYMBOLS; symbol++) {
-    starts[symbol] = (uint16_t)(before * (GPCL_RANS_TOTAL - present) / total + present_before);
-    before += gpcl_cube(gpcl_level_of(levels, symbol));
-    present_before += gpcl_level_of(levels, symbol) > 0;
+    const uint32_t level = gpcl_level_of(levels, symbol);
+    so_far += gpcl_cube(level);
+    present_so_far += level > 0;
+    const uint32_t end =
+        level > 0 ? so_far * (GPCL_RANS_TOTAL - present) / total + present_so_far : start;
+    entries[symbol] = gpcl_make_entry(symbol, start, end - start);
+    start = end;
   }
 }
 
@@ -81,14 +86,14 @@ GPCL_RULE int32_t gpcl_rough_log(uint32_t x) {
  * gpcl_encode_bound() relies on. */
 GPCL_RULE bool gpcl_table_pays(uint64_t levels, uint32_t symbols,
                                GPCL_GLOBAL const uint32_t *counts,
-                               GPCL_GLOBAL const uint16_t *starts) {
+                               GPCL_GLOBAL const uint32_t *entries) {
   const uint32_t used = gpcl_count_levels(levels);
   int64_t saved = -(int64_t)((used + 2) * GPCL_LEVEL_BITS * GPCL_LOG_UNIT);
   for (uint32_t symbol = 0; symbol < used; symbol++) {
-    const uint32_t end = symbol + 1 < used ? starts[symbol + 1] : GPCL_RANS_TOTAL;
     if (counts[symbol] > 0)
-      saved += (int64_t)counts[symbol] * (gpcl_rough_log((end - starts[symbol]) * symbols) -
-                                          (int32_t)(GPCL_RANS_BITS * GPCL_LOG_UNIT));
+      saved += (int64_t)counts[symbol] *
+               (gpcl_rough_log(gpcl_entry_frequency(entries[symbol]) * symbols) -
+                (int32_t)(GPCL_RANS_BITS * GPCL_LOG_UNIT));
   }
   return saved > 0;
 }
