@@ -1,0 +1,36 @@
+// Points on the grid of a step.
+#pragma once
+
+#include "codecs.h"
+
+#include <cstdint>
+
+namespace bench {
+
+Positions positionsOf(const Points &points);
+
+// The first point of each cell, in input order.
+Positions withoutDuplicates(const Positions &points, double step);
+
+struct Grid {
+  Grid(const Positions &points, double cell_size);
+  std::uint64_t mortonCode(const Position &point) const;
+  Position centre(std::uint64_t code) const;
+
+  double step;
+  std::array<long long, 3> first; // in steps from zero
+  int bits;                       // of the longest axis
+};
+
+std::vector<std::uint64_t> sortedCodes(const Positions &points, const Grid &grid);
+
+// The bytes that an ideal entropy coder would need for the two plain designs, tables not counted:
+// differences of Morton codes, and an octree's occupancy bytes with a table for each level.
+double idealDeltaBytes(const Positions &points, double step);
+double idealOccupancyBytes(const Positions &points, double step);
+
+// The root mean square distance from an original point to the nearest decoded one, which must be
+// within `reach`.
+double rmsError(const Positions &original, const Positions &decoded, double reach);
+
+} // namespace bench

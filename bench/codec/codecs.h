@@ -1,0 +1,47 @@
+// The codecs that are compared, behind one interface. All code positions alone.
+#pragma once
+
+#include "voxel/clouds.h"
+
+#include <gpcl/draft_codec.h>
+
+#include <array>
+#include <memory>
+
+namespace bench {
+
+using Position = std::array<float, 3>;
+using Positions = std::vector<Position>;
+
+// Holds the points in the codec's own input type, so that converting them is not timed.
+class Codec {
+public:
+  virtual ~Codec() = default;
+  virtual std::size_t encode() = 0; // returns bytes
+  virtual std::size_t decode() = 0; // returns points
+  virtual Positions decoded() const = 0;
+};
+
+using CodecPtr = std::unique_ptr<Codec>;
+
+using Context = std::unique_ptr<gpcl_context, decltype(&gpcl_context_destroy)>;
+
+// Null if the back end is not usable, or is OpenCL on a CPU.
+Context openBackend(gpcl_backend backend, int threads = 0);
+
+// Throws the context's message.
+void require(gpcl_context *context, gpcl_status status);
+
+// Each keeps a reference to `points`. The frame and the decoded points are in pageable memory.
+CodecPtr makeGpcl(gpcl_context *context, const Positions &points, double step, double leaf = 0);
+
+// With its k-d tree method, on gpcl's grid. Levels run from 0 to 10, as in draco_encoder's -cl.
+CodecPtr makeDraco(const Positions &points, double step, int level);
+
+// Leaves are `steps_in_a_leaf` steps wide; wider ones store each point's offset in its leaf.
+CodecPtr makePclOctree(const Positions &points, double step, int steps_in_a_leaf);
+
+// The best case for a general compressor: differences of sorted Morton codes, in planes of bytes.
+CodecPtr makeZstd(const Positions &points, double step, int level);
+
+} // namespace bench

@@ -1,0 +1,63 @@
+#include "codecs.h"
+
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+class Gpcl : public Codec {
+public:
+  Gpcl(gpcl_context *context, const Positions &points, double step, double leaf)
+      : context_(context), cloud_(gpcl_float_cloud(points[0].data(), points.size(), 3)),
+        decoded_(points.size()) {
+    options_.step = step;
+    options_.leaf = leaf;
+    frame_.resize(gpcl_encode_bound(&cloud_, &options_));
+  }
+
+  std::size_t encode() override {
+    gpcl_array frame = {frame_.data(), frame_.size(), GPCL_MEMORY_HOST, 0};
+    require(context_, gpcl_encode(context_, &cloud_, &options_, &frame, nullptr));
+    return bytes_ = frame.count;
+  }
+
+  std::size_t decode() override {
+    gpcl_array points = {decoded_.data(), decoded_.size(), GPCL_MEMORY_HOST, 0};
+    require(context_, gpcl_decode(context_, frame_.data(), bytes_, nullptr, &points));
+    return count_ = points.count;
+  }
+
+  Positions decoded() const override { return {decoded_.data(), decoded_.data() + count_}; }
+
+private:
+  gpcl_context *context_;
+  gpcl_cloud cloud_;
+  gpcl_encode_options options_{};
+  std::vector<char> frame_;
+  Positions decoded_;
+  std::size_t bytes_ = 0;
+  std::size_t count_ = 0;
+};
+
+} // namespace
+
+Context openBackend(gpcl_backend backend, int threads) {
+  gpcl_device_info info{};
+  gpcl_context_options options{};
+  options.backend = backend;
+  options.threads = threads;
+  const bool usable = gpcl_describe_device(backend, 0, &info) && info.usable &&
+                      (info.is_gpu || backend == GPCL_BACKEND_CPU);
+  return {usable ? gpcl_context_create(&options) : nullptr, gpcl_context_destroy};
+}
+
+void require(gpcl_context *context, gpcl_status status) {
+  if (status != GPCL_OK)
+    throw std::runtime_error(gpcl_last_error(context));
+}
+
+CodecPtr makeGpcl(gpcl_context *context, const Positions &points, double step, double leaf) {
+  return std::make_unique<Gpcl>(context, points, step, leaf);
+}
+
+} // namespace bench
