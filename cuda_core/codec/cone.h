@@ -1,6 +1,6 @@
 /* A spinning lidar's beam sweeps a cone, so a point's height follows from its distance and the
- * slope of its beam. Floats only guess here, and integers then correct the guess: OpenCL's square
- * root and division are not exact. */
+ * slope of its beam. The host's doubles give both exactly. A device may have none, and OpenCL's
+ * square root and division are not exact, so there floats guess and integers correct the guess. */
 #ifndef GPCL_CODEC_CONE_H
 #define GPCL_CODEC_CONE_H
 
@@ -14,6 +14,9 @@
 
 /* floor(2 * sqrt(x^2 + y^2)), but at least 1. */
 GPCL_RULE int32_t gpcl_gpc_radius(int32_t x, int32_t y) {
+#ifdef GPCL_ON_HOST
+  const int32_t radius = (int32_t)sqrt((double)(4 * ((int64_t)x * x + (int64_t)y * y)));
+#else
   int32_t radius = (int32_t)(2 * sqrtf((float)x * (float)x + (float)y * (float)y));
   /* The true remainder is small, so its low 32 bits are all of it. */
   int32_t left = (int32_t)(4 * ((uint32_t)x * (uint32_t)x + (uint32_t)y * (uint32_t)y) -
@@ -22,12 +25,17 @@ GPCL_RULE int32_t gpcl_gpc_radius(int32_t x, int32_t y) {
     left += 2 * radius - 1;
   for (; left > 2 * radius; radius++)
     left -= 2 * radius + 1;
+#endif
   return GPCL_MAX(radius, 1);
 }
 
 /* Rounded towards zero, and no steeper than GPCL_GPC_STEEPEST. */
 GPCL_RULE int32_t gpcl_gpc_slope(int32_t rise, int32_t radius) {
-  const int32_t size = GPCL_MIN(GPCL_MAX(rise, -rise), 2 * radius);
+  rise = GPCL_MIN(GPCL_MAX(rise, -2 * radius), 2 * radius);
+#ifdef GPCL_ON_HOST
+  return (int32_t)((double)((int64_t)rise * (1 << GPCL_GPC_SLOPE_BITS)) / radius);
+#else
+  const int32_t size = GPCL_MAX(rise, -rise);
   int32_t slope = (int32_t)((float)size * (float)(1 << GPCL_GPC_SLOPE_BITS) / (float)radius);
   int32_t left =
       (int32_t)(((uint32_t)size << GPCL_GPC_SLOPE_BITS) - (uint32_t)slope * (uint32_t)radius);
@@ -36,6 +44,7 @@ GPCL_RULE int32_t gpcl_gpc_slope(int32_t rise, int32_t radius) {
   for (; left >= radius; slope++)
     left -= radius;
   return rise < 0 ? -slope : slope;
+#endif
 }
 
 /* In half cells, rounded down. */

@@ -72,7 +72,7 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   GPCL_TRY(gpcl_spread_tables(engine, &plan.streams, sent.levels, &entries));
   GPCL_TRY(
       gpcl_bring_to_engine(call, job->frame, job->format.header.bytes, GPCL_MEMORY_HOST, &frame));
-  GPCL_TRY(gpcl_end_stage(engine, job->stages, "checksum, tables, upload"));
+  GPCL_TRY(gpcl_end_stage(engine, job->stages, "index and upload"));
   GPCL_TRY(GPCL_SCRATCH(engine, count, &cells));
   GPCL_TRY(GPCL_SCRATCH(engine, (size_t)count * space->rests, &rests));
   if (job->has_gaps)
@@ -100,12 +100,13 @@ gpcl_status gpcl_run_decode(gpcl_call *call, const void *argument) {
   const gpcl_tally *tally;
   uint8_t *points;
   gpcl_begin_stages(job->stages);
-  GPCL_TRY(check_body(call, job));
   GPCL_TRY(gpcl_add_result(call, job->points, "points", job->layout.stride, extent, &points));
   if (count > 0)
     GPCL_TRY(decode_points(call, job, points));
+  /* The kernels are safe on any bytes, so the host can check them while a GPU works. */
+  GPCL_TRY(check_body(call, job));
   GPCL_TRY(gpcl_deliver(call, extent, &tally));
   if (job->points->count != count)
     return GPCL_GPC_DAMAGED(call->error, "a block does not hold the points that it should");
-  return gpcl_end_stage(call->engine, job->stages, "download");
+  return gpcl_end_stage(call->engine, job->stages, "checksum and download");
 }

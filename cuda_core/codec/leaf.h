@@ -6,13 +6,13 @@
 #include "codec/cell.h"
 #include "entropy/stream.h"
 
-#define GPCL_GPC_RECENT 4       /* points that foresee a height; eight gain under 0.5% */
+#define GPCL_GPC_RECENT 2       /* points that foresee a height; four gain under 0.5% */
 #define GPCL_GPC_TALLEST 11u    /* free bits of z that have contexts of their own */
 #define GPCL_GPC_WHOLE_MISS 15u /* the symbol after which a miss follows in plain bits */
 
 enum {
   GPCL_GPC_QUARTER_CONTEXTS = 6 * 4 * 4,
-  GPCL_GPC_TRUSTS = 5,
+  GPCL_GPC_TRUSTS = 4,
   GPCL_GPC_LEAF_CONTEXTS = GPCL_GPC_QUARTER_CONTEXTS + GPCL_GPC_TALLEST * GPCL_GPC_TRUSTS
 };
 
@@ -112,8 +112,8 @@ GPCL_RULE gpcl_gpc_guess gpcl_gpc_guess_height(const gpcl_gpc_history *history,
     best = GPCL_MIN(score, best);
   }
   const int32_t place = GPCL_MIN(GPCL_MAX(best_height, 0), top);
-  const int trust = (best >= 1) + (best >= 3) + (best >= GPCL_GPC_RECENT) +
-                    (best >= (int32_t)at->near * GPCL_GPC_RECENT);
+  const int trust =
+      (best >= 1) + (best >= GPCL_GPC_RECENT) + (best >= (int32_t)at->near * GPCL_GPC_RECENT);
   const uint32_t mirror = (uint32_t)(top & (top - 2 * place) >> 31);
   gpcl_gpc_guess guess = {at->height_context + (uint32_t)trust, (uint32_t)place ^ mirror, mirror};
   return guess;
@@ -152,53 +152,78 @@ GPCL_RULE bool gpcl_gpc_has_quarters(GPCL_GLOBAL const gpcl_gpc_depth *at) {
   return (at->free_bits[0] | at->free_bits[1]) != 0;
 }
 
-/* `corner` is the cell with its free bits clear. */
-GPCL_RULE void gpcl_gpc_put_leaf(gpcl_token_writer *writer, gpcl_gpc_history *history,
-                                 const gpcl_gpc_space *space, uint64_t corner,
-                                 GPCL_GLOBAL const gpcl_gpc_depth *at, uint64_t cell) {
-  if (gpcl_gpc_has_quarters(at)) {
-    const uint32_t plain_x = at->plain_bits[0], plain_y = at->plain_bits[1];
-    const uint32_t x = gpcl_gpc_coordinate(cell ^ corner, 0);
-    const uint32_t y = gpcl_gpc_coordinate(cell ^ corner, 1);
-    gpcl_put_symbol(writer, gpcl_gpc_quarter_context(history, corner, at),
-                    x >> plain_x | y >> plain_y << 1);
-    gpcl_put_bits(writer, (x & gpcl_low_mask(plain_x)) | (uint64_t)y << plain_x, plain_x + plain_y);
-  }
-  const int32_t radius = gpcl_gpc_leaf_radius(space, cell);
-  if (at->free_bits[2] > 0) {
-    const gpcl_gpc_guess guess = gpcl_gpc_guess_height(history, space, corner, at, radius);
-    const uint32_t miss = gpcl_gpc_miss(guess, gpcl_gpc_coordinate(cell ^ corner, 2));
-    const uint32_t symbol = gpcl_gpc_miss_symbol(miss);
-    gpcl_put_symbol(writer, guess.context, symbol);
-    gpcl_put_bits(writer, miss, gpcl_gpc_miss_bits(symbol, at->free_bits[2]));
-  }
-  gpcl_gpc_remember(history, space, cell, radius);
+/* A leaf whose height is still to be coded. That waits until the walk has reached the next leaf, so
+ * that a processor can work out the guess, with its square root, while it decodes the nodes
+ * between. */
+typedef struct gpcl_gpc_leaf {
+  uint64_t cell; /* with the free bits of z clear */
+  GPCL_GLOBAL const gpcl_gpc_depth *at;
+  int32_t radius;
+  gpcl_gpc_guess guess;
+} gpcl_gpc_leaf;
+
+GPCL_RULE gpcl_gpc_leaf gpcl_gpc_open_leaf(const gpcl_gpc_history *history,
+                                           const gpcl_gpc_space *space, uint64_t cell,
+                                           GPCL_GLOBAL const gpcl_gpc_depth *at) {
+  gpcl_gpc_leaf leaf = {cell, at, gpcl_gpc_leaf_radius(space, cell), {0, 0, 0}};
+  if (at->free_bits[2] > 0)
+    leaf.guess = gpcl_gpc_guess_height(history, space, cell, at, leaf.radius);
+  return leaf;
 }
 
-/* Whatever the stream holds, the cell lies in the node. */
-GPCL_RULE uint64_t gpcl_gpc_get_leaf(gpcl_stream_reader *reader, gpcl_gpc_history *history,
-                                     const gpcl_gpc_space *space, uint64_t corner,
-                                     GPCL_GLOBAL const gpcl_gpc_depth *at) {
-  uint64_t cell = corner;
-  if (gpcl_gpc_has_quarters(at)) {
-    const uint32_t plain_x = at->plain_bits[0], plain_y = at->plain_bits[1];
-    const uint32_t quarter =
-        gpcl_get_symbol(reader, gpcl_gpc_quarter_context(history, corner, at), 4);
-    const uint64_t plain = gpcl_get_bits(reader, plain_x + plain_y);
-    const uint32_t x = (quarter & 1) << plain_x | ((uint32_t)plain & gpcl_low_mask(plain_x));
-    const uint32_t y = quarter >> 1 << plain_y | (uint32_t)(plain >> plain_x);
-    cell |= (x | gpcl_gpc_on_axis(y, 1)) & at->free_mask;
+/* `corner` is the cell with its free bits clear. Returns it with those of x and y filled in. */
+GPCL_RULE uint64_t gpcl_gpc_put_place(gpcl_token_writer *writer, const gpcl_gpc_history *history,
+                                      uint64_t corner, GPCL_GLOBAL const gpcl_gpc_depth *at,
+                                      uint64_t cell) {
+  if (!gpcl_gpc_has_quarters(at))
+    return corner;
+  const uint32_t plain_x = at->plain_bits[0], plain_y = at->plain_bits[1];
+  const uint32_t x = gpcl_gpc_coordinate(cell ^ corner, 0);
+  const uint32_t y = gpcl_gpc_coordinate(cell ^ corner, 1);
+  gpcl_put_symbol(writer, gpcl_gpc_quarter_context(history, corner, at),
+                  x >> plain_x | y >> plain_y << 1);
+  gpcl_put_bits(writer, (x & gpcl_low_mask(plain_x)) | (uint64_t)y << plain_x, plain_x + plain_y);
+  return corner | x | gpcl_gpc_on_axis(y, 1);
+}
+
+/* Whatever the stream holds, the cell stays in its node, here and in gpcl_gpc_get_height(). */
+GPCL_RULE uint64_t gpcl_gpc_get_place(gpcl_stream_reader *reader, const gpcl_gpc_history *history,
+                                      uint64_t corner, GPCL_GLOBAL const gpcl_gpc_depth *at) {
+  if (!gpcl_gpc_has_quarters(at))
+    return corner;
+  const uint32_t plain_x = at->plain_bits[0], plain_y = at->plain_bits[1];
+  const uint32_t quarter =
+      gpcl_get_symbol(reader, gpcl_gpc_quarter_context(history, corner, at), 4);
+  const uint64_t plain = gpcl_get_bits(reader, plain_x + plain_y);
+  const uint32_t x = (quarter & 1) << plain_x | ((uint32_t)plain & gpcl_low_mask(plain_x));
+  const uint32_t y = quarter >> 1 << plain_y | (uint32_t)(plain >> plain_x);
+  return corner | ((x | gpcl_gpc_on_axis(y, 1)) & at->free_mask);
+}
+
+GPCL_RULE void gpcl_gpc_put_height(gpcl_token_writer *writer, gpcl_gpc_history *history,
+                                   const gpcl_gpc_space *space, const gpcl_gpc_leaf *leaf,
+                                   uint64_t cell) {
+  if (leaf->at->free_bits[2] > 0) {
+    const uint32_t miss = gpcl_gpc_miss(leaf->guess, gpcl_gpc_coordinate(cell ^ leaf->cell, 2));
+    const uint32_t symbol = gpcl_gpc_miss_symbol(miss);
+    gpcl_put_symbol(writer, leaf->guess.context, symbol);
+    gpcl_put_bits(writer, miss, gpcl_gpc_miss_bits(symbol, leaf->at->free_bits[2]));
   }
-  const int32_t radius = gpcl_gpc_leaf_radius(space, cell);
-  if (at->free_bits[2] > 0) {
-    const gpcl_gpc_guess guess = gpcl_gpc_guess_height(history, space, corner, at, radius);
-    const uint32_t symbol = gpcl_get_symbol(reader, guess.context, GPCL_RANS_SYMBOLS);
-    const uint32_t bits = gpcl_gpc_miss_bits(symbol, at->free_bits[2]);
+  gpcl_gpc_remember(history, space, cell, leaf->radius);
+}
+
+/* Returns the whole cell. */
+GPCL_RULE uint64_t gpcl_gpc_get_height(gpcl_stream_reader *reader, gpcl_gpc_history *history,
+                                       const gpcl_gpc_space *space, const gpcl_gpc_leaf *leaf) {
+  uint64_t cell = leaf->cell;
+  if (leaf->at->free_bits[2] > 0) {
+    const uint32_t symbol = gpcl_get_symbol(reader, leaf->guess.context, GPCL_RANS_SYMBOLS);
+    const uint32_t bits = gpcl_gpc_miss_bits(symbol, leaf->at->free_bits[2]);
     const uint32_t lead = (uint32_t)(GPCL_GPC_MISS_LEADS >> 4 * symbol) & 15;
     const uint32_t miss = lead << bits | (uint32_t)gpcl_get_bits(reader, bits);
-    cell |= gpcl_gpc_on_axis(gpcl_gpc_offset_of_miss(guess, miss), 2) & at->free_mask;
+    cell |= gpcl_gpc_on_axis(gpcl_gpc_offset_of_miss(leaf->guess, miss), 2) & leaf->at->free_mask;
   }
-  gpcl_gpc_remember(history, space, cell, radius);
+  gpcl_gpc_remember(history, space, cell, leaf->radius);
   return cell;
 }
 

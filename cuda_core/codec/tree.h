@@ -112,10 +112,11 @@ GPCL_RULE void gpcl_gpc_put_tree(gpcl_token_writer *writer, const gpcl_gpc_space
   if (walk.depth == 0)
     return;
 
-  gpcl_gpc_history history = {walk.corner, {0, 0, 0, 0}};
+  gpcl_gpc_history history = {walk.corner, {0, 0}};
   gpcl_gpc_half halves[GPCL_GPC_MOST_DEPTH];
   uint32_t seen[GPCL_GPC_MOST_DEPTH + 1];
   gpcl_gpc_clear_sightings(seen, space);
+  gpcl_gpc_leaf leaf = {0, depths, 0, {0, 0, 0}};
   for (uint32_t begin = 0, end = count, recent = 0;; begin = end, end = halves[walk.waiting].end) {
     const uint64_t first = cells[begin];
     while (walk.many * walk.depth > 0) {
@@ -131,13 +132,18 @@ GPCL_RULE void gpcl_gpc_put_tree(gpcl_token_writer *writer, const gpcl_gpc_space
       gpcl_gpc_descend(&walk, at, symbol, seen, halves);
       gpcl_put_symbol(writer, context, symbol);
     }
+    if (begin > 0)
+      gpcl_gpc_put_height(writer, &history, space, &leaf, cells[begin - 1]);
     if (walk.many)
       gpcl_put_number(writer, GPCL_GPC_REPEAT_MODEL, &recent, end - begin - 2);
-    gpcl_gpc_put_leaf(writer, &history, space, walk.corner, &depths[walk.depth], first);
+    GPCL_GLOBAL const gpcl_gpc_depth *at = &depths[walk.depth];
+    leaf = gpcl_gpc_open_leaf(&history, space,
+                              gpcl_gpc_put_place(writer, &history, walk.corner, at, first), at);
     if (!walk.waiting)
-      return;
+      break;
     gpcl_gpc_resume(&walk, halves);
   }
+  gpcl_gpc_put_height(writer, &history, space, &leaf, cells[count - 1]);
 }
 
 /* False unless the stream holds exactly `count` points. It takes at most one symbol for each depth
@@ -160,17 +166,21 @@ GPCL_RULE bool gpcl_gpc_get_tree(gpcl_stream_reader *reader, const gpcl_gpc_spac
     return true;
   }
 
-  gpcl_gpc_history history = {walk.corner, {0, 0, 0, 0}};
+  gpcl_gpc_history history = {walk.corner, {0, 0}};
   gpcl_gpc_half halves[GPCL_GPC_MOST_DEPTH];
   uint32_t seen[GPCL_GPC_MOST_DEPTH + 1];
   gpcl_gpc_clear_sightings(seen, space);
-  for (uint32_t done = 0, recent = 0; done < count;) {
+  gpcl_gpc_leaf leaf = {0, depths, 0, {0, 0, 0}};
+  uint32_t done = 0;
+  for (uint32_t recent = 0;;) {
     while (walk.many * walk.depth > 0) {
       GPCL_GLOBAL const gpcl_gpc_depth *at = &depths[walk.depth];
       const uint32_t context = gpcl_gpc_node_context(&walk, at, seen);
       gpcl_gpc_descend(&walk, at, gpcl_get_symbol(reader, context, GPCL_GPC_NODE_SYMBOLS), seen,
                        halves);
     }
+    if (done > 0)
+      cells[done - 1] = gpcl_gpc_get_height(reader, &history, space, &leaf);
     if (walk.many) {
       const uint64_t more = gpcl_get_number(reader, GPCL_GPC_REPEAT_MODEL, &recent);
       if (more >= count - done - 1)
@@ -178,12 +188,15 @@ GPCL_RULE bool gpcl_gpc_get_tree(gpcl_stream_reader *reader, const gpcl_gpc_spac
       for (uint32_t i = 0; i <= (uint32_t)more; i++)
         cells[done++] = walk.corner;
     }
-    cells[done++] = gpcl_gpc_get_leaf(reader, &history, space, walk.corner, &depths[walk.depth]);
-    if (!walk.waiting)
-      return done == count;
+    GPCL_GLOBAL const gpcl_gpc_depth *at = &depths[walk.depth];
+    leaf = gpcl_gpc_open_leaf(&history, space,
+                              gpcl_gpc_get_place(reader, &history, walk.corner, at), at);
+    if (++done == count || !walk.waiting)
+      break;
     gpcl_gpc_resume(&walk, halves);
   }
-  return false;
+  cells[done - 1] = gpcl_gpc_get_height(reader, &history, space, &leaf);
+  return done == count && !walk.waiting;
 }
 
 #endif

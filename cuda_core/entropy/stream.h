@@ -55,16 +55,18 @@ GPCL_RULE void gpcl_put_bits(gpcl_token_writer *writer, uint64_t bits, uint32_t 
   }
 }
 
-/* A context has an entry for each symbol: from the top, its cumulative frequency, a clear bit, the
- * symbol and its frequency. So one comparison both finds a symbol and fetches all about it. */
+/* A context has an entry for each symbol. Its top bits are the symbol's cumulative frequency, and
+ * its low bits are the symbol and its frequency, inverted. Taken from a key, the entry that leaves
+ * least is the right one, and what it leaves is all that the decoder needs. */
 #define GPCL_ENTRY_START_SHIFT (32 - GPCL_RANS_BITS)
 #define GPCL_ENTRY_SYMBOL_SHIFT (GPCL_RANS_BITS + 1)
+#define GPCL_ENTRY_LOW_BITS 0x7FFFFu
 #define GPCL_ENTRY_PAST_THE_END 0xFFFFFFFFu
 
 GPCL_RULE uint32_t gpcl_make_entry(uint32_t symbol, uint32_t start, uint32_t frequency) {
-  return start < GPCL_RANS_TOTAL
-             ? start << GPCL_ENTRY_START_SHIFT | symbol << GPCL_ENTRY_SYMBOL_SHIFT | frequency
-             : GPCL_ENTRY_PAST_THE_END;
+  const uint32_t low =
+      frequency > 0 ? GPCL_ENTRY_LOW_BITS - (symbol << GPCL_ENTRY_SYMBOL_SHIFT | frequency) : 0;
+  return start < GPCL_RANS_TOTAL ? start << GPCL_ENTRY_START_SHIFT | low : GPCL_ENTRY_PAST_THE_END;
 }
 
 GPCL_RULE uint32_t gpcl_entry_start(uint32_t entry) {
@@ -72,7 +74,7 @@ GPCL_RULE uint32_t gpcl_entry_start(uint32_t entry) {
 }
 
 GPCL_RULE uint32_t gpcl_entry_frequency(uint32_t entry) {
-  return entry & gpcl_low_mask(GPCL_ENTRY_SYMBOL_SHIFT);
+  return ~entry & gpcl_low_mask(GPCL_ENTRY_SYMBOL_SHIFT);
 }
 
 /* Safe on any bytes: past the end, the state only runs down. */
@@ -90,7 +92,7 @@ GPCL_RULE void gpcl_refill(gpcl_stream_reader *reader) {
   const uint32_t word = (uint32_t)gpcl_load(reader->bytes + reader->next, 2);
   const uint32_t least = (uint32_t)(reader->next < reader->end) << GPCL_RANS_WORD_BITS;
   const uint32_t takes = 0 - (uint32_t)(reader->state < least);
-  reader->state ^= (reader->state ^ (reader->state << GPCL_RANS_WORD_BITS | word)) & takes;
+  reader->state += ((reader->state << GPCL_RANS_WORD_BITS) + (word - reader->state)) & takes;
   reader->next += takes & 2;
 }
 
@@ -107,25 +109,23 @@ GPCL_RULE bool gpcl_stream_is_spent(const gpcl_stream_reader *reader) {
   return reader->state == 0 && reader->next == reader->end;
 }
 
-/* `symbols` is a constant: how many the context has. Sixteen are searched as four fours. */
+GPCL_RULE uint32_t gpcl_least_left(uint32_t key, GPCL_GLOBAL const uint32_t *two_entries) {
+  return GPCL_MIN(key - two_entries[0], key - two_entries[1]);
+}
+
+/* `symbols` is a constant, 4, 6 or 16: how many the context has. Sixteen are four fours. */
 GPCL_RULE uint32_t gpcl_get_symbol(gpcl_stream_reader *reader, uint32_t context, uint32_t symbols) {
   GPCL_GLOBAL const uint32_t *entries = reader->entries + context * GPCL_RANS_SYMBOLS;
-  const uint32_t key = reader->state << GPCL_ENTRY_START_SHIFT | 1u << (GPCL_ENTRY_START_SHIFT - 1);
-  if (symbols == GPCL_RANS_SYMBOLS) {
+  const uint32_t key = reader->state << GPCL_ENTRY_START_SHIFT | GPCL_ENTRY_LOW_BITS;
+  if (symbols == GPCL_RANS_SYMBOLS)
     entries += 4 * ((entries[4] < key) + (entries[8] < key) + (entries[12] < key));
-    symbols = 4;
-  }
-  uint32_t entry = entries[0];
-  GPCL_UNROLL
-  for (uint32_t other = 1; other < 4; other++)
-    entry = entries[other] < key ? entries[other] : entry;
-  GPCL_UNROLL
-  for (uint32_t other = 4; other < symbols; other++)
-    entry = entries[other] < key ? entries[other] : entry;
-  reader->state = gpcl_entry_frequency(entry) * (reader->state >> GPCL_RANS_BITS) +
-                  gpcl_entry_start(key - entry);
+  const uint32_t low = gpcl_least_left(key, entries), high = gpcl_least_left(key, entries + 2);
+  const uint32_t more = symbols == 6 ? gpcl_least_left(key, entries + 4) : ~0u;
+  const uint32_t left = GPCL_MIN(GPCL_MIN(low, high), more);
+  reader->state =
+      gpcl_entry_frequency(~left) * (reader->state >> GPCL_RANS_BITS) + gpcl_entry_start(left);
   gpcl_refill(reader);
-  return entry >> GPCL_ENTRY_SYMBOL_SHIFT & (GPCL_RANS_SYMBOLS - 1);
+  return left >> GPCL_ENTRY_SYMBOL_SHIFT & (GPCL_RANS_SYMBOLS - 1);
 }
 
 /* Up to GPCL_RANS_BITS bits; none is fine. */

@@ -1,0 +1,9 @@
+/* The codec's tuned loops. */
+#ifndef GPCL_CODEC_CPU_KERNELS_H
+#define GPCL_CODEC_CPU_KERNELS_H
+
+#define GPCL_CODEC_CPU_KERNELS(X)                                                                  \
+  X(gpc_model_stream)                                                                              \
+  X(gpc_decode_stream)
+
+#endif

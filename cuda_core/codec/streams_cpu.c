@@ -1,0 +1,26 @@
+/* The same rules, going straight from one stream to the next. They shift by a variable at almost
+ * every step, so on x86-64 they are compiled for BMI2, and left to the portable loop without it. */
+#include "backend/cpu/cpu.h"
+
+#if defined(__x86_64__)
+#define TUNED __attribute__((target("bmi,bmi2")))
+#define IS_TUNED_FOR_THIS_CPU (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+#else
+#define TUNED
+#define IS_TUNED_FOR_THIS_CPU true
+#endif
+
+#define DEFINE_STREAM_LOOP(name)                                                                   \
+  TUNED static void run_##name(const gpcl_##name##_args args, uint32_t begin, uint32_t end) {      \
+    const uint32_t spacing = 1u << args.blocks.spacing;                                            \
+    for (uint32_t i = GPCL_DIVIDE_UP(begin, spacing) * spacing; i < end; i += spacing)             \
+      gpcl_##name(i, &args);                                                                       \
+  }                                                                                                \
+  uint32_t gpcl_cpu_##name(const void *args, uint32_t begin, uint32_t end) {                       \
+    if (!IS_TUNED_FOR_THIS_CPU)                                                                    \
+      return begin;                                                                                \
+    run_##name(*(const gpcl_##name##_args *)args, begin, end);                                     \
+    return end;                                                                                    \
+  }
+
+GPCL_CODEC_CPU_KERNELS(DEFINE_STREAM_LOOP)
