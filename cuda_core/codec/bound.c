@@ -38,7 +38,7 @@ static size_t field_cost(const gpcl_gpc_format *format, size_t number) {
 size_t gpcl_gpc_bound(const gpcl_gpc_format *fields, size_t points) {
   gpcl_gpc_format format = *fields;
   format.header.points = points;
-  format.block_size = GPCL_GPC_BLOCK_SIZE;
+  format.block_size = GPCL_GPC_SMALLEST_BLOCK;
   format.space =
       (gpcl_gpc_space){.heights = GPCL_GPC_RINGS, .rings = GPCL_GPC_MOST_RINGS, .rests = 3};
   gpcl_gpc_plan plan;

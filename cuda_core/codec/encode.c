@@ -35,10 +35,18 @@ static gpcl_status downsample(gpcl_gpc_encoder *encoder, const gpcl_encode_job *
   return gpcl_read_back(call->engine, &points->count, &call->tally->buckets, sizeof points->count);
 }
 
+static uint32_t choose_block_size(size_t points) {
+  enum { BLOCKS_WANTED = 512, MULTIPLE = 64 };
+  const uint32_t size =
+      (uint32_t)GPCL_DIVIDE_UP(points, (size_t)BLOCKS_WANTED * MULTIPLE) * MULTIPLE;
+  return GPCL_MIN(GPCL_MAX(size, GPCL_GPC_SMALLEST_BLOCK), GPCL_GPC_LARGEST_BLOCK);
+}
+
 /* Plans the streams for the header's count of points, and sends the tables. */
 static gpcl_status plan_streams(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan, uint64_t *tokens) {
   gpcl_call *call = encoder->call;
   gpcl_gpc_format *format = &encoder->format;
+  format->block_size = choose_block_size(format->header.points);
   format->ancestry = format->header.points >= FEWEST_FOR_ANCESTRY;
   if (!gpcl_gpc_make_plan(format, plan))
     return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,

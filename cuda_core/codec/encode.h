@@ -6,9 +6,10 @@
 #include "codec/format.h"
 #include "codec/stages.h"
 
-/* A block is one GPU thread's work, so its size is the least time that a frame takes. Halving it
- * makes a lidar scan 1.5 to 4% larger. */
-#define GPCL_GPC_BLOCK_SIZE 256u
+/* A block is one GPU thread's work, so its size sets the least time that a frame takes. Halving it
+ * makes a lidar scan 1 to 4% larger. So it grows with the cloud, between these sizes. */
+#define GPCL_GPC_SMALLEST_BLOCK 128u
+#define GPCL_GPC_LARGEST_BLOCK 512u
 
 typedef struct gpcl_encode_job {
   gpcl_input input;                         /* its table of fields is `fields` */

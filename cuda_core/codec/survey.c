@@ -139,7 +139,7 @@ gpcl_status gpcl_gpc_survey(gpcl_gpc_encoder *encoder) {
   gpcl_gpc_format *format = &encoder->format;
   gpcl_gpc_sample sample;
   gpcl_bounds bounds;
-  format->block_size = GPCL_GPC_BLOCK_SIZE;
+  format->block_size = GPCL_GPC_SMALLEST_BLOCK;
   if (encoder->points.count == 0)
     return GPCL_OK;
   GPCL_TRY(take_sample(encoder, &sample));

@@ -1,0 +1,169 @@
+// Arguments, memory, and failures of the device.
+#include "support.h"
+
+#include "core/support/buffer.h"
+#include "cuda_core/testing.h"
+
+namespace codec_test {
+namespace {
+
+void expect_refused(const gpcl_cloud &cloud, const gpcl_encode_options &options,
+                    const std::string &words, gpcl_status status = GPCL_ERROR_ARGUMENT) {
+  gpcl_array frame{};
+  EXPECT_EQ(gpcl_encode(one_cpu_thread(), &cloud, &options, &frame, nullptr), status) << words;
+  const std::string message = gpcl_last_error(one_cpu_thread());
+  EXPECT_NE(message.find(words), std::string::npos) << message;
+  EXPECT_EQ(gpcl_encode_bound(&cloud, &options), 0u) << words;
+}
+
+TEST(CodecArguments, NameWhatIsWrongWithTheOptions) {
+  const Cloud cloud = scan(velodyne22(), 10);
+  const gpcl_cloud view = cloud.view();
+  for (const double step : {0.0, -1.0, 1e-19, 1e19, kNan, kInfinity})
+    expect_refused(view, at_step(step), "the step is");
+  expect_refused(view, at_step(1, {{"colour", 0}}), "no field \"colour\"");
+  expect_refused(view, at_step(1, {{nullptr, 0}}), "name is NULL");
+  expect_refused(view, at_step(1, {{"ring", 0}, {"ring", 2}}), "listed twice");
+  expect_refused(view, at_step(1, {{"ring", 0.5}}), "a whole number");
+  expect_refused(view, at_step(1, {{"intensity", -1}}), "from 1e-18 to 1e18");
+  expect_refused(view, at_step(1, {{"z", 2}}), "the position's step");
+  gpcl_encode_options options = at_step(1);
+  options.leaf = -1;
+  expect_refused(view, options, "leaf");
+  options = at_step(1);
+  options.viewpoint[4] = kNan;
+  expect_refused(view, options, "viewpoint");
+}
+
+TEST(CodecArguments, StateTheLimitsOnFields) {
+  Cloud cloud = scan(xyz12(), 10);
+  const std::string longest(GPCL_MAX_FIELD_NAME, 'a'), too_long = longest + "a";
+  cloud.layout.fields.resize(GPCL_MAX_FRAME_FIELDS, field(longest.c_str(), 0, GPCL_UINT8));
+  EXPECT_EQ(decode(one_cpu_thread(), encode(one_cpu_thread(), cloud.view(), at_step(1)).bytes)
+                .layout.fields.size(),
+            size_t{GPCL_MAX_FRAME_FIELDS});
+  cloud.layout.fields.back().name = too_long.c_str();
+  expect_refused(cloud.view(), at_step(1), "past 255 bytes", GPCL_ERROR_LIMIT);
+  cloud.layout.fields.insert(cloud.layout.fields.begin(), field("more", 0, GPCL_UINT8));
+  expect_refused(cloud.view(), at_step(1), "at most 128 fields", GPCL_ERROR_LIMIT);
+}
+
+TEST(CodecArguments, AreRefusedWhenNull) {
+  gpcl_context *context = one_cpu_thread();
+  const Cloud cloud = scan(xyz12(), 10);
+  const gpcl_cloud view = cloud.view();
+  const gpcl_encode_options options = at_step(1);
+  const Bytes frame = encode(context, view, options).bytes;
+  gpcl_array array{}, on_device = {nullptr, 0, GPCL_MEMORY_DEVICE, 0};
+  for (const gpcl_status status :
+       {gpcl_encode(nullptr, &view, &options, &array, nullptr),
+        gpcl_encode(context, nullptr, &options, &array, nullptr),
+        gpcl_encode(context, &view, nullptr, &array, nullptr),
+        gpcl_encode(context, &view, &options, nullptr, nullptr),
+        gpcl_encode(context, &view, &options, &on_device, nullptr),
+        gpcl_decode(nullptr, frame.data(), frame.size(), nullptr, &array),
+        gpcl_decode(context, nullptr, frame.size(), nullptr, &array),
+        gpcl_decode(context, frame.data(), frame.size(), nullptr, nullptr),
+        gpcl_read_frame_header(context, frame.data(), frame.size(), nullptr)})
+    EXPECT_EQ(status, GPCL_ERROR_ARGUMENT);
+  EXPECT_EQ(gpcl_encode_bound(nullptr, &options) + gpcl_encode_bound(&view, nullptr), 0u);
+}
+
+TEST_P(Codec, SaysHowMuchRoomIsNeeded) {
+  const Cloud cloud = finite_scan(xyzi16(), 300);
+  const gpcl_cloud view = cloud.view();
+  const gpcl_encode_options options = at_step(0.01);
+  const Bytes expected = encode(context(), view, options).bytes;
+  Bytes bytes(expected.size());
+  gpcl_array frame = {bytes.data(), bytes.size() - 1, GPCL_MEMORY_HOST, 0};
+  EXPECT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_ERROR_CAPACITY);
+  ASSERT_EQ(frame.capacity = frame.count, expected.size());
+  EXPECT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
+  EXPECT_EQ(bytes, expected);
+
+  Bytes room(16);
+  gpcl_array points = {room.data(), 1, GPCL_MEMORY_HOST, 0};
+  EXPECT_EQ(gpcl_decode(context(), bytes.data(), bytes.size(), nullptr, &points),
+            GPCL_ERROR_CAPACITY);
+  EXPECT_EQ(points.count, cloud.count);
+}
+
+TEST_P(Codec, WorksInPlaceAndOnItsOwnLentResults) {
+  Cloud cloud = finite_scan(xyz12(), 2000);
+  gpcl_cloud view = cloud.view();
+  const gpcl_encode_options options = at_step(0.01);
+  const Bytes expected = decode(context(), encode(context(), view, options).bytes).bytes;
+
+  gpcl_array frame{}, points{};
+  ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
+  ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
+  EXPECT_TRUE(read_memory(points.data, points.memory, expected.size()) == expected);
+
+  frame = {cloud.bytes.data(), cloud.bytes.size(), GPCL_MEMORY_HOST, 0};
+  points = {cloud.bytes.data(), cloud.count, GPCL_MEMORY_HOST, 0};
+  ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
+  ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
+  EXPECT_TRUE(cloud.bytes == expected);
+}
+
+TEST_P(Codec, AllocatesNothingOnceWarm) {
+  const Context own = fresh_context();
+  const Cloud cloud = scan(xyzi16(), 3000);
+  uint64_t warm = 0;
+  for (int round = 0; round < 6; ++round) {
+    decode(own.get(), encode(own.get(), cloud.view(), at_step(0.01)).bytes);
+    warm = round < 3 ? gpcl_get_memory_use(own.get()).allocations : warm;
+  }
+  EXPECT_EQ(gpcl_get_memory_use(own.get()).allocations, warm);
+}
+
+TEST_P(Codec, TakesAndGivesPointsInEveryKindOfMemory) {
+  if (!is_usable(GPCL_BACKEND_CUDA))
+    GTEST_SKIP() << "pinned and device memory need CUDA";
+  const Cloud cloud = scan(velodyne22(), 700);
+  const gpcl_encode_options options = at_step(0.01);
+  const Bytes expected = encode(context(), cloud.view(), options).bytes;
+  const Cloud decoded = decode(context(), expected);
+  for (const gpcl_memory memory : kEveryMemory) {
+    const Buffer input(memory, cloud.bytes, 1), output(memory, Bytes(decoded.bytes.size()), 1);
+    gpcl_cloud view = cloud.view();
+    view.data = input.data();
+    view.memory = memory;
+    gpcl_array frame = {nullptr, 0, GPCL_MEMORY_PINNED, 0};
+    ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
+    EXPECT_TRUE(read_memory(frame.data, frame.memory, frame.count) == expected);
+    gpcl_array points = {output.data(), decoded.count, memory, 0};
+    ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
+    EXPECT_TRUE(output.read() == decoded.bytes) << memory_name(memory);
+  }
+}
+
+class CodecFaults : public OnBackend {};
+GPCL_RUN_ON(, CodecFaults, gpu_backends());
+
+TEST_P(CodecFaults, AutoFinishesOnTheCpuWhicheverDriverCallFails) {
+  const Cloud cloud = scan(xyzi16(), 200);
+  gpcl_encode_options options = at_step(0.1);
+  options.merge = true;
+  const Bytes frame = encode(context(), cloud.view(), options).bytes;
+  const Bytes points = decode(context(), frame).bytes;
+  gpcl_context_options automatic = GetParam().options;
+  automatic.backend = GPCL_BACKEND_AUTO;
+  const Context own = make_context(automatic);
+  gpcl_test_auto_picks(own.get(), backend());
+  for (const bool encodes : {true, false}) {
+    long call = 0;
+    do {
+      gpcl_test_fail_gpu_call(own.get(), ++call);
+      ASSERT_TRUE(encodes ? encode(own.get(), cloud.view(), options).bytes == frame
+                          : decode(own.get(), frame).bytes == points)
+          << "call " << call;
+      ASSERT_EQ(gpcl_last_backend(own.get()),
+                gpcl_test_fault_pending(own.get()) ? backend() : GPCL_BACKEND_CPU);
+    } while (!gpcl_test_fault_pending(own.get()));
+    EXPECT_GT(call, 5);
+  }
+}
+
+} // namespace
+} // namespace codec_test

@@ -1,0 +1,148 @@
+// Frames that are cut short, damaged, forged or newer.
+#include "support.h"
+
+#include "plain_decoder.h"
+#include "plain_stream.h"
+
+namespace codec_test {
+namespace {
+
+enum { kVersion = 4, kHeaderBytes = 8, kFrameBytes = 12, kPoints = 20, kReferences = 34, kFlags };
+
+Bytes small_frame() {
+  return encode(one_cpu_thread(), scan(velodyne22(), 150).view(), at_step(0.01)).bytes;
+}
+
+uint32_t word_at(const Bytes &frame, size_t offset) {
+  return static_cast<uint32_t>(load(&frame.at(offset), GPCL_UINT32));
+}
+
+Bytes forged(Bytes frame, size_t offset, gpcl_type type, Number value) {
+  store(&frame.at(offset), type, value);
+  plain::seal(frame);
+  return frame;
+}
+
+Bytes with_record(Bytes frame, uint8_t tag) {
+  const Bytes record = {tag, 0, 3, 0, 0, 0, 'a', 'b', 'c'};
+  const uint32_t header = word_at(frame, kHeaderBytes);
+  frame.insert(frame.begin() + header - 4, record.begin(), record.end());
+  store(&frame[kHeaderBytes], GPCL_UINT32, header + record.size());
+  return forged(frame, kFrameBytes, GPCL_UINT64, frame.size());
+}
+
+// The message, or "" if the frame decodes.
+std::string complaint(gpcl_context *context, const Bytes &frame) {
+  gpcl_array points{};
+  const gpcl_status status = gpcl_decode(context, frame.data(), frame.size(), nullptr, &points);
+  EXPECT_TRUE(status == GPCL_OK || (status == GPCL_ERROR_FORMAT && points.count == 0))
+      << gpcl_status_name(status);
+  return gpcl_last_error(context);
+}
+
+testing::AssertionResult says(const Bytes &frame, const char *words) {
+  const std::string message = complaint(one_cpu_thread(), frame);
+  return message.find(words) == std::string::npos
+             ? testing::AssertionFailure() << '"' << message << '"'
+             : testing::AssertionSuccess();
+}
+
+TEST(CodecDamage, TheChecksumIsCastagnolis) {
+  const Bytes digits = {'1', '2', '3', '4', '5', '6', '7', '8', '9'};
+  EXPECT_EQ(plain::crc32c(digits, 0, digits.size()), 0xE3069283u);
+}
+
+TEST(CodecDamage, EveryShorterFrameIsCutShort) {
+  const Bytes frame = small_frame();
+  for (size_t size = 0; size < frame.size(); ++size)
+    ASSERT_TRUE(says(Bytes(frame.data(), frame.data() + size), "cut short")) << size;
+}
+
+TEST(CodecDamage, EveryFlippedBitIsFound) {
+  Bytes frame = small_frame();
+  for (size_t i = 0; i < frame.size(); ++i) {
+    frame[i] ^= 1 << i % 8;
+    ASSERT_NE(complaint(one_cpu_thread(), frame), "") << i;
+    frame[i] ^= 1 << i % 8;
+  }
+}
+
+TEST(CodecDamage, OtherFilesAndTrailingBytesAreNamed) {
+  EXPECT_TRUE(says(read_file("data/driver.pcd"), "no .gpc frame"));
+  Bytes frame = small_frame();
+  frame.push_back(0);
+  EXPECT_TRUE(says(frame, "1 more follow"));
+}
+
+TEST(CodecDamage, NewerFramesAskForANewerLibrary) {
+  const Bytes frame = small_frame();
+  EXPECT_TRUE(says(forged(frame, kVersion, GPCL_UINT32, 2), "version 2"));
+  EXPECT_TRUE(says(forged(frame, kReferences, GPCL_UINT8, 1), "predicted from 1 other frame;"));
+  EXPECT_TRUE(says(forged(frame, kFlags, GPCL_UINT8, 4), "newer"));
+  EXPECT_TRUE(says(with_record(frame, 101), "newer"));
+}
+
+TEST(CodecDamage, AnUnknownEvenRecordIsSkipped) {
+  const Bytes frame = small_frame();
+  EXPECT_TRUE(decode(one_cpu_thread(), with_record(frame, 100)).bytes ==
+              decode(one_cpu_thread(), frame).bytes);
+}
+
+TEST(CodecDamage, AClaimOfManyPointsAllocatesNothing) {
+  const Context context = make_context(GPCL_BACKEND_CPU);
+  EXPECT_NE(complaint(context.get(), forged(small_frame(), kPoints, GPCL_UINT32, 1e8)), "");
+  EXPECT_EQ(gpcl_get_memory_use(context.get()).allocations, 0u);
+}
+
+TEST(CodecHeader, IsReadFromItsOwnBytesAlone) {
+  gpcl_encode_options options = at_step(0.25, {{"intensity", 0.5}});
+  options.viewpoint[1] = -7;
+  const Cloud cloud = finite_scan(velodyne22(), 100);
+  Frame frame = encode(one_cpu_thread(), cloud.view(), options);
+  const size_t bytes = frame.bytes.size();
+  frame.bytes.resize(word_at(frame.bytes, kHeaderBytes));
+  const gpcl_frame_header header = frame.header();
+  EXPECT_EQ(header.version, 1u);
+  EXPECT_EQ(header.bytes, bytes);
+  EXPECT_EQ(header.points, 100u);
+  EXPECT_EQ(header.step, 0.25);
+  EXPECT_EQ(header.viewpoint[1], -7);
+  EXPECT_EQ(header.stride, 22u);
+  ASSERT_EQ(header.field_count, 6u);
+  EXPECT_STREQ(header.fields[4].name, "ring");
+  EXPECT_EQ(header.field_steps[3], 0.5);
+  EXPECT_EQ(header.geometry_bytes + header.field_bytes[3] + header.field_bytes[4] +
+                header.field_bytes[5],
+            bytes);
+}
+
+TEST_P(Codec, TreatsAForgedFrameAsTheCpuAndThePlainDecoderDo) {
+  Random random(13);
+  int accepted = 0, refused = 0;
+  for (const char *name : {"rings", "cones", "wide"}) {
+    const Bytes frame = read_file(std::string("data/golden/v1_") + name + ".gpc");
+    for (int round = 0; round < 30; ++round) {
+      const size_t reach = round % 2 ? word_at(frame, kHeaderBytes) : frame.size();
+      const Bytes changed = forged(frame, random.below(reach), GPCL_UINT8, random.below(256));
+      const std::string message = complaint(context(), changed);
+      ASSERT_EQ(message, complaint(one_cpu_thread(), changed));
+      ++(message.empty() ? accepted : refused);
+      ASSERT_TRUE(!message.empty() || decode(context(), changed).bytes == plain::decode(changed));
+    }
+  }
+  EXPECT_TRUE(accepted > 5 && refused > 5) << accepted << ", " << refused;
+}
+
+TEST_P(Codec, LeavesABadFrameAsItWasWhenDecodingInPlace) {
+  const Bytes good = small_frame();
+  const Bytes shorter = forged(good, kPoints, GPCL_UINT32, word_at(good, kPoints) - 1);
+  Bytes memory = shorter;
+  memory.resize(150 * 22 + good.size());
+  gpcl_array points = {memory.data(), 150, GPCL_MEMORY_HOST, 0};
+  EXPECT_EQ(gpcl_decode(context(), memory.data(), good.size(), nullptr, &points),
+            GPCL_ERROR_FORMAT);
+  EXPECT_TRUE(std::equal(shorter.begin(), shorter.end(), memory.begin()));
+}
+
+} // namespace
+} // namespace codec_test

@@ -1,0 +1,271 @@
+#include "plain_decoder.h"
+
+#include "plain_tree.h"
+
+#include <cstring>
+
+namespace plain {
+namespace {
+
+constexpr size_t kSizes[] = {0, 1, 1, 2, 2, 4, 4, 4, 8, 8, 8};
+constexpr uint64_t kColor = 4;
+
+template <typename To, typename From>
+To same_bits(From from) {
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+struct Field {
+  uint64_t type, role, count;
+  double step;
+  size_t size, offset;
+};
+
+struct Header {
+  size_t bytes, points, block_size, stride;
+  Grid grid;
+  std::vector<int64_t> slopes;
+  std::vector<Field> fields;
+};
+
+Field read_field(BitString &in, size_t offset) {
+  Field field{};
+  field.type = in.bits(8);
+  field.role = in.bits(8);
+  in.bits(8);
+  field.count = in.bits(16);
+  field.step = same_bits<double>(in.bits(64));
+  in.bits(32);
+  while (in.bits(8) != 0) {
+  }
+  require(field.type >= 1 && field.type <= 10, "unknown type");
+  field.size = kSizes[field.type];
+  field.offset = offset;
+  return field;
+}
+
+Header read_header(const Bytes &frame) {
+  BitString in{frame, 0};
+  Header header{};
+  require(in.bits(32) == 0x43504789, "no frame");
+  require(in.bits(32) == 1, "newer version");
+  header.bytes = in.bits(32);
+  require(in.bits(64) == frame.size(), "wrong size");
+  header.points = in.bits(32);
+  in.bits(64);
+  header.block_size = in.bits(16);
+  require(in.bits(8) == 0, "predicted");
+  Grid &grid = header.grid;
+  grid.ancestry = in.bits(8) & 2;
+  grid.model = in.bits(8);
+  const size_t fields = in.bits(8);
+  for (int a = X; a <= Z; ++a) {
+    grid.first[a] = in.signed_bits(64);
+    grid.last[a] = in.signed_bits(64);
+    grid.bits[a] = static_cast<int64_t>(in.bits(8));
+    grid.shift[a] = static_cast<int64_t>(in.bits(8));
+  }
+  for (int a = X; a <= Z && grid.model != LEVEL; ++a)
+    grid.sensor[a] = in.signed_bits(32);
+  for (size_t rings = grid.model == RINGS ? in.bits(8) + 1 : 0; rings > 0; --rings)
+    header.slopes.push_back(in.signed_bits(24));
+  for (size_t i = 0; i < fields; ++i) {
+    header.fields.push_back(read_field(in, header.stride));
+    header.stride += header.fields.back().size * header.fields.back().count;
+  }
+  return header;
+}
+
+struct Section {
+  std::vector<Table> tables;
+  std::vector<size_t> sizes;
+};
+
+Section read_section(BitString &in, size_t contexts, bool geometry, size_t channels,
+                     size_t blocks) {
+  Section section;
+  for (size_t c = 0; c < contexts; ++c)
+    section.tables.push_back(make_table(std::vector<uint32_t>(!geometry || c > 1103 ? 16
+                                                              : c > 1007            ? 4
+                                                                                    : 6,
+                                                              1)));
+  for (size_t c = in.gap(); c < contexts; c += 1 + in.gap()) {
+    std::vector<uint32_t> levels(in.bits(4) + 1);
+    for (uint32_t &level : levels)
+      level = in.bits(4);
+    section.tables[c] = make_table(levels);
+  }
+  for (size_t channel = 0; channel < channels; ++channel) {
+    const size_t least = in.bits(16) + 1, width = in.bits(5);
+    for (size_t block = 0; block < blocks; ++block)
+      section.sizes.push_back(least + in.bits(width));
+  }
+  in.at = (in.at + 7) / 8 * 8;
+  return section;
+}
+
+uint64_t number_of_tick(uint64_t tick, const Field &field) {
+  const auto t = static_cast<int64_t>(tick);
+  const uint64_t sign = tick >> 63, size = sign ? 0 - tick : tick;
+  const uint64_t bits = size < uint64_t{1} << 52
+                            ? same_bits<uint64_t>(static_cast<double>(t) * field.step)
+                            : sign << 63 | size << 1 >> 1;
+  if (field.size == 8)
+    return bits;
+  if (std::isnan(same_bits<double>(bits)))
+    return sign << 31 | 0x7F800000 | std::max<uint64_t>(bits >> 29 & 0x7FFFFF, 1);
+  return same_bits<uint32_t>(static_cast<float>(same_bits<double>(bits)));
+}
+
+uint64_t element_of(uint64_t v, const Field &field) {
+  const int bits = 8 * static_cast<int>(field.size);
+  const uint64_t highest = uint64_t{1} << (bits - 1);
+  if (field.type == 7 || field.type == 8)
+    return field.step > 0 ? number_of_tick(v, field) : v & highest ? v ^ (highest - 1) : v;
+  const __int128 range = __int128{1} << bits, least = field.type % 2 ? -range / 2 : 0;
+  const __int128 wrapped = (v - least) % range + least;
+  return std::clamp(wrapped * static_cast<int64_t>(std::max(field.step, 1.0)), least,
+                    least + range - 1);
+}
+
+uint64_t read_color(Stream &stream, std::array<uint8_t, 4> &values, const Field &field) {
+  uint64_t color = 0, green = 0;
+  for (int turn = 0; turn < 4; ++turn) {
+    const uint64_t change = to_signed(stream.number(32 * turn));
+    green = turn == 0 ? change : green;
+    values[turn] += change + (turn == 1 || turn == 2 ? green : 0);
+    const int byte[] = {1, 0, 2, 3};
+    color |= static_cast<uint64_t>(std::min(values[turn] * std::max(field.step, 1.0), 255.0))
+             << 8 * byte[turn];
+  }
+  return color;
+}
+
+class Decoder {
+public:
+  explicit Decoder(const Bytes &frame) : frame_(frame), header_(read_header(frame)) {}
+
+  Bytes decode() {
+    if (header_.points == 0)
+      return {};
+    const size_t blocks = (header_.points + header_.block_size - 1) / header_.block_size;
+    const size_t rests = has_rest(X) + has_rest(Y) + has_rest(Z);
+    BitString index{frame_, 8 * header_.bytes};
+    std::vector<Section> sections = {
+        read_section(index, 1180 + 32 * rests, true, 1 + rests, blocks)};
+    for (const Field &field : header_.fields)
+      if (field.role > Z)
+        sections.push_back(
+            read_section(index, field.role == kColor ? 128 : 32, false, field.count, blocks));
+    next_ = index.at / 8;
+    points_.resize(header_.points * header_.stride);
+    read_geometry(sections[0]);
+    size_t number = 0;
+    for (const Field &field : header_.fields)
+      if (field.role > Z)
+        read_elements(sections[++number], field);
+    require(next_ + 4 == frame_.size(), "bytes are left over");
+    return points_;
+  }
+
+private:
+  bool has_rest(int a) const {
+    const Grid &grid = header_.grid;
+    return (static_cast<uint64_t>(grid.last[a]) - grid.first[a]) >> grid.bits[a] != 0 ||
+           (a == Z && grid.model == RINGS);
+  }
+
+  // Calls read(stream, first point, end) for each block of the section's next channel.
+  template <typename Read>
+  void read_channel(Section &section, Read read) {
+    size_t block = 0;
+    for (size_t first = 0; first < header_.points; first += header_.block_size) {
+      Stream stream(frame_, next_, section.sizes[block], section.tables);
+      next_ += section.sizes[block++];
+      read(stream, first, std::min(first + header_.block_size, header_.points));
+      stream.finish();
+    }
+    section.sizes.erase(section.sizes.begin(), section.sizes.begin() + block);
+  }
+
+  void store(size_t point, const Field &field, size_t element, uint64_t bits) {
+    std::memcpy(&points_[point * header_.stride + field.offset + element * field.size], &bits,
+                field.size);
+  }
+
+  uint64_t tick_of(int a, const Cell &cell, uint64_t rest) const {
+    const Grid &grid = header_.grid;
+    if (a != Z || grid.model != RINGS)
+      return grid.first[a] + (rest << grid.bits[a]) + cell[a];
+    const int64_t s = header_.slopes[std::min<size_t>(cell[Z], header_.slopes.size() - 1)];
+    const int64_t lean = (s * grid.radius(cell) >> 20) % 2 == 0 ? 1 : -1;
+    return lean * rest + grid.first[Z] + grid.sensor[Z] + grid.rise(s, cell);
+  }
+
+  void read_geometry(Section &section) {
+    std::vector<Cell> cells;
+    read_channel(section, [&](Stream &stream, size_t first, size_t end) {
+      for (const Cell &cell : Tree(header_.grid, stream, end - first).block())
+        cells.push_back(cell);
+    });
+    size_t context = 1180;
+    for (int a = X; a <= Z; ++a) {
+      std::vector<uint64_t> rests(header_.points);
+      const bool adds_up = a != Z || header_.grid.model != RINGS;
+      if (has_rest(a)) {
+        read_channel(section, [&](Stream &stream, size_t first, size_t end) {
+          for (size_t i = first; i < end; ++i)
+            rests[i] =
+                (adds_up && i > first ? rests[i - 1] : 0) + to_signed(stream.number(context));
+        });
+        context += 32;
+      }
+      for (const Field &field : header_.fields)
+        for (size_t i = 0; static_cast<int>(field.role) == a && i < header_.points; ++i)
+          store(i, field, 0, number_of_tick(tick_of(a, cells[i], rests[i]), field));
+    }
+  }
+
+  void read_elements(Section &section, const Field &field) {
+    for (size_t element = 0; element < field.count; ++element) {
+      read_channel(section, [&](Stream &stream, size_t first, size_t end) {
+        uint64_t v = 0;
+        std::array<uint8_t, 4> turns{};
+        for (size_t i = first; i < end; ++i)
+          store(i, field, element,
+                field.role == kColor ? read_color(stream, turns, field)
+                                     : element_of(v += to_signed(stream.number(0)), field));
+      });
+    }
+  }
+
+  const Bytes &frame_;
+  Header header_;
+  size_t next_ = 0;
+  Bytes points_;
+};
+
+} // namespace
+
+void seal(Bytes &frame) {
+  const size_t header = frame.size() < 12 ? 0 : BitString{frame, 64}.bits(32);
+  const auto put = [&](size_t begin, size_t end) {
+    const uint32_t crc = crc32c(frame, begin, end);
+    std::memcpy(&frame[end], &crc, sizeof crc);
+  };
+  if (header >= 16 && header <= frame.size())
+    put(0, header - 4);
+  if (header >= 16 && header + 4 <= frame.size())
+    put(header, frame.size() - 4);
+}
+
+Bytes decode(const Bytes &frame) {
+  Bytes sealed = frame;
+  seal(sealed);
+  require(sealed == frame, "a checksum is wrong");
+  return Decoder(frame).decode();
+}
+
+} // namespace plain
