@@ -29,6 +29,14 @@ using Context = std::unique_ptr<gpcl_context, decltype(&gpcl_context_destroy)>;
 // Null if the back end is not usable, or is OpenCL on a CPU.
 Context openBackend(gpcl_backend backend, int threads = 0);
 
+template <typename T>
+gpcl_array roomIn(std::vector<T> &elements) {
+  gpcl_array array{};
+  array.data = elements.data();
+  array.capacity = elements.size();
+  return array;
+}
+
 // Throws the context's message.
 void require(gpcl_context *context, gpcl_status status);
 

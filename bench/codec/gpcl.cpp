@@ -16,13 +16,13 @@ public:
   }
 
   std::size_t encode() override {
-    gpcl_array frame = {frame_.data(), frame_.size(), GPCL_MEMORY_HOST, 0};
+    gpcl_array frame = roomIn(frame_);
     require(context_, gpcl_encode(context_, &cloud_, &options_, &frame, nullptr));
     return bytes_ = frame.count;
   }
 
   std::size_t decode() override {
-    gpcl_array points = {decoded_.data(), decoded_.size(), GPCL_MEMORY_HOST, 0};
+    gpcl_array points = roomIn(decoded_);
     require(context_, gpcl_decode(context_, frame_.data(), bytes_, nullptr, &points));
     return count_ = points.count;
   }

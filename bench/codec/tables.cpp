@@ -124,8 +124,8 @@ void printStagesOf(const Points &points, double leaf, const Backend &backend) {
   options.step = leaf > 0 ? 0 : 0.01;
   std::vector<char> bytes(gpcl_encode_bound(&cloud, &options));
   Points decoded(points.size());
-  gpcl_array frame = {bytes.data(), bytes.size(), GPCL_MEMORY_HOST, 0};
-  gpcl_array out = {decoded.data(), decoded.size(), GPCL_MEMORY_HOST, 0};
+  gpcl_array frame = roomIn(bytes);
+  gpcl_array out = roomIn(decoded);
   const std::string setting = leaf > 0 ? "leaf " + number(leaf, 2) : "step 0.01";
   printShares({number(points.size()), setting, backend.name, "encode"}, context,
               [&](gpcl_stages *stages) {

@@ -2,8 +2,9 @@
 
 #include "backend/gpu/gpu.h"
 
-/* The CPU shares work by the number of items, so a stream counts as its usual number of points. */
-#define CPU_SPACING 7
+/* The CPU shares out items as if each were one cheap pass over a point. A stream is many of those.
+ */
+#define CPU_SPACING 9
 #define WARP_SPACING 5
 /* Threads that an H100's multiprocessor runs at the speed of one warp. */
 #define FAST_THREADS 512
@@ -11,15 +12,15 @@
 /* Groups that count one window of contexts; each pays for clearing and adding up the window. */
 #define MOST_SHARES 256u
 /* The same on the CPU: streams that are worth a thread's own counts. */
-#define CPU_STREAM_GRAIN 512
+#define CPU_STREAM_GRAIN 128
 
 uint32_t gpcl_stream_spacing(const gpcl_engine *engine, uint32_t streams) {
-  if (gpcl_runs_on_host(engine))
-    return CPU_SPACING;
-  const uint32_t room =
-      FAST_THREADS * (engine->multiprocessors ? engine->multiprocessors : USUAL_MULTIPROCESSORS);
-  uint32_t spacing = WARP_SPACING;
-  while (spacing > 0 && streams << spacing > room)
+  const bool on_host = gpcl_runs_on_host(engine);
+  const uint32_t multiprocessors =
+      engine->multiprocessors ? engine->multiprocessors : USUAL_MULTIPROCESSORS;
+  const uint64_t room = on_host ? GPCL_MOST_STREAMS : FAST_THREADS * multiprocessors;
+  uint32_t spacing = on_host ? CPU_SPACING : WARP_SPACING;
+  while (spacing > 0 && (uint64_t)streams << spacing > room)
     spacing--;
   return spacing;
 }

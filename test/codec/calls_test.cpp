@@ -54,7 +54,7 @@ TEST(CodecArguments, AreRefusedWhenNull) {
   const gpcl_cloud view = cloud.view();
   const gpcl_encode_options options = at_step(1);
   const Bytes frame = encode(context, view, options).bytes;
-  gpcl_array array{}, on_device = {nullptr, 0, GPCL_MEMORY_DEVICE, 0};
+  gpcl_array array{}, on_device = room(nullptr, 0, GPCL_MEMORY_DEVICE);
   for (const gpcl_status status :
        {gpcl_encode(nullptr, &view, &options, &array, nullptr),
         gpcl_encode(context, nullptr, &options, &array, nullptr),
@@ -75,14 +75,14 @@ TEST_P(Codec, SaysHowMuchRoomIsNeeded) {
   const gpcl_encode_options options = at_step(0.01);
   const Bytes expected = encode(context(), view, options).bytes;
   Bytes bytes(expected.size());
-  gpcl_array frame = {bytes.data(), bytes.size() - 1, GPCL_MEMORY_HOST, 0};
+  gpcl_array frame = room(bytes.data(), bytes.size() - 1);
   EXPECT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_ERROR_CAPACITY);
   ASSERT_EQ(frame.capacity = frame.count, expected.size());
   EXPECT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
   EXPECT_EQ(bytes, expected);
 
-  Bytes room(16);
-  gpcl_array points = {room.data(), 1, GPCL_MEMORY_HOST, 0};
+  Bytes one(16);
+  gpcl_array points = room(one.data(), 1);
   EXPECT_EQ(gpcl_decode(context(), bytes.data(), bytes.size(), nullptr, &points),
             GPCL_ERROR_CAPACITY);
   EXPECT_EQ(points.count, cloud.count);
@@ -99,8 +99,8 @@ TEST_P(Codec, WorksInPlaceAndOnItsOwnLentResults) {
   ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
   EXPECT_TRUE(read_memory(points.data, points.memory, expected.size()) == expected);
 
-  frame = {cloud.bytes.data(), cloud.bytes.size(), GPCL_MEMORY_HOST, 0};
-  points = {cloud.bytes.data(), cloud.count, GPCL_MEMORY_HOST, 0};
+  frame = room(cloud.bytes.data(), cloud.bytes.size());
+  points = room(cloud.bytes.data(), cloud.count);
   ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
   ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
   EXPECT_TRUE(cloud.bytes == expected);
@@ -129,10 +129,10 @@ TEST_P(Codec, TakesAndGivesPointsInEveryKindOfMemory) {
     gpcl_cloud view = cloud.view();
     view.data = input.data();
     view.memory = memory;
-    gpcl_array frame = {nullptr, 0, GPCL_MEMORY_PINNED, 0};
+    gpcl_array frame = room(nullptr, 0, GPCL_MEMORY_PINNED);
     ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
     EXPECT_TRUE(read_memory(frame.data, frame.memory, frame.count) == expected);
-    gpcl_array points = {output.data(), decoded.count, memory, 0};
+    gpcl_array points = room(output.data(), decoded.count, memory);
     ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
     EXPECT_TRUE(output.read() == decoded.bytes) << memory_name(memory);
   }

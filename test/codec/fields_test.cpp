@@ -17,7 +17,7 @@ gpcl_status decode_as(gpcl_context *context, const Bytes &frame, Cloud &cloud,
                       const void *blank = nullptr) {
   const Layout &layout = cloud.layout;
   const gpcl_point_type type = {layout.stride, layout.fields.data(), layout.fields.size(), blank};
-  gpcl_array points = {cloud.bytes.data(), cloud.count, GPCL_MEMORY_HOST, 0};
+  gpcl_array points = room(cloud.bytes.data(), cloud.count);
   return gpcl_decode(context, frame.data(), frame.size(), &type, &points);
 }
 

@@ -48,12 +48,12 @@ const std::vector<Golden> &golden_frames() {
     leaf.viewpoint[2] = 1e6;
     return std::vector<Golden>{
         {"empty", 0x0, kLevel, every_nth(driver, 1, 0), at_step(0.01)},
-        {"rings", 0x0, kRings, with_ids(few), at_step(0.002, {{"time", 1e-6}})},
-        {"cones", 0x0, kCones, with_ids(moved(few, {})), at_step(0.002)},
-        {"wide", 0x0, kLevel, with_ids(moved(few, kUtm)), at_step(1e-4)},
-        {"holes", 0x0, kRings, with_ids(read_cloud("data/organized.pcd")), at_step(0.05)},
-        {"colored", 0x0, kLevel, every_nth(read_cloud("data/colored.pcd"), 3, 1000), leaf},
-        {"street", 0x0, kCones, every_nth(read_cloud("data/street.pcd"), 1, 41000), bare}};
+        {"rings", 0x8C1E8A0B, kRings, with_ids(few), at_step(0.002, {{"time", 1e-6}})},
+        {"cones", 0x15CA12C5, kCones, with_ids(moved(few, {})), at_step(0.002)},
+        {"wide", 0xB5AD18CD, kLevel, with_ids(moved(few, kUtm)), at_step(1e-4)},
+        {"holes", 0x43B95A9D, kRings, with_ids(read_cloud("data/organized.pcd")), at_step(0.05)},
+        {"colored", 0x76C58EC5, kLevel, every_nth(read_cloud("data/colored.pcd"), 3, 1000), leaf},
+        {"street", 0xC94DD482, kCones, every_nth(read_cloud("data/street.pcd"), 1, 41000), bare}};
   }();
   return all;
 }

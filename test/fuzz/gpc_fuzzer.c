@@ -1,0 +1,69 @@
+/* Any bytes either decode or get a format error. What decodes can be encoded again. */
+#include "entropy/checksum.h"
+#include "require.h"
+
+#include <gpcl/draft_codec.h>
+
+#include <string.h>
+
+enum { HEADER_SIZE_AT = 8, FRAME_SIZE_AT = 12, SIZES_END = 20, CHECKSUM_BYTES = 4 };
+
+/* Larger frames find nothing new, and slow the search. */
+#define MOST_POINT_BYTES ((size_t)1 << 18)
+
+static void put_checksum(uint8_t *bytes, size_t size) {
+  const uint32_t checksum = gpcl_checksum(bytes, size, false);
+  memcpy(bytes + size, &checksum, sizeof checksum);
+}
+
+/* Without this, the checksums would turn away nearly every mutation at the door. */
+static void seal(uint8_t *frame, uint64_t size) {
+  uint32_t header = 0;
+  if (size >= SIZES_END)
+    memcpy(&header, frame + HEADER_SIZE_AT, sizeof header);
+  if (header < SIZES_END + CHECKSUM_BYTES || header > size - CHECKSUM_BYTES)
+    return;
+  memcpy(frame + FRAME_SIZE_AT, &size, sizeof size);
+  put_checksum(frame, header - CHECKSUM_BYTES);
+  put_checksum(frame + header, size - header - CHECKSUM_BYTES);
+}
+
+static void encode_again(gpcl_context *context, const gpcl_frame_header *header, const void *data) {
+  const gpcl_cloud cloud = {.data = data,
+                            .count = header->points,
+                            .stride = header->stride,
+                            .fields = header->fields,
+                            .field_count = header->field_count};
+  const gpcl_encode_options options = {.step = header->step, .merge = header->merged};
+  gpcl_array frame = {0}, points = {0};
+  gpcl_encode_report report;
+  REQUIRE(gpcl_encode(context, &cloud, &options, &frame, &report) == GPCL_OK);
+  REQUIRE(frame.count <= gpcl_encode_bound(&cloud, &options));
+  REQUIRE(gpcl_decode(context, frame.data, frame.count, NULL, &points) == GPCL_OK);
+  REQUIRE(points.count == report.points);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  static gpcl_context *context;
+  if (!context)
+    context =
+        gpcl_context_create(&(gpcl_context_options){.backend = GPCL_BACKEND_CPU, .threads = 1});
+  uint8_t *frame = malloc(size ? size : 1);
+  REQUIRE(context && frame);
+  memcpy(frame, data, size);
+  seal(frame, size);
+
+  gpcl_frame_header header;
+  gpcl_array points = {0};
+  gpcl_status status = gpcl_read_frame_header(context, frame, size, &header);
+  if (status == GPCL_OK && header.points * header.stride <= MOST_POINT_BYTES) {
+    status = gpcl_decode(context, frame, size, NULL, &points);
+    if (status == GPCL_OK) {
+      REQUIRE(points.count == header.points);
+      encode_again(context, &header, points.data);
+    }
+  }
+  REQUIRE(status == GPCL_OK || (status == GPCL_ERROR_FORMAT && gpcl_last_error(context)[0]));
+  free(frame);
+  return 0;
+}
