@@ -77,6 +77,11 @@ gpcl_status gpcl_stage(gpcl_call *call, const gpcl_input *input, gpcl_footprint 
   if (call->engine->lacks_doubles && input->layout.size[0] && gpcl_has_doubles(&input->layout))
     return GPCL_FAIL(call->error, GPCL_ERROR_UNAVAILABLE,
                      "the device has no doubles, which float64 positions need");
+  return gpcl_stage_bits(call, input, needed, source);
+}
+
+gpcl_status gpcl_stage_bits(gpcl_call *call, const gpcl_input *input, gpcl_footprint needed,
+                            gpcl_source *source) {
   *source = (gpcl_source){.input = *input,
                           .points = {.layout = input->layout, .count = input->count},
                           .footprint.whole = true};

@@ -18,6 +18,10 @@ typedef struct gpcl_source {
 gpcl_status gpcl_stage(gpcl_call *call, const gpcl_input *input, gpcl_footprint needed,
                        gpcl_source *source);
 
+/* The same for kernels that treat positions as bits, and so need no doubles of the device. */
+gpcl_status gpcl_stage_bits(gpcl_call *call, const gpcl_input *input, gpcl_footprint needed,
+                            gpcl_source *source);
+
 /* Where `points` holds the first element of a needed field. */
 gpcl_element gpcl_staged_element(const gpcl_source *source, const gpcl_field *field);
 
