@@ -66,8 +66,8 @@ typedef struct gpcl_encode_report {
 GPCL_API size_t gpcl_encode_bound(const gpcl_cloud *cloud, const gpcl_encode_options *options);
 
 /* Compresses every finite point, duplicates too, unless `leaf` or `merge` is set.
- * The order of the points is not kept. The elements of `frame` are bytes, and are
- * the same on every back end. `report` may be NULL. */
+ * The order of the points is not kept. The elements of `frame` are bytes, the same
+ * on every back end; gpcl_encode_bound() is always room enough. `report` may be NULL. */
 GPCL_API gpcl_status gpcl_encode(gpcl_context *context, const gpcl_cloud *cloud,
                                  const gpcl_encode_options *options, gpcl_array *frame,
                                  gpcl_encode_report *report);
