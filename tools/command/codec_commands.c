@@ -1,0 +1,155 @@
+/* The commands that turn scans into .gpc files, and back. */
+#include "codec_batch.h"
+#include "console.h"
+#include "context_options.h"
+#include "filter_options.h"
+#include "frame_file.h"
+#include "io/view.h"
+
+#include <string.h>
+
+/* For steps whose reports do not start with the path. */
+static bool show_outcome(bool done, gpcl_io_report *report, const char *path) {
+  io_finish_report(report, path);
+  return show_report(done, report);
+}
+
+static size_t packed_size(const gpcl_cloud *cloud) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < cloud->field_count; i++)
+    bytes += io_is_padding(&cloud->fields[i]) ? 0 : io_field_size(&cloud->fields[i]);
+  return bytes * cloud->count;
+}
+
+/* `frame` is lent by the context until its next call. */
+static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
+                         const gpcl_cloud_file *input, gpcl_array *frame, codec_tally *tally,
+                         gpcl_io_report *report) {
+  gpcl_encode_options options = settings->encode;
+  memcpy(options.viewpoint, input->viewpoint, sizeof options.viewpoint);
+  gpcl_encode_report counts = {0};
+  fitted_plan fitted;
+  const double start = now();
+  const bool done = fit_plan(&settings->batch.plan, &input->cloud, &fitted, report) &&
+                    (gpcl_encode(context, &fitted.cloud, &options, frame, &counts) == GPCL_OK ||
+                     IO_FAIL(report, "%s", gpcl_last_error(context)));
+  free_fitted_plan(&fitted);
+  *tally = (codec_tally){.points = counts.points,
+                         .non_finite = counts.non_finite,
+                         .merged = counts.merged,
+                         .plain_bytes = packed_size(&input->cloud),
+                         .frame_bytes = frame->count,
+                         .geometry_bytes = counts.geometry_bytes,
+                         .step = counts.step,
+                         .seconds = now() - start};
+  return done;
+}
+
+static bool encode_file(gpcl_context *context, const codec_settings *settings, const job *files,
+                        codec_tally *tally) {
+  gpcl_io_report report;
+  gpcl_cloud_file input;
+  if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
+    return false;
+  gpcl_array frame = {0};
+  const bool encoded = encode_cloud(context, settings, &input, &frame, tally, &report);
+  gpcl_free_cloud(&input);
+  return show_outcome(encoded, &report, files->input) &&
+         show_report(write_frame_file(files->output, &frame, &report), &report);
+}
+
+static bool find_frame(frame_file *file, size_t number, gpcl_io_report *report) {
+  if (number == 0 && has_next_frame(file)) {
+    IO_TRY(move_to_next_frame(file));
+    return IO_FAIL(report, "holds several frames; choose one, as in --frame 1");
+  }
+  while (file->number < number) {
+    if (!has_next_frame(file))
+      return IO_FAIL(report, "has no frame %zu; its last is frame %zu", number, file->number);
+    IO_TRY(move_to_next_frame(file));
+  }
+  return true;
+}
+
+/* `output` borrows the file's fields, and the context's memory until its next call. */
+static bool decode_frame(const frame_file *file, gpcl_cloud_file *output, codec_tally *tally,
+                         gpcl_io_report *report) {
+  const gpcl_frame_header *header = &file->header;
+  gpcl_array points = {0};
+  const double start = now();
+  if (gpcl_decode(file->context, file->bytes, header->bytes, NULL, &points) != GPCL_OK)
+    return IO_FAIL(report, "%s", gpcl_last_error(file->context));
+  *tally = tally_of_frame(header);
+  tally->seconds = now() - start;
+  output->cloud = (gpcl_cloud){.data = points.data,
+                               .count = points.count,
+                               .stride = header->stride,
+                               .fields = header->fields,
+                               .field_count = header->field_count};
+  memcpy(output->viewpoint, header->viewpoint, sizeof output->viewpoint);
+  return true;
+}
+
+static bool decode_file(gpcl_context *context, const codec_settings *settings, const job *files,
+                        codec_tally *tally) {
+  gpcl_io_report report;
+  frame_file file;
+  gpcl_cloud_file output = {0};
+  const bool decoded = open_frame_file(&file, context, files->input, &report) &&
+                       find_frame(&file, settings->frame, &report) && load_frame(&file) &&
+                       decode_frame(&file, &output, tally, &report);
+  const bool done =
+      show_outcome(decoded, &report, files->input) &&
+      show_report(gpcl_write_cloud(files->output, &output, settings->batch.encoding, &report),
+                  &report);
+  close_frame_file(&file);
+  return done;
+}
+
+static exit_code run_encode(const command *self, char **arguments) {
+  codec_settings settings = {0};
+  add_step(&settings.batch.plan, VOXEL);
+  const option_group groups[] = {
+      {encode_options, &settings}, {context_options, &settings.batch.context}, {0}};
+  exit_code code;
+  if (!parse_options(self, groups, arguments, &code))
+    return code;
+  const char *complaint = check_encode_settings(&settings);
+  if (complaint)
+    return misused(self, "%s", complaint);
+  const codec_direction direction = {.encodes = true, .run = encode_file};
+  return run_codec_batch(self, &direction, &settings, arguments[0], arguments[1]);
+}
+
+static exit_code run_decode(const command *self, char **arguments) {
+  codec_settings settings = {0};
+  const option_group groups[] = {{decode_options, &settings},
+                                 {batch_options, &settings.batch},
+                                 {context_options, &settings.batch.context},
+                                 {0}};
+  exit_code code;
+  if (!parse_options(self, groups, arguments, &code))
+    return code;
+  const codec_direction direction = {.run = decode_file};
+  return run_codec_batch(self, &direction, &settings, arguments[0], arguments[1]);
+}
+
+const command encode_command = {
+    .name = "encode",
+    .summary = "Compresses a scan to a .gpc file",
+    .usage = "IN OUT --step SIZE [OPTIONS]",
+    .details = "IN is a .pcd, .ply or KITTI .bin file and OUT a .gpc file, or both are folders.\n"
+               "Finite points are kept, but not their order. Fields are exact unless given a "
+               "step.\n",
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = run_encode};
+
+const command decode_command = {
+    .name = "decode",
+    .summary = "Gives back the points of a .gpc file",
+    .usage = "IN OUT [OPTIONS]",
+    .details = "IN is a .gpc file and OUT a .pcd, .ply or KITTI .bin file, or both are folders.\n",
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = run_decode};
