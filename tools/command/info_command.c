@@ -1,10 +1,15 @@
+#include "codec_batch.h"
 #include "console.h"
+#include "frame_file.h"
+#include "io/pose.h"
 #include "io/view.h"
 #include "options.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static void print_devices(gpcl_backend backend) {
   gpcl_device_info info;
@@ -38,13 +43,20 @@ static void print_value(const char *before, const void *value, gpcl_type type) {
   printf("%s%s", before, text);
 }
 
-static void print_field(const gpcl_cloud *cloud, const gpcl_field *field) {
+static void print_name_and_type(const gpcl_field *field) {
   enum { TYPE_COLUMN = 32 };
-  int width = printf("  field      %s", field->name);
+  int width = printf("  field      ");
+  /* A file's bytes must not reach a terminal as control codes. */
+  for (const unsigned char *letter = (const unsigned char *)field->name; *letter; letter++, width++)
+    putchar(iscntrl(*letter) ? '?' : *letter);
   printf("%*s %s", width < TYPE_COLUMN ? TYPE_COLUMN - width : 0, "",
          io_describe_type(field->type)->name);
   if (io_element_count(field) > 1)
     printf("[%zu]", io_element_count(field));
+}
+
+static void print_field(const gpcl_cloud *cloud, const gpcl_field *field) {
+  print_name_and_type(field);
   extent range = {0};
   for (size_t i = 0; i < cloud->count && !io_is_color(field) && !io_is_padding(field); i++)
     for (size_t at = 0; at < io_field_size(field); at += io_type_size(field->type))
@@ -91,6 +103,15 @@ static void print_bounds(const gpcl_cloud *cloud) {
   putchar('\n');
 }
 
+static void print_viewpoint(const double stored[IO_VIEWPOINT_SIZE]) {
+  double viewpoint[IO_VIEWPOINT_SIZE];
+  memcpy(viewpoint, stored, sizeof viewpoint);
+  io_complete_viewpoint(viewpoint);
+  for (int i = 0; i < IO_VIEWPOINT_SIZE; i++)
+    print_value(i ? " " : "  viewpoint  ", &viewpoint[i], GPCL_FLOAT64);
+  putchar('\n');
+}
+
 static bool print_file(const char *path) {
   gpcl_io_report report;
   gpcl_cloud_file file;
@@ -104,13 +125,80 @@ static bool print_file(const char *path) {
     printf(", organised as %zu x %zu", cloud->count / file.height, file.height);
   putchar('\n');
   print_bounds(cloud);
-  for (size_t i = 0; i < sizeof file.viewpoint / sizeof *file.viewpoint; i++)
-    print_value(i ? " " : "  viewpoint  ", &file.viewpoint[i], GPCL_FLOAT64);
-  putchar('\n');
+  print_viewpoint(file.viewpoint);
   for (size_t i = 0; i < cloud->field_count; i++)
     print_field(cloud, &cloud->fields[i]);
   gpcl_free_cloud(&file);
   return true;
+}
+
+static void print_frame_bounds(const gpcl_frame_header *header) {
+  const gpcl_cloud type = {.fields = header->fields, .field_count = header->field_count};
+  for (int i = 0; i < 6; i++) {
+    const int axis = i % 3;
+    const char *before = axis ? "," : i ? " to " : "  bounds     ";
+    const double bound = (i < 3 ? header->min : header->max)[axis];
+    const gpcl_field *field = io_find_field(&type, (const char[]){(char)('x' + axis), '\0'});
+    if (field && field->type == GPCL_FLOAT32)
+      print_value(before, &(float){(float)bound}, GPCL_FLOAT32);
+    else
+      print_value(before, &bound, GPCL_FLOAT64);
+  }
+  putchar('\n');
+}
+
+static void print_frame(const gpcl_frame_header *header) {
+  printf("  format     gpc, version %u\n", header->version);
+  printf("  points     %zu%s\n", header->points, header->merged ? ", duplicates merged" : "");
+  printf("  step       %g, error bound %g\n", header->step, header->step / 2);
+  if (header->leaf != 0)
+    printf("  leaf       %g\n", header->leaf);
+  printf("  bytes      %zu%s", header->bytes, header->points > 0 ? ": " : "\n");
+  if (header->points > 0) {
+    const codec_tally tally = tally_of_frame(header);
+    print_frame_sizes(stdout, &tally);
+    putchar('\n');
+    print_frame_bounds(header);
+  }
+  print_viewpoint(header->viewpoint);
+  for (size_t i = 0; i < header->field_count; i++) {
+    print_name_and_type(&header->fields[i]);
+    if (header->field_steps[i] != 0)
+      printf(", step %g", header->field_steps[i]);
+    else
+      printf(", exact");
+    if (header->field_bytes[i] > 0)
+      printf(", %zu bytes", header->field_bytes[i]);
+    putchar('\n');
+  }
+}
+
+static bool print_frames(const char *path, frame_file *file) {
+  for (;;) {
+    if (file->number == 1 && !has_next_frame(file))
+      puts(path);
+    else
+      printf("%s, frame %zu\n", path, file->number);
+    print_frame(&file->header);
+    if (!has_next_frame(file))
+      return true;
+    IO_TRY(move_to_next_frame(file));
+  }
+}
+
+static bool print_frame_file(const char *path) {
+  gpcl_context *context = gpcl_context_create(&(gpcl_context_options){.backend = GPCL_BACKEND_CPU});
+  if (!context) {
+    complain("out of memory");
+    return false;
+  }
+  gpcl_io_report report;
+  frame_file file;
+  const bool done = open_frame_file(&file, context, path, &report) && print_frames(path, &file);
+  close_frame_file(&file);
+  gpcl_context_destroy(context);
+  io_finish_report(&report, path);
+  return show_report(done, &report);
 }
 
 static exit_code run_info(const command *self, char **arguments) {
@@ -123,15 +211,16 @@ static exit_code run_info(const command *self, char **arguments) {
       print_devices(backend);
   }
   for (; *arguments; arguments++)
-    if (!print_file(*arguments))
+    if (!(names_frame_file(*arguments) ? print_frame_file : print_file)(*arguments))
       code = EXIT_FAILED;
   return code;
 }
 
-const command info_command = {
-    .name = "info",
-    .summary = "Lists the back ends and devices, or a file's fields and bounds",
-    .usage = "[FILE...]",
-    .details = "A device that cannot be used is listed with the reason.\n",
-    .most_operands = INT_MAX,
-    .run = run_info};
+const command info_command = {.name = "info",
+                              .summary =
+                                  "Lists the back ends and devices, or a file's fields and bounds",
+                              .usage = "[FILE...]",
+                              .details = "A device that cannot be used is listed with the reason.\n"
+                                         "Of a .gpc file, only the headers are read.\n",
+                              .most_operands = INT_MAX,
+                              .run = run_info};
