@@ -1,0 +1,63 @@
+// How anything shaped like sensor_msgs/PointCloud2 goes into a frame and comes out of one.
+#pragma once
+
+#include <gpcl/detail/message_layout.h>
+#include <gpcl/draft_codec.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <iterator>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+namespace gpcl {
+
+// The sensor's x, y, z, then its quaternion w, x, y, z, as in a PCD file.
+using Viewpoint = std::array<double, 7>;
+
+namespace detail {
+
+// A frame that was given no viewpoint holds zeros, which are no rotation.
+inline Viewpoint viewpointOf(const gpcl_frame_header &header) {
+  Viewpoint viewpoint{};
+  std::copy(std::begin(header.viewpoint), std::end(header.viewpoint), viewpoint.begin());
+  if (std::all_of(viewpoint.begin() + 3, viewpoint.end(), [](double part) { return part == 0; }))
+    viewpoint[3] = 1;
+  return viewpoint;
+}
+
+// Typed clouds specialise it.
+template <typename Message>
+struct Frames {
+  static gpcl_cloud view(const Message &message, Workspace &workspace) {
+    return Layout<Message>::view(message, Merged::kAllFields, workspace);
+  }
+
+  static Viewpoint viewpoint(const Message & /*message*/, const Viewpoint &given) { return given; }
+
+  static const gpcl_point_type *pointType() { return nullptr; }
+
+  static void assign(const gpcl_frame_header &header, const gpcl_array &points, Message &message) {
+    const std::uint64_t bytes = std::uint64_t{points.count} * header.stride;
+    if (bytes > std::numeric_limits<std::uint32_t>::max())
+      throw std::runtime_error("the frame's points take more than the 4 GiB of a message's row");
+    // The names lie in the frame, which may be this message's data.
+    decltype(message.fields) fields(header.field_count);
+    for (std::size_t i = 0; i < header.field_count; ++i) {
+      fields[i].name = header.fields[i].name;
+      fields[i].offset = static_cast<std::uint32_t>(header.fields[i].offset);
+      fields[i].datatype = static_cast<std::uint8_t>(header.fields[i].type);
+      fields[i].count = static_cast<std::uint32_t>(header.fields[i].count);
+    }
+    assignElements(points.data, bytes, message.data);
+    message.fields = std::move(fields);
+    message.is_bigendian = false;
+    message.point_step = static_cast<std::uint32_t>(header.stride);
+    message.row_step = static_cast<std::uint32_t>(bytes);
+  }
+};
+
+} // namespace detail
+} // namespace gpcl
