@@ -5,6 +5,7 @@ is read where it lies, on the current stream. Importing gpcl does not import PyT
 """
 
 from gpcl import _library
+from gpcl._codec import EncodeReport, FrameInfo, decode, encode, frame_info
 from gpcl._errors import BackendError, FormatError
 from gpcl._files import read_cloud, write_cloud
 from gpcl._filters import (
@@ -24,13 +25,18 @@ __version__: str = _library.version().decode()
 __all__ = [
     "BackendError",
     "Device",
+    "EncodeReport",
     "FormatError",
+    "FrameInfo",
     "NeighbourIndex",
     "ball_query",
     "configure",
     "crop_box",
+    "decode",
     "devices",
+    "encode",
     "farthest_point_sample",
+    "frame_info",
     "gather_points",
     "group_points",
     "knn",

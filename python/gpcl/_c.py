@@ -13,13 +13,16 @@ from ctypes import (
     c_double,
     c_int,
     c_size_t,
+    c_uint,
     c_uint32,
     c_void_p,
 )
 
 MAX_POINTS = 1 << 30
+MAX_FRAME_FIELDS = 128
 
 ERROR_ARGUMENT, ERROR_LIMIT, ERROR_CAPACITY, ERROR_MEMORY = range(1, 5)
+ERROR_FORMAT = 7
 BACKEND_DEFAULT, BACKEND_AUTO, BACKEND_CPU, BACKEND_CUDA, BACKEND_OPENCL = range(5)
 MEMORY_HOST, MEMORY_PINNED, MEMORY_DEVICE = range(3)
 INT8, UINT8, INT16, UINT16, INT32, UINT32, FLOAT32, FLOAT64, INT64, UINT64 = range(1, 11)
@@ -156,6 +159,42 @@ class BallOptions(Structure):
 
 class GroupOptions(Structure):
     _fields_ = (("layout", c_int), ("workspace", Workspace))
+
+
+class FieldChoice(Structure):
+    _fields_ = (("name", c_char_p), ("step", c_double))
+
+
+class EncodeOptions(Structure):
+    _fields_ = (
+        ("step", c_double), ("leaf", c_double), ("policy", c_int), ("merge", c_bool),
+        ("fields", POINTER(FieldChoice)), ("field_count", c_size_t), ("only_listed", c_bool),
+        ("viewpoint", Viewpoint),
+    )
+
+
+class EncodeReport(Structure):
+    _fields_ = (
+        ("points", c_size_t), ("non_finite", c_size_t), ("merged", c_size_t), ("step", c_double),
+        ("geometry_bytes", c_size_t),
+    )
+
+
+class FrameHeader(Structure):
+    _fields_ = (
+        ("version", c_uint), ("bytes", c_size_t), ("geometry_bytes", c_size_t),
+        ("points", c_size_t), ("step", c_double), ("leaf", c_double), ("merged", c_bool),
+        ("min", Vector), ("max", Vector), ("viewpoint", Viewpoint), ("stride", c_size_t),
+        ("field_count", c_size_t), ("fields", Field * MAX_FRAME_FIELDS),
+        ("field_steps", c_double * MAX_FRAME_FIELDS), ("field_bytes", c_size_t * MAX_FRAME_FIELDS),
+    )
+
+
+class PointType(Structure):
+    _fields_ = (
+        ("stride", c_size_t), ("fields", POINTER(Field)), ("field_count", c_size_t),
+        ("blank", c_void_p),
+    )
 
 
 class CloudFile(Structure):

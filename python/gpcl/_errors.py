@@ -22,6 +22,7 @@ _BY_STATUS: dict[int, type[Exception]] = {
     c.ERROR_LIMIT: ValueError,
     c.ERROR_CAPACITY: ValueError,
     c.ERROR_MEMORY: MemoryError,
+    c.ERROR_FORMAT: FormatError,
 }
 
 

@@ -80,6 +80,10 @@ ball_query_workspace = _quick("ball_query_workspace", c_size_t, c_size_t, c_size
 group_features_workspace = _quick("group_features_workspace", c_size_t, c_size_t)
 group_gradient_workspace = _quick("group_gradient_workspace", c_size_t, *[c_size_t] * 4)
 
+encode = _operation("encode", c.Cloud, c.EncodeOptions, c.Array, c.EncodeReport)
+read_frame_header = _operation("read_frame_header", c_void_p, c_size_t, c.FrameHeader)
+decode = _operation("decode", c_void_p, c_size_t, c.PointType, c.Array)
+
 python_read = _slow("python_read", c_bool, c_char_p, c.CloudFile, c.IoReport)
 python_write = _slow("python_write", c_bool, c_char_p, c.CloudFile, c_int, c.IoReport)
 python_close = _quick("python_close", None, c.CloudFile)

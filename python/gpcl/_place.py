@@ -120,12 +120,12 @@ class _HostResult(Result):
         return self._block.view(address, (self.array.count, *self._row), self._dtype)
 
 
-_NUMPY = Place()
+NUMPY = Place()
 
 
 def place_of(name: str, array: Any) -> Place:
     if isinstance(array, np.ndarray):
-        return _NUMPY
+        return NUMPY
     import gpcl.torch._place
 
     return gpcl.torch._place.place_on(name, array.device)
