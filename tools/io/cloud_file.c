@@ -50,6 +50,10 @@ const char *gpcl_cloud_format(const char *path) {
 
 static bool require_format(const char *path, const file_format **format, gpcl_io_report *report) {
   *format = find_format(path);
+  const char *dot = strrchr(path, '.');
+  if (dot && strcasecmp(dot, ".gpc") == 0)
+    return IO_FAIL(report, "only 'gpcl decode' reads a .gpc file, and only 'gpcl encode' writes "
+                           "one; here the name must end in .pcd, .ply or .bin");
   return *format || IO_FAIL(report, "unknown format: the name must end in .pcd, .ply or .bin");
 }
 
