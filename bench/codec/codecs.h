@@ -3,7 +3,7 @@
 
 #include "voxel/clouds.h"
 
-#include <gpcl/draft_codec.h>
+#include <gpcl/gpcl.h>
 
 #include <array>
 #include <memory>

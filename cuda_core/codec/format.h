@@ -2,8 +2,6 @@
 #ifndef GPCL_CODEC_FORMAT_H
 #define GPCL_CODEC_FORMAT_H
 
-#include <gpcl/draft_codec.h>
-
 #include "cloud/input.h"
 #include "codec/block.h"
 #include "entropy/entropy.h"

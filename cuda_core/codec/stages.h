@@ -2,8 +2,6 @@
 #ifndef GPCL_CODEC_STAGES_H
 #define GPCL_CODEC_STAGES_H
 
-#include <gpcl/draft_codec.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -3,7 +3,7 @@
 
 #include "core/support/backends.h"
 
-#include <gpcl/draft_codec.h>
+#include <gpcl/gpcl.h>
 
 namespace codec_test {
 

@@ -2,7 +2,7 @@
 #include "entropy/checksum.h"
 #include "require.h"
 
-#include <gpcl/draft_codec.h>
+#include <gpcl/gpcl.h>
 
 #include <string.h>
 

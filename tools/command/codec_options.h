@@ -4,7 +4,7 @@
 
 #include "batch.h"
 
-#include <gpcl/draft_codec.h>
+#include <gpcl/gpcl.h>
 
 /* Points into itself, so it cannot be copied. */
 typedef struct codec_settings {

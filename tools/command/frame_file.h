@@ -4,7 +4,7 @@
 
 #include "io/input.h"
 
-#include <gpcl/draft_codec.h>
+#include <gpcl/gpcl.h>
 
 typedef struct frame_file {
   gpcl_context *context;

@@ -12,7 +12,7 @@
 #include <gpcl/backend.h>
 #include <gpcl/compression/detail/frame_stream.h>
 #include <gpcl/compression/detail/message_frames.h>
-#include <gpcl/draft_codec.h>
+#include <gpcl/gpcl.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpcl/detail/message_layout.h>
-#include <gpcl/draft_codec.h>
+#include <gpcl/gpcl.h>
 
 #include <algorithm>
 #include <array>
