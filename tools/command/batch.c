@@ -60,11 +60,15 @@ static bool filter_cloud(batch *work, const char *path, const gpcl_cloud_file *i
   return done;
 }
 
-static bool run_job(batch *work, const job *files) {
-  if (files->rival) {
+bool has_rival(const job *files) {
+  if (files->rival)
     complain("%s: %s would also be written to %s", files->input, files->rival, files->output);
+  return files->rival != NULL;
+}
+
+static bool run_job(batch *work, const job *files) {
+  if (has_rival(files))
     return false;
-  }
   gpcl_io_report report;
   gpcl_cloud_file input;
   if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
@@ -82,6 +86,16 @@ static bool run_job(batch *work, const job *files) {
   return done;
 }
 
+void print_backends(const bool ran_on[GPCL_BACKEND_OPENCL + 1]) {
+  const char *link = "on";
+  for (gpcl_backend backend = GPCL_BACKEND_CPU; backend <= GPCL_BACKEND_OPENCL; backend++)
+    if (ran_on[backend]) {
+      fprintf(stderr, " %s %s", link, gpcl_backend_name(backend));
+      link = "and";
+    }
+  fputc('\n', stderr);
+}
+
 static void print_summary(const batch *work, const char *output, size_t file_count, bool folder) {
   fprintf(stderr, "%s: ", output);
   if (folder)
@@ -92,13 +106,7 @@ static void print_summary(const batch *work, const char *output, size_t file_cou
   }
   fprintf(stderr, "%zu -> %zu points, filtered in %.2f ms", work->points_in, work->points_out,
           work->filter_seconds * 1e3);
-  const char *link = "on";
-  for (gpcl_backend backend = GPCL_BACKEND_CPU; backend <= GPCL_BACKEND_OPENCL; backend++)
-    if (work->ran_on[backend]) {
-      fprintf(stderr, " %s %s", link, gpcl_backend_name(backend));
-      link = "and";
-    }
-  fputc('\n', stderr);
+  print_backends(work->ran_on);
 }
 
 /* A driver takes some 0.4 s to start, and the GPU then saves 2 or 3 milliseconds on a 2 MB
@@ -112,16 +120,15 @@ static bool can_repay_waking(const job_list *list) {
   return list->count > 1 && bytes >= least_bytes;
 }
 
-static bool open_context(batch *work, const job_list *list) {
-  gpcl_context_options options = work->settings->context;
-  options.stay_cold = !can_repay_waking(list);
-  work->context = gpcl_context_create(&options);
-  /* A named back end that is absent then fails once, not once for each file. */
-  bool named = options.backend > GPCL_BACKEND_AUTO;
-  if (work->context && (!named || gpcl_warm_up(work->context) == GPCL_OK))
-    return true;
-  complain("%s", work->context ? gpcl_last_error(work->context) : "out of memory");
-  return false;
+gpcl_context *open_context(const batch_settings *settings, bool stay_cold) {
+  gpcl_context_options options = settings->context;
+  options.stay_cold = stay_cold;
+  gpcl_context *context = gpcl_context_create(&options);
+  if (context && (options.backend <= GPCL_BACKEND_AUTO || gpcl_warm_up(context) == GPCL_OK))
+    return context;
+  complain("%s", context ? gpcl_last_error(context) : "out of memory");
+  gpcl_context_destroy(context);
+  return NULL;
 }
 
 static bool prepare_folder(const job_list *list, const char *input, const char *output) {
@@ -148,7 +155,9 @@ static exit_code run_list(const batch_settings *settings, const job_list *list, 
                           const char *output) {
   batch work = {.settings = settings};
   bool folder = is_folder(input);
-  bool ready = (settings->plan.step_count == 0 || open_context(&work, list)) &&
+  if (settings->plan.step_count > 0)
+    work.context = open_context(settings, !can_repay_waking(list));
+  bool ready = (settings->plan.step_count == 0 || work.context) &&
                (!(folder || is_folder(output)) || prepare_folder(list, input, output));
   if (ready)
     run_jobs(&work, list, folder && !settings->quiet);

@@ -2,6 +2,7 @@
 #ifndef GPCL_COMMAND_BATCH_H
 #define GPCL_COMMAND_BATCH_H
 
+#include "jobs.h"
 #include "options.h"
 #include "plan.h"
 
@@ -15,6 +16,16 @@ typedef struct batch_settings {
 
 /* The target is a batch_settings. */
 extern const option batch_options[];
+
+/* Ends a summary's line with the back ends that are set in `ran_on`. */
+void print_backends(const bool ran_on[GPCL_BACKEND_OPENCL + 1]);
+
+/* Complains and gives NULL on failure. A named back end that is absent then fails once, not once
+ * for each file. */
+gpcl_context *open_context(const batch_settings *settings, bool stay_cold);
+
+/* Complains if the job's output is also another's. */
+bool has_rival(const job *files);
 
 exit_code run_batch(const command *self, const batch_settings *settings, const char *input,
                     const char *output);

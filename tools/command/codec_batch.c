@@ -2,7 +2,6 @@
 
 #include "console.h"
 #include "frame_file.h"
-#include "frame_jobs.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -48,13 +47,7 @@ static void print_counts(const codec_batch *work) {
     fprintf(stderr, "%zu -> ", total->points + total->non_finite + total->merged);
   fprintf(stderr, "%zu points, %s in %.2f ms", total->points, encodes ? "encoded" : "decoded",
           total->seconds * 1e3);
-  const char *link = "on";
-  for (gpcl_backend backend = GPCL_BACKEND_CPU; backend <= GPCL_BACKEND_OPENCL; backend++)
-    if (work->ran_on[backend]) {
-      fprintf(stderr, " %s %s", link, gpcl_backend_name(backend));
-      link = "and";
-    }
-  fputc('\n', stderr);
+  print_backends(work->ran_on);
 }
 
 static void print_summary(const codec_batch *work) {
@@ -73,12 +66,8 @@ static void print_summary(const codec_batch *work) {
 }
 
 static void run_job(codec_batch *work, gpcl_context *context, const job *files) {
-  if (files->rival) {
-    complain("%s: %s would also be written to %s", files->input, files->rival, files->output);
-    return;
-  }
   codec_tally tally = {0};
-  if (!work->direction->run(context, work->settings, files, &tally))
+  if (has_rival(files) || !work->direction->run(context, work->settings, files, &tally))
     return;
   work->files_done++;
   work->ran_on[gpcl_last_backend(context)] = true;
@@ -110,17 +99,13 @@ static void run_jobs(codec_batch *work, gpcl_context *context) {
 static exit_code run_list(codec_batch *work) {
   /* A driver takes some 0.4 s to start, and a KITTI scan 30 to 50 ms of one CPU core. */
   enum { LEAST_FILES_TO_WAKE = 64 };
-  gpcl_context_options options = work->settings->batch.context;
-  options.stay_cold = work->list.count < LEAST_FILES_TO_WAKE;
-  gpcl_context *context = gpcl_context_create(&options);
+  gpcl_context *context =
+      open_context(&work->settings->batch, work->list.count < LEAST_FILES_TO_WAKE);
+  if (!context)
+    return EXIT_FAILED;
   if (work->list.count == 0)
     complain("%s: holds no %s file", work->input,
              work->direction->encodes ? ".pcd, .ply or .bin" : ".gpc");
-  else if (!context)
-    complain("out of memory");
-  /* A named back end that is absent then fails once, not once for each file. */
-  else if (options.backend > GPCL_BACKEND_AUTO && gpcl_warm_up(context) != GPCL_OK)
-    complain("%s", gpcl_last_error(context));
   else if ((is_folder(work->input) || is_folder(work->output)) && !make_folder(work->output))
     complain("%s: cannot make the folder: %s", work->output, strerror(errno));
   else
@@ -157,7 +142,8 @@ static bool list_batch(codec_batch *work) {
   if (work->direction->encodes)
     return list_jobs(work->input, work->output, "gpc", &work->list);
   const char *ending = work->settings->batch.ending;
-  return list_frame_jobs(work->input, work->output, ending ? ending : "pcd", &work->list);
+  return list_files(work->input, names_frame_file, work->output, ending ? ending : "pcd",
+                    &work->list);
 }
 
 exit_code run_codec_batch(const command *self, const codec_direction *direction,

@@ -57,20 +57,25 @@ static bool list_file(const char *input, const char *output, const char *ending,
   return list->jobs->input && list->jobs->output;
 }
 
-/* Hidden files include the "._scan.pcd" that macOS leaves beside each scan. */
-static int is_scan(const struct dirent *entry) {
-  return entry->d_name[0] != '.' && entry->d_type != DT_DIR && gpcl_cloud_format(entry->d_name);
+static bool names_scan(const char *path) {
+  return gpcl_cloud_format(path) != NULL;
 }
 
-static bool list_folder(const char *input, const char *output, const char *ending, job_list *list) {
+/* Hidden files include the "._scan.pcd" that macOS leaves beside each scan. */
+static int is_shown_file(const struct dirent *entry) {
+  return entry->d_name[0] != '.' && entry->d_type != DT_DIR;
+}
+
+static bool list_folder(const char *input, name_test *takes, const char *output, const char *ending,
+                        job_list *list) {
   struct dirent **entries;
-  int count = scandir(input, &entries, is_scan, NULL);
+  int count = scandir(input, &entries, is_shown_file, NULL);
   if (count < 0)
     return false;
   list->jobs = calloc((size_t)count + 1, sizeof *list->jobs);
   bool done = list->jobs != NULL;
   for (int i = 0; i < count; i++) {
-    if (done) {
+    if (done && takes(entries[i]->d_name)) {
       job *added = &list->jobs[list->count++];
       added->input = path_in(input, entries[i]->d_name, NULL);
       added->output = path_in(output, entries[i]->d_name, ending);
@@ -86,9 +91,11 @@ static int by_output(const void *left, const void *right) {
   return strcmp(((const job *)left)->output, ((const job *)right)->output);
 }
 
-bool list_jobs(const char *input, const char *output, const char *ending, job_list *list) {
+bool list_files(const char *input, name_test *takes, const char *output, const char *ending,
+                job_list *list) {
   *list = (job_list){0};
-  if (!(is_folder(input) ? list_folder : list_file)(input, output, ending, list))
+  if (!(is_folder(input) ? list_folder(input, takes, output, ending, list)
+                         : list_file(input, output, ending, list)))
     return false;
   job *jobs = list->jobs;
   qsort(jobs, list->count, sizeof *jobs, by_output);
@@ -98,6 +105,10 @@ bool list_jobs(const char *input, const char *output, const char *ending, job_li
       jobs[i].rival = jobs[i - 1].input;
     }
   return true;
+}
+
+bool list_jobs(const char *input, const char *output, const char *ending, job_list *list) {
+  return list_files(input, names_scan, output, ending, list);
 }
 
 void free_jobs(job_list *list) {

@@ -23,6 +23,12 @@ bool is_folder(const char *path);
  * input's name, with `ending` if that is not NULL. On failure errno says why. Always free `list`.
  */
 bool list_jobs(const char *input, const char *output, const char *ending, job_list *list);
+
+/* The same for a folder's files of another kind. */
+typedef bool name_test(const char *name);
+bool list_files(const char *input, name_test *takes, const char *output, const char *ending,
+                job_list *list);
+
 void free_jobs(job_list *list);
 
 /* Like mkdir -p. On failure errno says why. */
