@@ -39,6 +39,7 @@ build() {
 run_ctest() {
   # Compiling the kernels is most of PoCL's time, so every program shares one cache.
   local -x POCL_CACHE_DIR=${POCL_CACHE_DIR:-$1/pocl}
+  local -x POCL_WORK_GROUP_SPECIALIZATION=0 # or it compiles each kernel up to three times
   local -x LSAN_OPTIONS="suppressions='$root/test/leaks.supp':print_suppressions=0:${LSAN_OPTIONS:-}"
   local status=0
   (cd "$1" && ctest --parallel "$jobs" --output-on-failure "${@:2}") || status=$?

@@ -83,6 +83,9 @@ def run_tidy(plugin: Path, path: Path, sources: list[Source]) -> tuple[bool, str
         command += ["--checks=-clang-analyzer-*", f"--load={plugin}"]
         # Skips the templates that nothing instantiates, which are most of Eigen and Boost.
         flags += ["-fdelayed-template-parsing", "-ferror-limit=0"]
+    else:
+        # Kernels inline their rules, and the analyzer would follow each to its default limit.
+        flags += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
     result = subprocess.run([*command, "--", *flags], capture_output=True, text=True, check=False)
     noise = re.compile(r"^\d+ (warning|error).* generated\.\n", re.MULTILINE)
     return result.returncode == 0, result.stdout + noise.sub("", result.stderr)
