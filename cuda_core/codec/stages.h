@@ -2,6 +2,8 @@
 #ifndef GPCL_CODEC_STAGES_H
 #define GPCL_CODEC_STAGES_H
 
+#include <gpcl/gpcl.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
