@@ -1,4 +1,4 @@
-# nvcc makes a fatbin, which is embedded. Nothing links against CUDA: the driver is opened at run
+# nvcc makes fatbins, which are embedded. Nothing links against CUDA: the driver is opened at run
 # time.
 
 set(GPCL_CUDA_ARCHITECTURES "" CACHE STRING
@@ -58,20 +58,25 @@ gpcl_note_part("CUDA back end" "built for compute capabilities ${listed}")
 
 set(GPCL_CUDA_TARGETS ${targets} PARENT_SCOPE)
 
-set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
-add_custom_command(
-  OUTPUT ${fatbin}
-  COMMAND ${GPCL_NVCC} --fatbin ${targets} --threads 0 --fmad=false -Xfatbin=-compress-all
-          -Wno-deprecated-gpu-targets $<$<BOOL:${GPCL_WERROR}>:--Werror=all-warnings>
-          -I${CMAKE_CURRENT_SOURCE_DIR} -I${lists_dir}
-          ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}
-  DEPENDS ${device_sources}
-  COMMENT "Compiling the CUDA kernels"
-  COMMAND_EXPAND_LISTS VERBATIM)
+# Three modules compile side by side. As one, they also make nvcc 11.8 and 12.0 crash at random.
+set(fatbins "")
+foreach(module items groups tuned)
+  set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)
+  add_custom_command(
+    OUTPUT ${fatbin}
+    COMMAND ${GPCL_NVCC} --fatbin ${targets} --threads 0 --fmad=false -Xfatbin=-compress-all
+            -Wno-deprecated-gpu-targets $<$<BOOL:${GPCL_WERROR}>:--Werror=all-warnings>
+            -I${CMAKE_CURRENT_SOURCE_DIR} -I${lists_dir}
+            ${CMAKE_CURRENT_LIST_DIR}/${module}.cu -o ${fatbin}
+    DEPENDS ${device_sources}
+    COMMENT "Compiling CUDA's ${module}.cu"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  list(APPEND fatbins ${fatbin})
+endforeach()
 
 target_sources(gpcl_core PRIVATE
-  backend/cuda/cuda.c backend/cuda/driver.c backend/cuda/tuned.c ${fatbin})
+  backend/cuda/cuda.c backend/cuda/driver.c backend/cuda/tuned.c ${fatbins})
 target_include_directories(gpcl_core SYSTEM PRIVATE ${GPCL_CUDA_INCLUDE_DIR})
 target_compile_definitions(gpcl_core PRIVATE GPCL_HAVE_CUDA)
-set_source_files_properties(backend/cuda/driver.c PROPERTIES
-  OBJECT_DEPENDS ${fatbin} COMPILE_DEFINITIONS "GPCL_CUDA_FATBIN=\"${fatbin}\"")
+set_source_files_properties(backend/cuda/driver.c PROPERTIES OBJECT_DEPENDS "${fatbins}"
+  COMPILE_DEFINITIONS "GPCL_CUDA_FATBINS=\"${CMAKE_CURRENT_BINARY_DIR}\"")

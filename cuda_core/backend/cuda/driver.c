@@ -4,7 +4,9 @@
 
 #include <stdio.h>
 
-GPCL_EMBED(gpcl_cuda_fatbin, GPCL_CUDA_FATBIN);
+GPCL_EMBED(gpcl_cuda_items, GPCL_CUDA_FATBINS "/items.fatbin");
+GPCL_EMBED(gpcl_cuda_groups, GPCL_CUDA_FATBINS "/groups.fatbin");
+GPCL_EMBED(gpcl_cuda_tuned, GPCL_CUDA_FATBINS "/tuned.fatbin");
 
 #define MOST_DEVICES 64
 
@@ -108,21 +110,31 @@ static gpcl_status look_up(int number, gpcl_error *error, CUdevice *handle) {
   return CALL(error, cuDeviceGet, handle, number);
 }
 
-static gpcl_status load_kernels(device_slot *slot, gpcl_error *error) {
+/* The fatbin holds the kernels numbered from `first` up to `end`. */
+static gpcl_status load_module(device_slot *slot, const char *fatbin, int first, int end,
+                               gpcl_error *error) {
 #define NAME_KERNEL(name) #name,
   static const char *const tuned[] = {GPCL_CUDA_KERNELS(NAME_KERNEL)};
   CUmodule module;
-  const gpcl_status status = CALL(error, cuModuleLoadData, &module, gpcl_cuda_fatbin);
+  const gpcl_status status = CALL(error, cuModuleLoadData, &module, fatbin);
   if (status == GPCL_ERROR_DEVICE && driver.version < CUDA_VERSION)
     return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE,
                      "the driver is too old: it supports CUDA %d.%d, and gpcl was built with %d.%d",
                      driver.version / 1000, driver.version % 1000 / 10, CUDA_VERSION / 1000,
                      CUDA_VERSION % 1000 / 10);
   GPCL_TRY(status);
-  for (int kernel = 0; kernel < GPCL_CUDA_KERNEL_COUNT; kernel++)
+  for (int kernel = first; kernel < end; kernel++)
     GPCL_TRY(CALL(error, cuModuleGetFunction, &slot->device.kernels[kernel], module,
                   kernel < GPCL_GPU_KERNEL_COUNT ? gpcl_gpu_kernels[kernel].entry
                                                  : tuned[kernel - GPCL_GPU_KERNEL_COUNT]));
+  return GPCL_OK;
+}
+
+static gpcl_status load_kernels(device_slot *slot, gpcl_error *error) {
+  GPCL_TRY(load_module(slot, gpcl_cuda_items, 0, GPCL_KERNEL_COUNT, error));
+  GPCL_TRY(load_module(slot, gpcl_cuda_groups, GPCL_KERNEL_COUNT, GPCL_GPU_KERNEL_COUNT, error));
+  GPCL_TRY(
+      load_module(slot, gpcl_cuda_tuned, GPCL_GPU_KERNEL_COUNT, GPCL_CUDA_KERNEL_COUNT, error));
   GPCL_TRY(CALL(error, cuMemAlloc, &slot->witness, 1));
   return CALL(error, cuPointerGetAttribute, &slot->witness_id, CU_POINTER_ATTRIBUTE_BUFFER_ID,
               slot->witness);
