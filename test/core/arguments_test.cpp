@@ -16,7 +16,7 @@ void set_unknown(Enum &value) {
 struct Arguments {
   Arguments() {
     cloud.fields = fields.data();
-    points = {source.bytes.data(), source.count, GPCL_MEMORY_HOST, 0};
+    points = make_array(source.bytes.data(), source.count, GPCL_MEMORY_HOST, 0);
     outputs.points = &points;
     steps[0].box = &box;
     steps[1].voxel = &voxel;
@@ -34,7 +34,7 @@ struct Arguments {
   gpcl_grid grid{};
   gpcl_buckets buckets{};
   Indices list = Indices(100, 0);
-  gpcl_array list_array = {list.data(), list.size(), GPCL_MEMORY_HOST, list.size()};
+  gpcl_array list_array = make_array(list.data(), list.size(), GPCL_MEMORY_HOST, list.size());
   gpcl_array points{}; // in place, so that any early write shows in the input
   gpcl_array lent{};
   gpcl_outputs outputs{};

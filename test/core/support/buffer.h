@@ -11,6 +11,15 @@ const char *memory_name(gpcl_memory memory);
 
 Bytes read_memory(const void *data, gpcl_memory memory, size_t size);
 
+inline gpcl_array make_array(void *data, size_t capacity, gpcl_memory memory, size_t count) {
+  gpcl_array array{};
+  array.data = data;
+  array.capacity = capacity;
+  array.memory = memory;
+  array.count = count;
+  return array;
+}
+
 // Ends where its allocation does, so that a sanitizer sees any access past it.
 class Buffer {
 public:

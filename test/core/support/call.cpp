@@ -50,15 +50,6 @@ const gpcl_cloud *Call::input(const Cloud &cloud) {
   return &cloud_;
 }
 
-static gpcl_array make_array(void *data, size_t capacity, gpcl_memory memory, size_t count) {
-  gpcl_array array{};
-  array.data = data;
-  array.capacity = capacity;
-  array.memory = memory;
-  array.count = count;
-  return array;
-}
-
 const gpcl_array *Call::input(const Bytes &bytes, size_t count) {
   input_count_ = count;
   Input &placed = inputs_.emplace_back(request_.input, bytes, 0);
