@@ -67,10 +67,11 @@ static gpcl_status keep_fields(gpcl_error *error, const gpcl_cloud *cloud,
     const gpcl_field *field = &cloud->fields[i];
     const gpcl_field_choice *choice = find_choice(cloud, field, options);
     const uint8_t role = role_of(cloud, field);
-    const bool is_padding = !field->name || !field->name[0] || strcmp(field->name, "_") == 0;
+    if (!field->name || !field->name[0] || strcmp(field->name, "_") == 0)
+      continue;
     if (role < GPCL_GPC_PLAIN_FIELD)
       GPCL_TRY(keep_field(error, field, role, job->format.header.step, job));
-    else if (!is_padding && (choice || !options->only_listed))
+    else if (choice || !options->only_listed)
       GPCL_TRY(keep_field(error, field, role, choice ? choice->step : 0, job));
   }
   job->input.cloud.fields = job->fields;

@@ -52,9 +52,9 @@ Grid::Grid(const Positions &points, double cell_size) : step(cell_size), first()
     throw std::runtime_error("the scan is too wide for the benchmark's Morton codes");
 }
 
-std::uint64_t Grid::mortonCode(const Position &point) const {
+std::uint64_t Grid::mortonCode(const Position &point, const std::array<int, 3> &shift) const {
   const auto cell = [&](int axis) {
-    return static_cast<std::uint32_t>(std::llround(point[axis] / step) - first[axis]);
+    return static_cast<std::uint32_t>(std::llround(point[axis] / step) - first[axis] + shift[axis]);
   };
   return gpcl_morton_code(cell(2), cell(1), cell(0));
 }
@@ -129,11 +129,8 @@ double rmsError(const Positions &original, const Positions &decoded, double reac
     const Position &point = original[i];
     double least = INFINITY;
     for (int around = 0; around < 27; ++around) {
-      const int shifts[] = {around % 3 - 1, around / 3 % 3 - 1, around / 9 - 1};
-      Position shifted = point;
-      for (int axis = 0; axis < 3; ++axis)
-        shifted[axis] += static_cast<float>(shifts[axis] * reach);
-      const auto range = cells.equal_range(grid.mortonCode(shifted));
+      const auto range = cells.equal_range(
+          grid.mortonCode(point, {around % 3 - 1, around / 3 % 3 - 1, around / 9 - 1}));
       for (auto other = range.first; other != range.second; ++other) {
         double squared = 0;
         for (int axis = 0; axis < 3; ++axis)

@@ -14,7 +14,7 @@ Positions withoutDuplicates(const Positions &points, double step);
 
 struct Grid {
   Grid(const Positions &points, double cell_size);
-  std::uint64_t mortonCode(const Position &point) const;
+  std::uint64_t mortonCode(const Position &point, const std::array<int, 3> &shift = {}) const;
   Position centre(std::uint64_t code) const;
 
   double step;

@@ -46,8 +46,9 @@ CodecPtr makeGpcl(gpcl_context *context, const Positions &points, double step, d
 // With its k-d tree method, on gpcl's grid. Levels run from 0 to 10, as in draco_encoder's -cl.
 CodecPtr makeDraco(const Positions &points, double step, int level);
 
-// Leaves are `steps_in_a_leaf` steps wide; wider ones store each point's offset in its leaf.
-CodecPtr makePclOctree(const Positions &points, double step, int steps_in_a_leaf);
+// With a leaf of one step. Its other mode, with offsets in wider leaves, errs by up to a whole
+// step.
+CodecPtr makePclOctree(const Positions &points, double step);
 
 // The best case for a general compressor: differences of sorted Morton codes, in planes of bytes.
 CodecPtr makeZstd(const Positions &points, double step, int level);

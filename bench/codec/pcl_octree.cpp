@@ -13,16 +13,14 @@ using Compression = pcl::io::OctreePointCloudCompression<pcl::PointXYZ>;
 
 class PclOctree : public Codec {
 public:
-  PclOctree(const Positions &points, double step, int steps_in_a_leaf)
-      : step_(step), steps_in_a_leaf_(steps_in_a_leaf) {
+  PclOctree(const Positions &points, double step) : step_(step) {
     for (const Position &point : points)
       cloud_->push_back({point[0], point[1], point[2]});
   }
 
   // A coder that is kept would predict each frame from the last, which here is the same cloud.
   std::size_t encode() override {
-    Compression coder(pcl::io::MANUAL_CONFIGURATION, false, step_, step_ * steps_in_a_leaf_,
-                      steps_in_a_leaf_ == 1, 0, false);
+    Compression coder(pcl::io::MANUAL_CONFIGURATION, false, step_, step_, true, 0, false);
     std::ostringstream stream;
     coder.encodePointCloud(cloud_, stream);
     bytes_ = stream.str();
@@ -45,14 +43,13 @@ public:
 private:
   Cloud::Ptr cloud_{new Cloud}, decoded_{new Cloud};
   double step_;
-  int steps_in_a_leaf_;
   std::string bytes_;
 };
 
 } // namespace
 
-CodecPtr makePclOctree(const Positions &points, double step, int steps_in_a_leaf) {
-  return std::make_unique<PclOctree>(points, step, steps_in_a_leaf);
+CodecPtr makePclOctree(const Positions &points, double step) {
+  return std::make_unique<PclOctree>(points, step);
 }
 
 } // namespace bench

@@ -15,7 +15,7 @@ constexpr double kLeaves[] = {0.01, 0.05};
 constexpr double kWidth = 720, kHeight = 460;
 constexpr double kLeft = 60, kRight = 700, kTop = 40, kBottom = 410;
 constexpr double kLeastError = 0.3, kMostError = 70; // millimetres
-constexpr int kMostBits = 35;
+constexpr int kMostBits = 30;
 constexpr double kRawBits = 8 * sizeof(Position);
 // Okabe and Ito's, which stay apart for readers who are colour-blind.
 constexpr const char *kColors[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"};
@@ -110,11 +110,14 @@ void writePlot(const Scan &scan, const std::string &path) {
   for (const double leaf : kLeaves) {
     const Result result =
         measureResult(*makeGpcl(context.get(), points, 0, leaf), points, 3 * leaf);
-    const std::string ratio = number(kRawBits / result.bits, 1) + " : 1";
+    const std::string ratio = number(kRawBits / result.bits, 1);
     svg << "<circle r='5' cx='" << xOf(result.error) << "' cy='" << yOf(result.bits)
         << "' fill='white' stroke-width='2' stroke='" << kColors[0] << "'/>\n";
-    drawText(svg, xOf(result.error) + 9, yOf(result.bits) - 8,
-             "leaf " + number(leaf, 2) + ", " + ratio, "start", kColors[0]);
+    const double label = yOf(result.bits + 6); // above the other curves
+    svg << "<path d='M" << xOf(result.error) << ' ' << yOf(result.bits) - 5 << 'V' << label
+        << "' stroke='" << kColors[0] << "'/>\n";
+    drawText(svg, xOf(result.error) - 4, label - 5,
+             "gpcl, leaf " + number(leaf, 2) + ": ratio " + ratio, "start", kColors[0]);
     printRow({number(leaf, 2), number(leaf / 10, 3), number(result.error, 2),
               number(result.bits, 2), ratio});
   }

@@ -70,7 +70,7 @@ void printRace(const Scan &scan, double step, const std::vector<Backend> &backen
   field.push_back({"Draco, level 10", makeDraco(points, step, kBestDraco), {}});
   field.push_back({"Draco, level 0", makeDraco(points, step, 0), {}});
 #ifdef GPCL_HAVE_PCL_OCTREE
-  field.push_back({"PCL octree", makePclOctree(points, step, 1), {}});
+  field.push_back({"PCL octree", makePclOctree(points, step), {}});
 #endif
   field.push_back({"zstd, level 3", makeZstd(points, step, 3), {}});
   for (const Backend &backend : backends)
@@ -142,7 +142,11 @@ void printStagesOf(const Points &points, double leaf, const Backend &backend) {
 std::vector<Rival> rivals() {
   return {{"Draco", makeDraco, {kBestDraco, 5, 3, 0}},
 #ifdef GPCL_HAVE_PCL_OCTREE
-          {"PCL octree", makePclOctree, {1, 8, 64}},
+          {"PCL octree",
+           [](const Positions &points, double step, int /*setting*/) {
+             return makePclOctree(points, step);
+           },
+           {0}},
 #endif
           {"zstd", makeZstd, {19}}};
 }

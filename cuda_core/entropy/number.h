@@ -54,7 +54,7 @@ GPCL_RULE uint64_t gpcl_get_number(gpcl_stream_reader *reader, uint32_t model, u
     return length;
   length = GPCL_MIN(length, 64u);
   const uint32_t top = gpcl_number_top_bits(length), rest = length - 1 - top;
-  uint64_t number = 1u << top;
+  uint64_t number = (uint64_t)1 << top;
   if (top > 0)
     number |=
         gpcl_get_symbol(reader, model + GPCL_NUMBER_TOP_CONTEXT + length - 2, GPCL_RANS_SYMBOLS) &

@@ -39,12 +39,12 @@ Indices first_of_each_position(const Cloud &decoded) {
 
 Cloud wide_cloud() {
   Random random(5);
-  std::vector<Position> positions;
+  std::vector<Position> positions(900);
   const double fold = 0.001 * (1 << 21);
-  for (int i = 0; i < 900; ++i)
-    positions.push_back({fold * static_cast<double>(random.below(3)) + random.uniform(0, 0.004),
-                         -1e4 * fold * static_cast<double>(random.below(2)),
-                         fold * static_cast<double>(random.below(2)) + random.uniform(0, 0.004)});
+  for (Position &position : positions)
+    position = {fold * static_cast<double>(random.below(3)) + random.uniform(0, 0.004),
+                -1e4 * fold * static_cast<double>(random.below(2)),
+                fold * static_cast<double>(random.below(2)) + random.uniform(0, 0.004)};
   return cloud_at(positions, doubles32());
 }
 
