@@ -201,5 +201,5 @@ gpcl_status gpcl_run_encode(gpcl_call *call, const void *argument) {
   if (job->report)
     *job->report =
         make_report(&encoder.format.header, job->input.count, has_leaf ? finite : encoder.kept);
-  return gpcl_end_stage(call->engine, job->stages, "download");
+  return gpcl_end_stage(call->engine, job->stages, "checksum and download");
 }
