@@ -11,4 +11,24 @@
 #define GPCL_WHOLE_WARP 0xFFFFFFFFu
 #define GPCL_LANE (threadIdx.x % GPCL_WARP)
 
+#if __CUDA_ARCH__ >= 800
+#define GPCL_DEFINE_WARP_REDUCTION(name, instruction, combine)                                     \
+  GPCL_RULE uint32_t name(uint32_t value) {                                                        \
+    return instruction(GPCL_WHOLE_WARP, value);                                                    \
+  }
+#else
+#define GPCL_DEFINE_WARP_REDUCTION(name, instruction, combine)                                     \
+  GPCL_RULE uint32_t name(uint32_t value) {                                                        \
+    for (uint32_t distance = GPCL_WARP / 2; distance > 0; distance /= 2) {                         \
+      const uint32_t other = __shfl_xor_sync(GPCL_WHOLE_WARP, value, distance);                    \
+      value = combine;                                                                             \
+    }                                                                                              \
+    return value;                                                                                  \
+  }
+#endif
+
+GPCL_DEFINE_WARP_REDUCTION(gpcl_warp_max, __reduce_max_sync, max(value, other))
+GPCL_DEFINE_WARP_REDUCTION(gpcl_least_of_lanes, __reduce_min_sync, min(value, other))
+GPCL_DEFINE_WARP_REDUCTION(gpcl_sum_of_lanes, __reduce_add_sync, value + other)
+
 #endif

@@ -139,14 +139,4 @@ GPCL_RULE uint32_t gpcl_block_sum_before(uint32_t value, uint32_t *total) {
   return before;
 }
 
-GPCL_RULE uint32_t gpcl_warp_max(uint32_t value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_max_sync(GPCL_WHOLE_WARP, value);
-#else
-  for (uint32_t distance = GPCL_WARP / 2; distance > 0; distance /= 2)
-    value = max(value, __shfl_xor_sync(GPCL_WHOLE_WARP, value, distance));
-  return value;
-#endif
-}
-
 #endif
