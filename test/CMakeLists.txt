@@ -13,6 +13,23 @@ function(gpcl_add_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# Lets a target include each example of a page of docs/ in that language, without its #include
+# lines, as "PAGE_N.inc", counting from 1.
+function(gpcl_use_examples target page language)
+  set(path ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  set(number 0)
+  while(text MATCHES "```${language}\n([^`]*)```(.*)")
+    set(example "${CMAKE_MATCH_1}")
+    set(text "${CMAKE_MATCH_2}")
+    math(EXPR number "${number} + 1")
+    string(REGEX REPLACE "#include [^\n]*\n" "" example "${example}")
+    file(GENERATE OUTPUT examples/${page}_${number}.inc CONTENT "${example}")
+  endwhile()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/examples)
+endfunction()
+
 # Each folder leaves itself out if what it tests is not built. package/ is a project of its own.
 add_subdirectory(core)
 gpcl_add_subfolders(core package)

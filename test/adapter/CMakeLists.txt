@@ -14,13 +14,7 @@ endfunction()
 gpcl_add_adapter_test(drop_in_test SOURCES drop_in_test.cpp)
 target_compile_definitions(drop_in_test PRIVATE PCL_NO_PRECOMPILE)
 
-# drop_in_test.cpp runs the chain that docs/pcl.md shows.
-set(manual ${PROJECT_SOURCE_DIR}/docs/pcl.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
-file(READ ${manual} text)
-string(REGEX MATCH "```cpp\n#include <gpcl/filters/chain.h>\n([^`]*)```" snippet "${text}")
-file(GENERATE OUTPUT manual/chain_snippet.inc CONTENT "${CMAKE_MATCH_1}")
-target_include_directories(drop_in_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manual)
+gpcl_use_examples(drop_in_test pcl cpp)
 
 if(TARGET gpcl_io)
   gpcl_add_adapter_test(against_pcl_test LIBRARIES gpcl_io SOURCES

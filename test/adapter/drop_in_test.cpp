@@ -236,7 +236,7 @@ TEST(Manual, ItsChainRunsAsWritten) {
                              Point(1.5f, 0, -9), Point(5, 0, 0)})
     scan->push_back(point);
   Cloud filtered;
-#include "chain_snippet.inc"
+#include "pcl_1.inc"
   EXPECT_EQ(coordinates(filtered), (std::vector<float>{5.0625f, 0, 1, 1}));
 }
 

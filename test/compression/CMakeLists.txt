@@ -14,13 +14,5 @@ if(TARGET gpcl::pcl)
   gpcl_add_test(pcl_compression_test SOURCES typed_test.cpp LIBRARIES gpcl::pcl)
   target_compile_options(pcl_compression_test PRIVATE -O0 -g0)
   set_target_properties(pcl_compression_test PROPERTIES CXX_STANDARD 14)
-
-  # typed_test.cpp runs the manual's example.
-  set(manual ${PROJECT_SOURCE_DIR}/docs/compression-tools.md)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
-  file(READ ${manual} text)
-  string(REGEX MATCH "```cpp\n#include <gpcl/compression/point_cloud_compression.h>\n([^`]*)```"
-         snippet "${text}")
-  file(GENERATE OUTPUT manual/compression_snippet.inc CONTENT "${CMAKE_MATCH_1}")
-  target_include_directories(pcl_compression_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manual)
+  gpcl_use_examples(pcl_compression_test compression-tools cpp)
 endif()

@@ -166,7 +166,7 @@ TEST(PointCloudCompression, TheManualsExampleGivesBackEachScan) {
   const Scan::ConstPtr scans[] = {randomScan(200), randomScan(0), randomScan(50)};
   std::size_t shown = 0;
   const auto show = [&](const Scan &decoded) { expectSameScan(*scans[shown++], decoded, 0.01); };
-#include "compression_snippet.inc"
+#include "compression-tools_1.inc"
   EXPECT_EQ(shown, 3U);
   EXPECT_EQ(codec.getLastError(), "");
 }

@@ -1,0 +1,24 @@
+# The manual's C examples, commands and links. Its C++ and Python examples are run by the tests of
+# those parts.
+
+add_executable(manual_first_example first_example.c)
+gpcl_use_examples(manual_first_example c c)
+add_test(NAME manual_first_example COMMAND manual_first_example)
+set_tests_properties(manual_first_example PROPERTIES PASS_REGULAR_EXPRESSION "^2 voxels\n$")
+
+add_executable(manual_fragments fragments.c)
+foreach(page codec neighbours pointnet)
+  gpcl_use_examples(manual_fragments ${page} c)
+endforeach()
+add_test(NAME manual_fragments COMMAND manual_fragments)
+
+foreach(target manual_first_example manual_fragments)
+  gpcl_apply_conventions(${target})
+  target_link_libraries(${target} PRIVATE gpcl::gpcl)
+endforeach()
+
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND AND TARGET gpcl_command)
+  add_test(NAME manual_test COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py)
+  set_tests_properties(manual_test PROPERTIES ENVIRONMENT GPCL_BUILD=${PROJECT_BINARY_DIR})
+endif()
