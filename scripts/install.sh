@@ -6,7 +6,8 @@
   core_packages=(build-essential cmake ninja-build opencl-headers ocl-icd-libopencl1)
   pcl_packages=(libpcl-dev)
   test_packages=(libgtest-dev pkg-config)
-  lint_packages=(clang-format clang-tidy libclang-dev llvm-dev shellcheck python3-venv)
+  lint_packages=(clang-format clang-tidy libclang-dev llvm-dev shellcheck python3-venv
+    libdraco-dev libzstd-dev libnanoflann-dev) # the last line is for the benchmarks' rivals
   # PoCL runs OpenCL on the CPU, so the GPU kernels are tested where there is no GPU.
   opencl_packages=(pocl-opencl-icd)
 }

@@ -16,9 +16,9 @@ TEST(Names, VersionIsTheHeaders) {
 
 TEST(Names, StatusIsItsEnumerator) {
   const char *names[] = {
-      "GPCL_OK",           "GPCL_ERROR_ARGUMENT",    "GPCL_ERROR_LIMIT", "GPCL_ERROR_CAPACITY",
-      "GPCL_ERROR_MEMORY", "GPCL_ERROR_UNAVAILABLE", "GPCL_ERROR_DEVICE"};
-  for (int status = GPCL_OK; status <= GPCL_ERROR_DEVICE; ++status)
+      "GPCL_OK",           "GPCL_ERROR_ARGUMENT",    "GPCL_ERROR_LIMIT",  "GPCL_ERROR_CAPACITY",
+      "GPCL_ERROR_MEMORY", "GPCL_ERROR_UNAVAILABLE", "GPCL_ERROR_DEVICE", "GPCL_ERROR_FORMAT"};
+  for (int status = GPCL_OK; status <= GPCL_ERROR_FORMAT; ++status)
     EXPECT_STREQ(gpcl_status_name(static_cast<gpcl_status>(status)), names[status]);
 }
 
