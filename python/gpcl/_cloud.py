@@ -115,11 +115,13 @@ class CloudView:
         )
 
     def find_field(self, name: str) -> int:
-        """Its place in the table. As in C, case does not matter."""
-        wanted = os.fsencode(name).lower()
-        for number in range(self.cloud.field_count):
-            if self.cloud.fields[number].name.lower() == wanted:
-                return number
+        """Its place in the table. As in C, only x, y and z may differ in case."""
+        held = [field.name for field in self.cloud.fields[: self.cloud.field_count]]
+        wanted = os.fsencode(name)
+        if wanted not in held and wanted.lower() in (b"x", b"y", b"z"):
+            wanted = wanted.swapcase()
+        if wanted in held:
+            return held.index(wanted)
         names = ", ".join(self.point.names or ())
         raise ValueError(f"the points have no field {name!r}; they have {names}")
 

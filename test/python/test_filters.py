@@ -97,6 +97,16 @@ def test_pass_through_rounds_limits_as_the_column_is(kind, field, column):
     kind.check(gpcl.pass_through(kind.put(points), field, -0.3, 0.1), points[kept])
 
 
+def test_only_an_axis_is_found_in_the_other_case():
+    names = {"X": "f4", "y": "f4", "z": "f4", "T": "f4", "t": "f8", "L": "u1", "l": "u1"}
+    points = np.zeros(3, list(names.items()))
+    points["X"] = points["t"] = 0.1, 0.1, 0.3
+    points["L"] = points["l"] = 0, 0, 9
+    for field in ("t", "x"):
+        assert gpcl.pass_through(points, field, 0.1, 0.1, as_indices=True).tolist() == [0, 1]
+    assert gpcl.voxel_grid(points, 1, vote="l")[["L", "l"]].tolist() == [(3, 0)]
+
+
 @pytest.mark.parametrize("negative", [False, True])
 def test_radius_outliers_match_brute_force(kind, negative):
     points = lattice(6, 500, 4)
