@@ -131,6 +131,9 @@ def frame_info(frame: Bytes) -> FrameInfo:
     data, header = _as_array(frame), c.FrameHeader()
     with NUMPY.borrow() as context:
         context.call(library.read_frame_header, NUMPY.address(data), data.size, header)
+    # A frame that was given no viewpoint holds zeros, which are no rotation.
+    if not any(header.viewpoint[3:]):
+        header.viewpoint[3] = 1
     return FrameInfo(
         header.bytes, header.points, dtype_of(header.fields[: header.field_count], header.stride),
         header.step, tuple(header.min), tuple(header.max), tuple(header.viewpoint),

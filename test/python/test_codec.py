@@ -66,6 +66,10 @@ def test_header_splits_a_stream():
     np.testing.assert_allclose([info.min, info.max], [xyz.min(0), xyz.max(0)], rtol=1e-6)
 
 
+def test_missing_viewpoint_is_the_identity():
+    assert gpcl.frame_info(gpcl.encode(numbered(6, 9), STEP)).viewpoint == (0, 0, 0, 1, 0, 0, 0)
+
+
 def test_damaged_frame_is_a_format_error():
     frame = bytearray(gpcl.encode(numbered(4, 500), STEP))
     frame[-20] ^= 1
