@@ -95,7 +95,8 @@ def encode(
     view, lent, report = CloudView(place, "points", points), c.Array(), c.EncodeReport()
     with place.borrow() as context:
         context.call(library.encode, view.cloud, options, lent, report)
-        frame = ctypes.string_at(lent.data, lent.count)
+        # Not string_at(), whose size is an int.
+        frame = ctypes.cast(lent.data, ctypes.POINTER(ctypes.c_char))[: lent.count]
     if return_report:
         return frame, EncodeReport(report.points, report.non_finite, report.merged, report.step)
     if report.non_finite:
