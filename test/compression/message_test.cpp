@@ -125,6 +125,17 @@ TEST(Codec, AStreamGivesItsFramesInTurnAndGoesOnAfterDamagedPoints) {
   EXPECT_EQ(codec.getLastError(), "");
 }
 
+TEST(Codec, RefusesAFrameOfMorePointsThanItWasToldToExpect) {
+  const std::string frame = frame_of(5);
+  gpcl::Codec codec;
+  Message decoded;
+  codec.setMaxPoints(9);
+  EXPECT_FALSE(codec.decode(frame.data(), frame.size(), decoded));
+  EXPECT_TRUE(contains(codec.getLastError(), "holds 10 points, past the limit of 9"));
+  codec.setMaxPoints(10);
+  EXPECT_TRUE(codec.decode(frame.data(), frame.size(), decoded) && decoded.width == 10);
+}
+
 TEST(Codec, AStreamThatEndsInsideAFrameOrFailsIsAnError) {
   const std::string frame = frame_of(5);
   gpcl::Codec codec(0.01);

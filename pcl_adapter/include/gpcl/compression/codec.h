@@ -19,6 +19,7 @@
 #include <istream>
 #include <map>
 #include <ostream>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -76,6 +77,10 @@ public:
 
   // For messages, which have no sensor pose. A typed cloud's own is used in its place.
   void setViewpoint(const Viewpoint &viewpoint) { viewpoint_ = viewpoint; }
+
+  // Decoding refuses a frame of more points, before it allocates. Set this for frames that are not
+  // trusted: a few kilobytes can hold millions of equal points.
+  void setMaxPoints(std::size_t points) { max_points_ = points; }
 
   // Replaces the contents of `frame`.
   template <typename Cloud, typename Allocator>
@@ -169,6 +174,10 @@ private:
     using Frames = detail::Frames<Cloud>;
     gpcl_frame_header header;
     workspace.check(gpcl_read_frame_header(workspace.context, frame, size, &header));
+    if (header.points > max_points_)
+      throw std::runtime_error("the frame holds " + std::to_string(header.points) +
+                               " points, past the limit of " + std::to_string(max_points_) +
+                               " from setMaxPoints()");
     gpcl_array points{};
     workspace.check(gpcl_decode(workspace.context, frame, size, Frames::pointType(), &points));
     last_frame_ = {header.bytes, header.points, header.step, detail::viewpointOf(header), 0, 0};
@@ -179,6 +188,7 @@ private:
   }
 
   gpcl_encode_options options_{};
+  std::size_t max_points_ = GPCL_MAX_POINTS;
   Viewpoint viewpoint_{{0, 0, 0, 1, 0, 0, 0}};
   std::map<std::string, double> steps_;
   std::vector<std::string> kept_;
