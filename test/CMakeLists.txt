@@ -13,6 +13,19 @@ function(gpcl_add_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# Runs a test program's OpenCL cases again, as on a device with no optional extension, but for those
+# that match the patterns given. Only the kernels differ then, and sanitizers do not see those.
+function(gpcl_add_masked_test program)
+  if(GPCL_SANITIZE)
+    return()
+  endif()
+  list(JOIN ARGN : excluded)
+  add_test(NAME ${program}_masked
+           COMMAND ${program} --gtest_brief=1 --gtest_filter=*/opencl:-${excluded}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${program}_masked PROPERTIES ENVIRONMENT GPCL_OPENCL_MASK=all)
+endfunction()
+
 # Lets a target include each example of a page of docs/ in that language, without its #include
 # lines, as "PAGE_N.inc", counting from 1.
 function(gpcl_use_examples target page language)
@@ -47,11 +60,8 @@ function(gpcl_precompile_gtest target)
   endif()
 endfunction()
 
-# A folder's name labels its tests: ctest -L adapter.
 get_directory_property(folders SUBDIRECTORIES)
 foreach(folder IN LISTS folders)
-  get_filename_component(name ${folder} NAME)
-  set_property(DIRECTORY ${folder} APPEND PROPERTY LABELS ${name})
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)

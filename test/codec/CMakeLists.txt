@@ -20,8 +20,4 @@ target_include_directories(codec_test PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(codec_test PROPERTIES UNITY_BUILD ON)
 
 # As on an OpenCL device without doubles, where the codec still takes and gives float64 positions.
-if(NOT GPCL_SANITIZE)
-  add_test(NAME codec_test_masked COMMAND codec_test --gtest_brief=1 --gtest_filter=*/opencl
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(codec_test_masked PROPERTIES ENVIRONMENT GPCL_OPENCL_MASK=all)
-endif()
+gpcl_add_masked_test(codec_test)

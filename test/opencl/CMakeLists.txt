@@ -17,13 +17,6 @@ foreach(target opencl_hash_test opencl_driver_test)
   target_include_directories(${target} SYSTEM PRIVATE ${GPCL_OPENCL_INCLUDE_DIR})
 endforeach()
 
-# Runs a test program's OpenCL cases again, as on a device with no optional extension.
-function(gpcl_add_masked_test program)
-  add_test(NAME ${program}_masked COMMAND ${program} --gtest_brief=1 --gtest_filter=*/opencl
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${program}_masked PROPERTIES ENVIRONMENT GPCL_OPENCL_MASK=all)
-endfunction()
-
 gpcl_add_masked_test(core_test)
 gpcl_add_masked_test(opencl_hash_test)
 

@@ -14,3 +14,4 @@ gpcl_add_test(pointnet_test
   LIBRARIES core_test_support ${CMAKE_DL_LIBS})
 target_include_directories(pointnet_test PRIVATE ${PROJECT_SOURCE_DIR})
 set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS -O2)
+gpcl_add_masked_test(pointnet_test)
