@@ -13,7 +13,8 @@
  * Zero every struct before you fill it: zero is each member's default, also
  * for members that a later release adds.
  *
- * A result has the same bits on every run, thread count and back end. A call
+ * A result has the same bits on every run, thread count and back end, if the
+ * calling thread has the default rounding mode and keeps denormals. A call
  * that fails leaves its input as it was, even when an output overlaps it. The
  * library never exits or aborts, and prints only what GPCL_LOG asks for. */
 #ifndef GPCL_GPCL_H
