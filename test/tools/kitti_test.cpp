@@ -37,5 +37,18 @@ TEST_F(Kitti, RefusesWhatIsNoScan) {
   EXPECT_EQ(list(), (Words{"a.bin", "a.pcd"}));
 }
 
+TEST_F(Kitti, TellsFiveFloatsForEachPointFromFour) {
+  std::string five, four, whole;
+  for (int i = 0; i < 80; i++) {
+    const float ring = static_cast<float>(i % 32), x = ring + 0.5f;
+    five += bytes_of<float>({x, 0.25, -1.5, 90, ring});
+    four += bytes_of<float>({x, 0.25, -1.5, 90});
+    whole += bytes_of<float>({ring, 2, 3, 0});
+  }
+  EXPECT_TRUE(contains(read_error(put("five.pcd.bin", five)), "five floats for each point"));
+  EXPECT_EQ(Cloud(put("four.pcd.bin", four)).values("intensity"), Numbers(80, 90));
+  EXPECT_EQ(Cloud(put("whole.bin", whole)).values("z"), Numbers(80, 3));
+}
+
 } // namespace
 } // namespace tools_test

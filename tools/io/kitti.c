@@ -15,6 +15,22 @@ static bool starts_with(const gpcl_cloud *cloud, const char *text) {
   return cloud->count > 0 && memcmp(cloud->data, text, strlen(text)) == 0;
 }
 
+/* nuScenes adds a ring number, and its scans' sizes are multiples of 16 bytes too. Among KITTI
+ * points, every fifth float runs through all four columns, wherever the count starts. */
+static bool has_five_columns(const gpcl_cloud *cloud) {
+  enum { RING = COLUMNS, WIDTH, FEWEST_POINTS = 32 };
+  const float *values = cloud->data;
+  size_t count = cloud->count * COLUMNS / WIDTH, fractional = 0;
+  if (cloud->count % WIDTH != 0 || count < FEWEST_POINTS)
+    return false;
+  for (size_t i = 0; i < count; i++, values += WIDTH) {
+    if (values[RING] != truncf(values[RING]))
+      return false;
+    fractional += values[0] != truncf(values[0]);
+  }
+  return fractional > count / 2;
+}
+
 bool io_read_kitti(io_input *input, gpcl_cloud_file *file) {
   gpcl_cloud *cloud = &file->cloud;
   for (int i = 0; i < COLUMNS; i++)
@@ -30,6 +46,9 @@ bool io_read_kitti(io_input *input, gpcl_cloud_file *file) {
   IO_TRY(points && io_read_bytes(input, points, count * cloud->stride));
   if (starts_with(cloud, "# .PCD") || starts_with(cloud, "ply\nformat"))
     return IO_FAIL(input->report, "has a header, so is no KITTI scan; name it .pcd or .ply");
+  if (has_five_columns(cloud))
+    return IO_FAIL(input->report,
+                   "has five floats for each point, as in nuScenes; a KITTI scan has four");
   return true;
 }
 
