@@ -54,6 +54,17 @@ TEST_F(Batch, TwoScansNeverShareOneOutput) {
   EXPECT_EQ(Cloud(path("in/c.pcd")).values("x"), Numbers{5});
 }
 
+TEST_F(Batch, ConvertingInPlaceSparesAFileThatWasReadInPart) {
+  const std::string undercounted = text_pcd(xyz_fields, {"1 1 1"}) + "2 2 2\n";
+  put("in/b.pcd", undercounted);
+  const Outcome outcome = run_gpcl({"convert", path("in"), path("in/.")}, "");
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_TRUE(contains(outcome.err, "b.pcd: not converted in place"));
+  EXPECT_EQ(contents(path("in/b.pcd")), undercounted);
+  EXPECT_EQ(Cloud(path("in/a.pcd")).encoding, GPCL_ENCODING_BINARY);
+  EXPECT_EQ(run("convert", "").code, 0);
+}
+
 TEST_F(Batch, AFileKeepsItsNameInAFolderAndLossesAreToldEvenWhenQuiet) {
   const Outcome outcome =
       run_gpcl({"convert", "data/driver.pcd", path("new/")}, "--to bin --quiet");

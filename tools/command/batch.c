@@ -66,6 +66,18 @@ bool has_rival(const job *files) {
   return files->rival != NULL;
 }
 
+/* A reader warns of what it leaves out, which converting in place would lose for good. */
+static bool would_lose_only_copy(const job *files, const gpcl_io_report *reading) {
+  struct stat input, output;
+  bool loses = reading->warning[0] && stat(files->input, &input) == 0 &&
+               stat(files->output, &output) == 0 && input.st_dev == output.st_dev &&
+               input.st_ino == output.st_ino;
+  if (loses)
+    complain("%s: not converted in place, which would lose that part; name another output",
+             files->input);
+  return loses;
+}
+
 static bool run_job(batch *work, const job *files) {
   if (has_rival(files))
     return false;
@@ -75,7 +87,8 @@ static bool run_job(batch *work, const job *files) {
     return false;
   gpcl_cloud_file output = input;
   bool done =
-      (!work->context || filter_cloud(work, files->input, &input, &output)) &&
+      (work->context ? filter_cloud(work, files->input, &input, &output)
+                     : !would_lose_only_copy(files, &report)) &&
       show_report(gpcl_write_cloud(files->output, &output, work->settings->encoding, &report),
                   &report);
   if (done) {
