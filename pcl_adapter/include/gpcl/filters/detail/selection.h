@@ -9,7 +9,6 @@
 
 #include <pcl/filters/filter_indices.h>
 
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -88,6 +87,14 @@ gpcl_cloud runTest(Workspace &workspace, PclFilter<PointT> &filter, gpcl_outputs
   return cloud;
 }
 
+// This is compiled with the caller's flags, and under -ffast-math std::isfinite() is always true.
+inline bool hasFiniteBits(float value) {
+  constexpr std::uint32_t kExponent = 0x7F800000;
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return (bits & kExponent) != kExponent;
+}
+
 template <template <typename> class PclFilter, typename PointT>
 void runKeepingOrganized(Workspace &workspace, PclFilter<PointT> &filter, CloudOf<PointT> &output) {
   using Access = FilterAccess<PointT>;
@@ -96,7 +103,7 @@ void runKeepingOrganized(Workspace &workspace, PclFilter<PointT> &filter, CloudO
     output = *Access::input(filter);
   const float value = FilterIndicesAccess<PointT>::userValue(filter);
   overwritePositions(cloud, Access::removed(filter), value, Layout<CloudOf<PointT>>::bytes(output));
-  if (!std::isfinite(value))
+  if (!hasFiniteBits(value))
     output.is_dense = false;
 }
 
