@@ -138,7 +138,8 @@ typedef struct gpcl_memory_use {
 GPCL_API gpcl_memory_use gpcl_get_memory_use(const gpcl_context *context);
 
 /* Warms up, then allocates `use` on the back end that large clouds would get.
- * Pass what gpcl_get_memory_use() reported after your largest cloud. */
+ * Pass what gpcl_get_memory_use() reported after your largest cloud. It may free
+ * lent results. */
 GPCL_API gpcl_status gpcl_reserve(gpcl_context *context, const gpcl_memory_use *use);
 
 /* Frees the context's memory, lent results included. */
@@ -191,8 +192,9 @@ typedef struct gpcl_array {
   gpcl_memory memory;
   size_t count; /* set by the call */
   /* Optional, for host memory with `capacity` 0: spares a growable container its
-   * copy. Called at most once, on the caller's thread, when the count is known. It
-   * returns room for that many elements, apart from the input; or NULL, to be lent. */
+   * copy. Called on the caller's thread when the count is known; again only if the
+   * GPU fails after that and `auto` starts over. It returns room for that many
+   * elements, apart from the input; or NULL, to be lent. */
   void *(*provide)(void *owner, size_t count);
   void *owner;
 } gpcl_array;
