@@ -28,11 +28,9 @@ static gpcl_status downsample(gpcl_gpc_encoder *encoder, const gpcl_encode_job *
   if (job->voxel.policy != GPCL_POLICY_CENTROID)
     return gpcl_mark_voxel_points(call, source, &job->voxel, &points->markers);
   uint8_t *centroids;
-  uint32_t *bucket_of_point; /* asked for, so that the call may still add its result */
-  GPCL_TRY(GPCL_SCRATCH(call->engine, points->count, &bucket_of_point));
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, points->count * job->input.cloud.stride,
                      &centroids));
-  GPCL_TRY(gpcl_merge_cells(call, source, &job->voxel, centroids, bucket_of_point));
+  GPCL_TRY(gpcl_merge_cells(call, source, &job->voxel, centroids, NULL));
   *points = (gpcl_points){.data = centroids, .layout = job->input.layout};
   for (size_t i = 0; i < job->input.cloud.field_count; i++)
     encoder->offsets[i] = (uint32_t)job->fields[i].offset;

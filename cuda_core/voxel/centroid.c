@@ -129,7 +129,7 @@ gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
                           .bucket_of_point = bucket_of_point,
                           .bucket_count = &call->tally->buckets,
                           .frame = &call->tally->frame};
-  if (!bucket_of_point)
+  if (call->has_all_results)
     GPCL_TRY(gpcl_mirror_tally(call, &ranking));
   if (centroids)
     GPCL_TRY(plan_merge(call, source, options->blank, &ranking));

@@ -17,8 +17,7 @@ gpcl_status gpcl_mark_voxel_points(gpcl_call *call, gpcl_source *source,
                                    const gpcl_voxel_options *options, uint8_t **markers);
 
 /* Numbers the occupied cells, and sets the tally's `frame` and `buckets`. Unless they are NULL,
- * fills `centroids` with a merged point for each, and `bucket_of_point`. Without the latter,
- * the call may add no further result. */
+ * fills `centroids` with a merged point for each, and `bucket_of_point`. */
 gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
                              const gpcl_voxel_options *options, uint8_t *centroids,
                              uint32_t *bucket_of_point);

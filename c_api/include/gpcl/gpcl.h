@@ -84,7 +84,8 @@ typedef struct gpcl_context_options {
   int device;
   /* CPU threads, the caller's included. 0: GPCL_THREADS, or one per core up to 8. */
   int threads;
-  /* Memory kept between calls, in bytes; a call may use more. 0: no cap. */
+  /* Memory kept between calls, in bytes; a call may use more, and then waits for its
+   * work in order to free that. 0: no cap. */
   size_t scratch_cap;
   /* Stops `auto` from waking the GPU for host data: for programs too short to
    * earn the driver's start back. gpcl_warm_up() still wakes it. */
