@@ -2,7 +2,7 @@ if(NOT TARGET gpcl::pcl)
   return()
 endif()
 
-# Only three files include PCL's headers, which are slow: the two lists of subjects, and drop_in_test.
+# Few files include PCL's headers, which are slow: the lists of subjects, and two small programs.
 # -O1 without debug information is the quickest build that still runs quickly.
 function(gpcl_add_adapter_test name)
   gpcl_add_test(${name} ${ARGN})
@@ -10,6 +10,12 @@ function(gpcl_add_adapter_test name)
   target_compile_options(${name} PRIVATE -O1 -g0)
   set_target_properties(${name} PROPERTIES CXX_STANDARD 14)
 endfunction()
+
+gpcl_add_adapter_test(adapter_threads_test SOURCES threads_test.cpp)
+if(GPCL_SANITIZE)
+  target_compile_options(adapter_threads_test PRIVATE
+    -O0 -fsanitize=${GPCL_SANITIZE} -fno-sanitize-recover=all)
+endif()
 
 gpcl_add_adapter_test(drop_in_test SOURCES drop_in_test.cpp)
 target_compile_definitions(drop_in_test PRIVATE PCL_NO_PRECOMPILE)
