@@ -25,7 +25,8 @@ std::size_t residentBytes() {
 void printMemoryOf(const std::string &name, gpcl_backend backend, const Points &points,
                    std::size_t floats) {
   Case held(backend, GPCL_MEMORY_HOST, points, floats);
-  held.voxelGrid(kUsualLeaf);
+  // A context is warm once it has seen its largest input and its largest result.
+  held.voxelGrid(kLeaves[0]);
   const std::uint64_t once_warm = held.memoryUse().allocations;
   for (const float leaf : kLeaves)
     held.voxelGrid(leaf);
@@ -61,7 +62,7 @@ void printLongRun(const Points &scan) {
   Case held(GPCL_BACKEND_AUTO, GPCL_MEMORY_HOST, scan, 4);
   const std::size_t scans = 100000, report_every = scans / 4;
   std::mt19937 random(1);
-  std::size_t settled_resident = 0;
+  std::size_t settled_resident = 0, settled_free = 0;
   std::uint64_t settled_allocations = 0;
   (void)freeDeviceBytes(); // starts the CUDA runtime, whose memory is not gpcl's
   for (std::size_t done = 1; done <= scans; ++done) {
@@ -76,11 +77,13 @@ void printLongRun(const Points &scan) {
     printRow({std::to_string(done), megabytes(resident), megabytes(freeDeviceBytes()),
               std::to_string(allocations)});
     if (done == report_every) {
+      settled_free = freeDeviceBytes();
       settled_resident = resident;
       settled_allocations = allocations;
     }
     // A leak of 16 bytes a scan would pass this megabyte.
-    if (resident > settled_resident + 1000000 || allocations > settled_allocations)
+    if (resident > settled_resident + 1000000 || allocations > settled_allocations ||
+        freeDeviceBytes() < settled_free)
       throw std::runtime_error("memory grew after the first quarter");
   }
 }
