@@ -125,7 +125,8 @@ static const char *set_leaf(void *plan, const char *text) {
   bool positive = fmin(leaf[0], fmin(leaf[1], leaf[2])) >= GPCL_MIN_LEAF;
   return (count == 1 || count == 3) && positive && all_finite(leaf, 3)
              ? NULL
-             : "a leaf is one positive number or three, as in 0.2 or 0.2,0.2,1";
+             : "a leaf is one positive number or three, finite and at least 1e-18, as in 0.2 or "
+               "0.2,0.2,1";
 }
 
 static const char *set_policy(void *plan, const char *text) {
