@@ -50,6 +50,7 @@ static gpcl_status keep_field(gpcl_error *error, const gpcl_field *field, uint8_
   if (number == GPCL_MAX_FRAME_FIELDS)
     return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "a frame holds at most %d fields; list those to keep",
                      GPCL_MAX_FRAME_FIELDS);
+  /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a field with a role has a name. */
   if (strlen(field->name) > GPCL_MAX_FIELD_NAME)
     return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "the name of field \"%.32s...\" is past %d bytes",
                      field->name, GPCL_MAX_FIELD_NAME);

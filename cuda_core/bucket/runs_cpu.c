@@ -72,6 +72,7 @@ static void list_runs(void *argument, size_t part, size_t begin, size_t end) {
     *next = stop;
     for (const uint32_t *start = starts; start < next; start++, place++) {
       pairs.spare_keys[place] = pairs.keys[*start];
+      /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): `*next` is set. */
       pairs.spare_values[place] = *start << LENGTH_BITS | (start[1] - start[0] - 1);
     }
   }

@@ -99,8 +99,9 @@ gpcl_status gpcl_upload(gpcl_call *call, const gpcl_input *input, gpcl_footprint
       GPCL_TRY(gpcl_wait(call->engine));
     const size_t count = GPCL_MIN(room, input->count - first);
     const size_t pieces = GPCL_MAX(count * input->layout.stride / SMALLEST_PIECE, 1);
+    uint8_t *target = packed + first * stride;
     upload_round round = {.engine = call->engine,
-                          .target = packed + first * stride,
+                          .target = target,
                           .first = first,
                           .staging = staging,
                           .caller = pthread_self()};

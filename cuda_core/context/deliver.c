@@ -46,9 +46,10 @@ gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name
   return GPCL_OK;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): a result's data is writable. */
+/* NOLINTBEGIN(readability-non-const-parameter): a result's data is writable. */
 void gpcl_add_picked_points(gpcl_call *call, gpcl_array *array, const gpcl_input *input,
                             uint32_t *indices, gpcl_extent extent) {
+  /* NOLINTEND(readability-non-const-parameter) */
   call->results[call->result_count++] = (gpcl_result){.array = array,
                                                       .name = "points",
                                                       .size = (uint32_t)input->cloud.stride,

@@ -78,7 +78,7 @@ static gpcl_status run_entered(gpcl_context *context, const gpcl_request *reques
   if (call->cuda && awaits_stream(context, request))
     GPCL_TRY(gpcl_wait(call->cuda));
   reset_pools(context, request);
-  if (call->only_queues) {
+  if (call->cuda && call->only_queues) {
     const gpcl_loan loan = request->workspace;
     GPCL_TRY(call->cuda->table->check_memory(call->cuda, "the workspace", loan.data, loan.bytes,
                                              GPCL_MEMORY_DEVICE));

@@ -59,6 +59,7 @@ GPCL_RULE uint64_t gpcl_get_number(gpcl_stream_reader *reader, uint32_t model, u
     number |=
         gpcl_get_symbol(reader, model + GPCL_NUMBER_TOP_CONTEXT + length - 2, GPCL_RANS_SYMBOLS) &
         gpcl_low_mask(top);
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it has `length` bits. */
   return number << rest | gpcl_get_bits(reader, rest);
 }
 

@@ -77,6 +77,7 @@ GPCL_RULE uint64_t gpcl_fit_levels(GPCL_GLOBAL const uint32_t *counts) {
 /* Never above log2(x), and at most 0.04 below. */
 GPCL_RULE int32_t gpcl_rough_log(uint32_t x) {
   const uint32_t whole = gpcl_bit_length(x) - 1;
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): x is never 0. */
   const uint32_t part = (x * GPCL_LOG_UNIT >> whole) - GPCL_LOG_UNIT;
   return (int32_t)(whole * GPCL_LOG_UNIT + part +
                    part * (GPCL_LOG_UNIT - part) / (4 * GPCL_LOG_UNIT));

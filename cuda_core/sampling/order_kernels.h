@@ -24,6 +24,7 @@ GPCL_RULE float gpcl_sampling_median(const float *values, uint32_t count, float 
   for (uint32_t i = 0; i < count; i++) {
     uint32_t below = 0, at_most = 0;
     for (uint32_t other = 0; other < count; other++) {
+      /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): `count` are set. */
       below += values[other] < values[i];
       at_most += values[other] <= values[i];
     }
