@@ -90,7 +90,7 @@ GPCL_RULE void gpcl_add_plain_points(const gpcl_rank_args *args, uint32_t level,
     if (run.leads) {
       addends->of_run[__popc(leaders & ((1u << GPCL_LANE) - 1))] =
           make_uint2(bucket, run.left * GPCL_WARP + GPCL_LANE);
-      ((uint4 *)args->plain.samples)[bucket] = make_uint4(bits[0], bits[1], bits[2], bits[3]);
+      args->plain.members[bucket] = i;
     }
     __syncwarp();
     gpcl_add_runs(args, addends, __popc(leaders));
@@ -101,11 +101,14 @@ GPCL_RULE void gpcl_add_plain_points(const gpcl_rank_args *args, uint32_t level,
 GPCL_RULE void gpcl_write_plain_centroid(const gpcl_rank_args *args, uint32_t bucket) {
   const longlong2 *record = (const longlong2 *)args->records + 2 * (uint64_t)bucket;
   const longlong2 xy = record[0], rest = record[1];
-  const uint4 sample = ((const uint4 *)args->plain.samples)[bucket];
+  const uint32_t member = args->plain.members[bucket];
   const uint2 head = args->plain.heads ? ((const uint2 *)args->plain.heads)[bucket]
                                        : make_uint2((uint32_t)rest.y, 0);
   const int64_t sums[] = {xy.x, xy.y, rest.x, rest.y};
-  const uint32_t bits[] = {sample.x, sample.y, sample.z, sample.w};
+  uint32_t bits[GPCL_PLAIN_VALUES];
+  GPCL_UNROLL
+  for (int number = 0; number < GPCL_PLAIN_VALUES; number++)
+    bits[number] = gpcl_plain_value(args, member, number);
   uint8_t *centroid = args->plan.centroids + (uint64_t)bucket * args->plan.stride;
   gpcl_copy_record(centroid, args->plan.blank, args->plan.stride);
   GPCL_UNROLL

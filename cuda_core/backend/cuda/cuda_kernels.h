@@ -58,7 +58,7 @@ typedef struct gpcl_voxel_head {
 #define GPCL_PLAIN_VALUES 4
 
 typedef struct gpcl_plain_voxels {
-  uint32_t *samples; /* the values of any one point of each voxel */
+  uint32_t *members; /* any one point of each voxel */
   uint32_t *heads;   /* only with a fourth value: each voxel's count, and that value's magnitude */
   uint32_t source[GPCL_PLAIN_VALUES]; /* offsets */
   uint32_t target[GPCL_PLAIN_VALUES];

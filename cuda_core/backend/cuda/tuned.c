@@ -40,7 +40,7 @@ static gpcl_status lay_out_plain_voxels(gpcl_engine *engine, const gpcl_ranking 
   }
   if (ranking->plan.value_count == GPCL_PLAIN_VALUES)
     GPCL_TRY(GPCL_SCRATCH(engine, 2 * count, &args->plain.heads));
-  return GPCL_SCRATCH(engine, GPCL_PLAIN_VALUES * count, &args->plain.samples);
+  return GPCL_SCRATCH(engine, count, &args->plain.members);
 }
 
 static uint32_t count_bitmap_lines(uint64_t points) {
