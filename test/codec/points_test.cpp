@@ -31,6 +31,7 @@ Indices first_of_each_position(const Cloud &decoded) {
     least = std::min(least, id);
   }
   Indices ids;
+  ids.reserve(first.size());
   for (const auto &each : first)
     ids.push_back(each.second);
   std::sort(ids.begin(), ids.end());
