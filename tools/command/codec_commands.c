@@ -2,9 +2,9 @@
 #include "codec_batch.h"
 #include "console.h"
 #include "context_options.h"
-#include "filter_options.h"
 #include "frame_file.h"
 #include "io/view.h"
+#include "plan_builder.h"
 
 #include <string.h>
 

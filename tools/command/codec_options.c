@@ -1,6 +1,6 @@
 #include "codec_options.h"
 
-#include "filter_options.h"
+#include "voxel_options.h"
 
 #include <string.h>
 

@@ -1,6 +1,8 @@
 #include "filter_forms.h"
 
 #include "outlier_options.h"
+#include "plan_builder.h"
+#include "voxel_options.h"
 
 #include <string.h>
 

@@ -6,19 +6,10 @@
 #include "plan.h"
 
 /* The target of each is a filter_plan, and all but the steps change its last step. */
-extern const option voxel_options[];        /* for a plan begun with VOXEL */
-extern const option crop_options[];         /* for a plan begun with BOX */
-extern const option chain_step_options[];   /* each appends a step */
-extern const option step_options[];         /* for any step that can be negative */
-extern const option box_pose_options[];     /* for a box */
-extern const option voxel_detail_options[]; /* for a voxel grid */
-
-/* The plan must have one. */
-plan_step *last_step(filter_plan *plan);
-bool ends_with(const filter_plan *plan, step_kind kind);
-
-/* Appends a step with its defaults. Returns NULL, or why it cannot. */
-const char *add_step(filter_plan *plan, step_kind kind);
+extern const option crop_options[];       /* for a plan begun with BOX */
+extern const option chain_step_options[]; /* each appends a step */
+extern const option step_options[];       /* for any step that can be negative */
+extern const option box_pose_options[];   /* for a box */
 
 /* Returns NULL, or what is missing or at odds once all options are read. */
 const char *check_plan(const filter_plan *plan);

@@ -1,6 +1,6 @@
 #include "outlier_options.h"
 
-#include "filter_options.h"
+#include "plan_builder.h"
 
 #include <math.h>
 
