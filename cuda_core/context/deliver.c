@@ -1,65 +1,14 @@
 /* Results, from engine memory to the caller's. Whatever can fail comes before the first write to
  * memory that the input shares. */
 #include "cloud/source.h"
+#include "context/result.h"
 
 /* Up to here, room for the largest possible results is pinned and the device fills in what there
  * is, which takes one wait. Beyond, a second wait is cheaper than pinning that much. */
 #define MOST_EXPORT_BYTES ((size_t)16 << 20)
 
-static bool is_lent(const gpcl_result *result) {
-  return result->array->capacity == 0;
-}
-
-static bool is_on_device(const gpcl_result *result) {
-  return result->array->memory == GPCL_MEMORY_DEVICE;
-}
-
-static bool overlaps_input(const gpcl_call *call, const gpcl_result *result) {
-  const uintptr_t begin = (uintptr_t)result->array->data;
-  const uintptr_t end =
-      begin + GPCL_MIN(result->array->capacity, result->extent.most) * result->size;
-  for (int i = 0; i < GPCL_MOST_INPUTS; i++) {
-    const uintptr_t input = (uintptr_t)call->inputs[i].data;
-    if (input < end && begin < input + call->inputs[i].bytes)
-      return true;
-  }
-  return false;
-}
-
-/* True if `count` elements may go straight to the caller's memory before the call has succeeded. */
-static bool may_write_early(const gpcl_call *call, const gpcl_result *result, size_t count) {
-  return !is_lent(result) && result->array->capacity >= count && !overlaps_input(call, result);
-}
-
-gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name, uint32_t size,
-                            gpcl_extent extent, void *pointer) {
-  const size_t bytes = (size_t)extent.most * size;
-  if (!array)
-    return gpcl_take(call->engine, GPCL_POOL_SCRATCH, bytes, pointer);
-  gpcl_result *result = &call->results[call->result_count++];
-  *result = (gpcl_result){.array = array, .name = name, .size = size, .extent = extent};
-  if (gpcl_engine_reaches(call, array->memory) && may_write_early(call, result, extent.most))
-    result->data = array->data;
-  else
-    GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, bytes, &result->data));
-  memcpy(pointer, &result->data, sizeof result->data);
-  return GPCL_OK;
-}
-
-/* NOLINTBEGIN(readability-non-const-parameter): a result's data is writable. */
-void gpcl_add_picked_points(gpcl_call *call, gpcl_array *array, const gpcl_input *input,
-                            uint32_t *indices, gpcl_extent extent) {
-  /* NOLINTEND(readability-non-const-parameter) */
-  call->results[call->result_count++] = (gpcl_result){.array = array,
-                                                      .name = "points",
-                                                      .size = (uint32_t)input->cloud.stride,
-                                                      .extent = extent,
-                                                      .data = indices,
-                                                      .picked_from = input};
-}
-
 static bool passes_host(const gpcl_call *call, const gpcl_result *result) {
-  return !(is_on_device(result) && call->engine == call->cuda);
+  return !(gpcl_is_on_device(result) && call->engine == call->cuda);
 }
 
 static uint32_t size_in_engine(const gpcl_result *result) {
@@ -69,7 +18,7 @@ static uint32_t size_in_engine(const gpcl_result *result) {
 /* Pinned memory of the caller's takes a download as it is; anything else goes through staging. */
 static gpcl_status find_landing(gpcl_call *call, gpcl_result *result, size_t count) {
   if (result->array->memory == GPCL_MEMORY_PINNED && !result->picked_from &&
-      may_write_early(call, result, count)) {
+      gpcl_may_write_early(call, result, count)) {
     result->on_host = result->array->data;
     return GPCL_OK;
   }
@@ -142,7 +91,7 @@ static gpcl_status check_capacities(gpcl_call *call) {
   gpcl_status status = GPCL_OK;
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
-    if (!is_lent(result) && result->count > result->array->capacity)
+    if (!gpcl_is_lent(result) && result->count > result->array->capacity)
       status = GPCL_FAIL(call->error, GPCL_ERROR_CAPACITY,
                          "%s needs room for %zu elements, but its capacity is %zu", result->name,
                          result->count, result->array->capacity);
@@ -171,13 +120,14 @@ static gpcl_status download_the_rest(gpcl_call *call) {
 /* NULL unless the caller makes room for a result that would be lent. */
 static void *ask_for_room(const gpcl_result *result) {
   const gpcl_array *array = result->array;
-  if (!is_lent(result) || !array->provide || array->memory != GPCL_MEMORY_HOST)
+  if (!gpcl_is_lent(result) || !array->provide || array->memory != GPCL_MEMORY_HOST)
     return NULL;
   return array->provide(array->owner, result->count);
 }
 
 static gpcl_status pick_points(gpcl_call *call, gpcl_result *result) {
-  const bool in_callers = !is_on_device(result) && may_write_early(call, result, result->count);
+  const bool in_callers =
+      !gpcl_is_on_device(result) && gpcl_may_write_early(call, result, result->count);
   void *points = in_callers ? result->array->data : result->provided;
   if (!points)
     GPCL_TRY(gpcl_take(call->host, GPCL_POOL_COPIES, result->count * result->size, &points));
@@ -191,7 +141,7 @@ static gpcl_status pick_points(gpcl_call *call, gpcl_result *result) {
 static gpcl_status find_destination(gpcl_call *call, const gpcl_result *result, void **to) {
   const gpcl_memory memory = result->array->memory;
   const bool is_pinned = call->engine == call->cuda && !result->picked_from;
-  if (!is_lent(result))
+  if (!gpcl_is_lent(result))
     *to = result->array->data;
   else if (result->provided)
     *to = result->provided;
@@ -200,7 +150,7 @@ static gpcl_status find_destination(gpcl_call *call, const gpcl_result *result, 
   else if (memory == GPCL_MEMORY_HOST || (memory == GPCL_MEMORY_PINNED && is_pinned))
     *to = result->on_host;
   else
-    return gpcl_take(call->cuda, is_on_device(result) ? GPCL_POOL_COPIES : GPCL_POOL_STAGING,
+    return gpcl_take(call->cuda, gpcl_is_on_device(result) ? GPCL_POOL_COPIES : GPCL_POOL_STAGING,
                      result->count * result->size, to);
   return GPCL_OK;
 }
@@ -209,8 +159,8 @@ static gpcl_status write_to_device(gpcl_call *call, void *const *to, bool over_i
   bool started = false;
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
-    if (!is_on_device(result) || to[i] == result->data ||
-        (!is_lent(result) && overlaps_input(call, result)) != over_input)
+    if (!gpcl_is_on_device(result) || to[i] == result->data ||
+        (!gpcl_is_lent(result) && gpcl_overlaps_input(call, result)) != over_input)
       continue;
     call->input_overwritten |= over_input;
     const bool from_host = passes_host(call, result);
@@ -236,7 +186,7 @@ static gpcl_status hand_over(gpcl_call *call, bool wait) {
   GPCL_TRY(status);
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
-    if (!is_on_device(result) && to[i] != result->on_host)
+    if (!gpcl_is_on_device(result) && to[i] != result->on_host)
       gpcl_shared_copy(call->host->workers, to[i], result->on_host, result->count * result->size);
     result->array->data = to[i];
     result->array->count = result->count;

@@ -1,0 +1,48 @@
+/* Adds results to a call, and finds the memory that its kernels write them to. */
+#include "context/result.h"
+
+#include "cloud/input.h"
+
+bool gpcl_overlaps_input(const gpcl_call *call, const gpcl_result *result) {
+  const uintptr_t begin = (uintptr_t)result->array->data;
+  const uintptr_t end =
+      begin + GPCL_MIN(result->array->capacity, result->extent.most) * result->size;
+  for (int i = 0; i < GPCL_MOST_INPUTS; i++) {
+    const uintptr_t input = (uintptr_t)call->inputs[i].data;
+    if (input < end && begin < input + call->inputs[i].bytes)
+      return true;
+  }
+  return false;
+}
+
+bool gpcl_may_write_early(const gpcl_call *call, const gpcl_result *result, size_t count) {
+  return !gpcl_is_lent(result) && result->array->capacity >= count &&
+         !gpcl_overlaps_input(call, result);
+}
+
+gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name, uint32_t size,
+                            gpcl_extent extent, void *pointer) {
+  const size_t bytes = (size_t)extent.most * size;
+  if (!array)
+    return gpcl_take(call->engine, GPCL_POOL_SCRATCH, bytes, pointer);
+  gpcl_result *result = &call->results[call->result_count++];
+  *result = (gpcl_result){.array = array, .name = name, .size = size, .extent = extent};
+  if (gpcl_engine_reaches(call, array->memory) && gpcl_may_write_early(call, result, extent.most))
+    result->data = array->data;
+  else
+    GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, bytes, &result->data));
+  memcpy(pointer, &result->data, sizeof result->data);
+  return GPCL_OK;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): a result's data is writable. */
+void gpcl_add_picked_points(gpcl_call *call, gpcl_array *array, const gpcl_input *input,
+                            uint32_t *indices, gpcl_extent extent) {
+  /* NOLINTEND(readability-non-const-parameter) */
+  call->results[call->result_count++] = (gpcl_result){.array = array,
+                                                      .name = "points",
+                                                      .size = (uint32_t)input->cloud.stride,
+                                                      .extent = extent,
+                                                      .data = indices,
+                                                      .picked_from = input};
+}
