@@ -1,5 +1,6 @@
 /* Which back end runs a request, and what happens when it fails. */
 #include "context/choice.h"
+#include "context/pools.h"
 
 #include <stdio.h>
 
@@ -56,28 +57,13 @@ static gpcl_status check_memory(gpcl_engine *cuda, const gpcl_request *request) 
                                    GPCL_MEMORY_DEVICE);
 }
 
-static void hold_everywhere(gpcl_context *context, const void *address) {
-  for (int id = 0; address && id < GPCL_BACKEND_SLOTS; id++)
-    for (int pool = 0; context->engines[id] && pool < GPCL_POOL_CONSTANTS; pool++)
-      gpcl_pool_hold(&context->engines[id]->pools[pool], address);
-}
-
-/* An input may be the result that the last call lent. */
-static void reset_pools(gpcl_context *context, const gpcl_request *request) {
-  for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
-    for (int pool = 0; context->engines[id] && pool < GPCL_POOL_CONSTANTS; pool++)
-      gpcl_pool_reset(&context->engines[id]->pools[pool]);
-  for (int i = 0; i < GPCL_MOST_INPUTS; i++)
-    hold_everywhere(context, request->inputs[i].data);
-}
-
 static gpcl_status run_entered(gpcl_context *context, const gpcl_request *request,
                                gpcl_call *call) {
   if (call->cuda)
     GPCL_TRY(check_memory(call->cuda, request));
   if (call->cuda && awaits_stream(context, request))
     GPCL_TRY(gpcl_wait(call->cuda));
-  reset_pools(context, request);
+  gpcl_reset_pools(context, request);
   if (call->cuda && call->only_queues) {
     const gpcl_loan loan = request->workspace;
     GPCL_TRY(call->cuda->table->check_memory(call->cuda, "the workspace", loan.data, loan.bytes,
@@ -125,37 +111,6 @@ static gpcl_status attempt(gpcl_context *context, const gpcl_request *request, g
   }
   *input_overwritten = call.input_overwritten;
   return status;
-}
-
-static bool is_past_cap(const gpcl_context *context) {
-  const size_t cap = context->settings.options.scratch_cap;
-  if (cap == 0)
-    return false;
-  const gpcl_memory_use use = gpcl_get_memory_use(context);
-  return use.scratch + use.copies + use.staging > cap;
-}
-
-static void free_unheld(gpcl_context *context) {
-  for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
-    if (context->engines[id])
-      gpcl_engine_trim(context->engines[id], true);
-}
-
-/* A large lent result outlived its call, and the next result must not settle in its block. */
-static void enforce_cap_before(gpcl_context *context, const gpcl_request *request) {
-  if (!is_past_cap(context))
-    return;
-  reset_pools(context, request);
-  free_unheld(context);
-}
-
-static void enforce_cap_after(gpcl_context *context, const gpcl_request *request) {
-  if (!is_past_cap(context))
-    return;
-  for (int i = 0; i < GPCL_MOST_RESULTS; i++)
-    if (request->outputs[i].array)
-      hold_everywhere(context, request->outputs[i].array->data);
-  free_unheld(context);
 }
 
 static void log_outcome(const gpcl_context *context, const gpcl_request *request,
@@ -207,7 +162,7 @@ gpcl_status gpcl_dispatch(gpcl_context *context, const gpcl_request *request) {
   }
 
   context->fallback[0] = 0;
-  enforce_cap_before(context, request);
+  gpcl_enforce_cap_before(context, request);
   bool input_overwritten = false;
   if (status == GPCL_OK)
     status = attempt(context, request, id, patience, &input_overwritten);
@@ -219,7 +174,7 @@ gpcl_status gpcl_dispatch(gpcl_context *context, const gpcl_request *request) {
   gpcl_rest_workers(&context->workers);
   if (status == GPCL_OK)
     context->last_backend = id;
-  enforce_cap_after(context, request);
+  gpcl_enforce_cap_after(context, request);
   log_outcome(context, request, status);
   return status;
 }
