@@ -29,16 +29,20 @@ static gpcl_status bound_level(gpcl_engine *engine, const gpcl_bound_tree_node_a
   return GPCL_LAUNCH_CUDA(engine, warp_bound_tree_node, shape, args);
 }
 
-gpcl_status gpcl_build_tree(gpcl_engine *engine, const gpcl_points *points, uint8_t *data) {
-  const gpcl_tree_shape shape = gpcl_shape_tree(points);
-  const uint8_t *spots;
-  if (gpcl_runs_on_host(engine) && !engine->portable)
-    GPCL_TRY(gpcl_split_spots(engine, points, &spots));
-  else
-    GPCL_TRY(gpcl_sort_spots(engine, points, &spots));
+gpcl_status gpcl_fill_tree(gpcl_engine *engine, const uint8_t *spots, gpcl_tree_shape shape,
+                           uint8_t *data) {
   GPCL_TRY(GPCL_LAUNCH(engine, fill_tree_slot, gpcl_exactly(shape.leaves * GPCL_FAN),
                        .spots = spots, .tree = data, .shape = shape));
   for (uint32_t level = 0; level < shape.levels; level++)
     GPCL_TRY(bound_level(engine, &(gpcl_bound_tree_node_args){data, shape, level}));
   return GPCL_OK;
+}
+
+gpcl_status gpcl_build_tree(gpcl_engine *engine, const gpcl_points *points, uint8_t *data) {
+  const uint8_t *spots;
+  if (gpcl_runs_on_host(engine) && !engine->portable)
+    GPCL_TRY(gpcl_split_spots(engine, points, &spots));
+  else
+    GPCL_TRY(gpcl_sort_spots(engine, points, &spots));
+  return gpcl_fill_tree(engine, spots, gpcl_shape_tree(points), data);
 }

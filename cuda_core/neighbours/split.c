@@ -78,7 +78,7 @@ GPCL_RULE size_t choose_pivot(const uint8_t *spots, size_t begin, size_t end, si
 }
 
 /* Quickselect. It swaps every spot, which needs no branch. */
-GPCL_RULE void split_at(uint8_t *spots, size_t begin, size_t middle, size_t end, bool wide) {
+GPCL_RULE gpcl_split split_at(uint8_t *spots, size_t begin, size_t middle, size_t end, bool wide) {
   const size_t axis = find_longest_axis(spots, begin, end, wide);
   uint32_t random = (uint32_t)middle;
   while (begin < middle && middle < end) {
@@ -96,6 +96,13 @@ GPCL_RULE void split_at(uint8_t *spots, size_t begin, size_t middle, size_t end,
     else
       end = below;
   }
+  const size_t last_pivot = end == middle ? middle : middle - 1;
+  return (gpcl_split){gpcl_real_at(spots, 4 * last_pivot + axis, wide), (uint32_t)axis};
+}
+
+gpcl_split gpcl_split_cell(uint8_t *spots, size_t begin, size_t middle, size_t end, bool wide) {
+  return wide ? split_at(spots, begin, middle, end, true)
+              : split_at(spots, begin, middle, end, false);
 }
 
 static void split_cells(void *argument, size_t part, size_t first, size_t last) {
@@ -105,12 +112,8 @@ static void split_cells(void *argument, size_t part, size_t first, size_t last) 
   for (size_t cell = first; cell < last; cell++) {
     const size_t end = GPCL_MIN((cell + 1) * job.cell, job.count);
     for (size_t size = job.cell; size >= smallest; size /= 2) {
-      for (size_t begin = cell * job.cell; begin + size / 2 < end; begin += size) {
-        if (job.wide)
-          split_at(job.spots, begin, begin + size / 2, GPCL_MIN(begin + size, end), true);
-        else
-          split_at(job.spots, begin, begin + size / 2, GPCL_MIN(begin + size, end), false);
-      }
+      for (size_t begin = cell * job.cell; begin + size / 2 < end; begin += size)
+        gpcl_split_cell(job.spots, begin, begin + size / 2, GPCL_MIN(begin + size, end), job.wide);
     }
   }
 }

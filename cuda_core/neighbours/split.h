@@ -9,4 +9,14 @@
  * a cell of the k-d tree. */
 gpcl_status gpcl_split_spots(gpcl_engine *engine, const gpcl_points *points, const uint8_t **spots);
 
+/* No spot before the middle is above `bits` along `axis`, and none from there on is below. */
+typedef struct gpcl_split {
+  uint64_t bits;
+  uint32_t axis;
+} gpcl_split;
+
+/* Parts the spots of [begin, end) at `middle`, across their longest extent. Among equal coordinates
+ * the earlier entries go first. */
+gpcl_split gpcl_split_cell(uint8_t *spots, size_t begin, size_t middle, size_t end, bool wide);
+
 #endif
