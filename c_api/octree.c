@@ -1,0 +1,231 @@
+/* The octree, its tables and its queries. */
+#include "octree/octree.h"
+
+#include "checks.h"
+
+#include <stdlib.h>
+
+#define KEYS_OUTPUT(outputs)                                                                       \
+  { (outputs)->keys, sizeof(uint64_t), sizeof(uint64_t), "keys" }
+
+static gpcl_status check_owner(gpcl_context *context, const gpcl_octree *octree) {
+  if (octree->index.context != context)
+    return GPCL_REFUSE(&context->error, "the octree was built by another context; use that one");
+  return GPCL_OK;
+}
+
+static gpcl_status begin_reading(gpcl_context *context, const gpcl_octree *octree) {
+  GPCL_TRY(gpcl_begin(context));
+  GPCL_TRY(gpcl_check_given(&context->error, octree, "the octree"));
+  GPCL_TRY(check_owner(context, octree));
+  if (!gpcl_has_contents(&octree->index.memory))
+    return GPCL_REFUSE(&context->error, "the octree's last build failed; build it again");
+  return GPCL_OK;
+}
+
+static gpcl_status run(gpcl_context *context, gpcl_request *request, gpcl_octree_job *job) {
+  GPCL_TRY(gpcl_check_output_arrays(&context->error, request));
+  request->workload = GPCL_BUCKETING;
+  request->job = job;
+  job->request = request;
+  return gpcl_dispatch(context, request);
+}
+
+static gpcl_status check_options(gpcl_error *error, const gpcl_octree_options *options) {
+  if (options->depth < 1 || options->depth > GPCL_MAX_OCTREE_DEPTH)
+    return GPCL_REFUSE(error, "the depth is %d; it must be from 1 to %d", options->depth,
+                       GPCL_MAX_OCTREE_DEPTH);
+  if (options->edge != 0 && !(options->edge >= GPCL_MIN_LEAF && isfinite(options->edge)))
+    return GPCL_REFUSE(error, "the cube's edge is %g; it must be finite and at least %g",
+                       options->edge, GPCL_MIN_LEAF);
+  for (int axis = 0; axis < 3; axis++)
+    if (!isfinite(options->origin[axis]))
+      return GPCL_REFUSE(error, "the cube's origin is not finite");
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_octree_build(gpcl_context *context, const gpcl_cloud *cloud,
+                              const gpcl_octree_options *options, gpcl_octree **octree) {
+  GPCL_TRY(gpcl_begin(context));
+  gpcl_error *error = &context->error;
+  GPCL_TRY(gpcl_check_given(error, octree, "the place for the octree"));
+  gpcl_octree_job job = {.octree = *octree};
+  if (options)
+    job.options = *options;
+  if (job.options.depth == 0)
+    job.options.depth = GPCL_DEFAULT_OCTREE_DEPTH;
+  GPCL_TRY(check_options(error, &job.options));
+  gpcl_request request = {.name = "octree build", .run = gpcl_run_octree_build};
+  GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job.input, &request));
+  if (*octree) {
+    GPCL_TRY(check_owner(context, *octree));
+    return run(context, &request, &job);
+  }
+  job.octree = calloc(1, sizeof *job.octree);
+  if (!job.octree)
+    return GPCL_FAIL(error, GPCL_ERROR_MEMORY, "out of host memory for an octree");
+  job.octree->index.context = context;
+  const gpcl_status status = run(context, &request, &job);
+  if (status == GPCL_OK)
+    *octree = job.octree;
+  else
+    gpcl_octree_destroy(job.octree);
+  return status;
+}
+
+void gpcl_octree_destroy(gpcl_octree *octree) {
+  if (!octree)
+    return;
+  gpcl_free_resident(&octree->index.memory);
+  gpcl_free_resident(&octree->nodes);
+  free(octree);
+}
+
+gpcl_octree_info gpcl_describe_octree(const gpcl_octree *octree) {
+  if (!octree || !gpcl_has_contents(&octree->index.memory))
+    return (gpcl_octree_info){0};
+  const gpcl_index_info points = gpcl_describe_index(&octree->index);
+  gpcl_octree_info info = {.count = points.count,
+                           .type = points.type,
+                           .depth = (int)octree->cube.depth,
+                           .edge = octree->edge,
+                           .leaves = octree->leaves,
+                           .bytes = points.bytes + gpcl_resident_use(&octree->nodes)};
+  for (int axis = 0; axis < 3; axis++)
+    info.origin[axis] = gpcl_real_value(octree->cube.low[axis], gpcl_real_size(octree->cube.wide));
+  for (int level = 0; level <= info.depth; level++) {
+    info.nodes[level] = octree->head[level + 1] - octree->head[level];
+    info.non_empty[level] = (octree->head[level + 2] - octree->head[level + 1]) / 8;
+  }
+  return info;
+}
+
+gpcl_status gpcl_octree_get_level(gpcl_context *context, gpcl_octree *octree, int level,
+                                  const gpcl_octree_nodes *nodes) {
+  GPCL_TRY(begin_reading(context, octree));
+  GPCL_TRY(gpcl_check_given(&context->error, nodes, "nodes"));
+  if (level < 0 || level > (int)octree->cube.depth)
+    return GPCL_REFUSE(&context->error, "the level is %d; this octree has 0 to %u", level,
+                       octree->cube.depth);
+  gpcl_request request = {.name = "octree level",
+                          .points = octree->head[level + 1] - octree->head[level],
+                          .outputs = {KEYS_OUTPUT(nodes),
+                                      GPCL_WORDS_OUTPUT(nodes, labels),
+                                      GPCL_WORDS_OUTPUT(nodes, parents),
+                                      GPCL_WORDS_OUTPUT(nodes, children),
+                                      GPCL_WORDS_OUTPUT(nodes, leaves),
+                                      {nodes->neighbours, GPCL_OCTREE_NEIGHBOURS * sizeof(int32_t),
+                                       sizeof(int32_t), "neighbours"}},
+                          .run = gpcl_run_octree_level};
+  if (nodes->neighbours && request.points > GPCL_MAX_POINTS / GPCL_OCTREE_NEIGHBOURS)
+    return GPCL_FAIL(&context->error, GPCL_ERROR_LIMIT,
+                     "the neighbours of %zu nodes are past the limit of %zu in one call",
+                     request.points, GPCL_MAX_POINTS);
+  return run(context, &request, &(gpcl_octree_job){.octree = octree, .level = (uint32_t)level});
+}
+
+gpcl_status gpcl_octree_get_leaves(gpcl_context *context, gpcl_octree *octree,
+                                   const gpcl_octree_leaves *leaves) {
+  GPCL_TRY(begin_reading(context, octree));
+  GPCL_TRY(gpcl_check_given(&context->error, leaves, "leaves"));
+  gpcl_request request = {.name = "octree leaves",
+                          .points = octree->leaves,
+                          .outputs = {KEYS_OUTPUT(leaves), GPCL_WORDS_OUTPUT(leaves, levels),
+                                      GPCL_WORDS_OUTPUT(leaves, counts)},
+                          .run = gpcl_run_octree_leaves};
+  return run(context, &request, &(gpcl_octree_job){.octree = octree});
+}
+
+static gpcl_status check_averaged(gpcl_error *error, const gpcl_cloud *cloud, gpcl_octree_job *job,
+                                  gpcl_request *request) {
+  const gpcl_field *field = job->field;
+  GPCL_TRY(gpcl_check_given(error, field, "the field"));
+  GPCL_TRY(gpcl_check_cloud(error, cloud, false, &job->input, request));
+  const size_t size = gpcl_type_size(field->type);
+  if (size == 0)
+    return GPCL_REFUSE(error, "the field's type, %d, is no gpcl_type", (int)field->type);
+  if (field->offset > cloud->stride ||
+      gpcl_field_count(field) > (cloud->stride - field->offset) / size)
+    return GPCL_REFUSE(error, "the field ends past the stride of %zu bytes", cloud->stride);
+  if (job->input.count != job->octree->index.shape.count)
+    return GPCL_REFUSE(error, "the cloud has %u points, but the octree was built from %u",
+                       job->input.count, job->octree->index.shape.count);
+  request->outputs[0].size = gpcl_field_bytes(field);
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_octree_means(gpcl_context *context, gpcl_octree *octree, const gpcl_cloud *cloud,
+                              const gpcl_field *field, gpcl_array *means) {
+  GPCL_TRY(begin_reading(context, octree));
+  GPCL_TRY(gpcl_check_given(&context->error, means, "means"));
+  gpcl_octree_job job = {.octree = octree, .field = field};
+  gpcl_request request = {.name = "octree means",
+                          .outputs = {{means, 3ul * gpcl_real_size(octree->cube.wide), 1, "means"}},
+                          .run = gpcl_run_octree_means};
+  if (cloud || field)
+    GPCL_TRY(check_averaged(&context->error, cloud, &job, &request));
+  request.points = octree->leaves;
+  return run(context, &request, &job);
+}
+
+gpcl_status gpcl_octree_locate(gpcl_context *context, gpcl_octree *octree,
+                               const gpcl_cloud *queries, gpcl_array *leaves, gpcl_array *indices) {
+  GPCL_TRY(begin_reading(context, octree));
+  gpcl_octree_job job = {.octree = octree};
+  gpcl_request request = {.name = "octree lookup",
+                          .outputs = {{leaves, sizeof(int32_t), sizeof(int32_t), "leaves"},
+                                      {indices, sizeof(int32_t), sizeof(int32_t), "indices"}},
+                          .run = gpcl_run_octree_locate};
+  GPCL_TRY(gpcl_check_cloud(&context->error, queries, true, &job.input, &request));
+  return run(context, &request, &job);
+}
+
+gpcl_status gpcl_octree_nearest_search(gpcl_context *context, gpcl_octree *octree,
+                                       const gpcl_cloud *queries, size_t k,
+                                       const gpcl_neighbours *neighbours) {
+  GPCL_TRY(begin_reading(context, octree));
+  return gpcl_nearest_search(context, &octree->index, queries, k, neighbours);
+}
+
+gpcl_status gpcl_octree_radius_search(gpcl_context *context, gpcl_octree *octree,
+                                      const gpcl_cloud *queries, const gpcl_radius_options *options,
+                                      const gpcl_neighbours *neighbours) {
+  GPCL_TRY(begin_reading(context, octree));
+  return gpcl_radius_search(context, &octree->index, queries, options, neighbours);
+}
+
+gpcl_status gpcl_octree_box_search(gpcl_context *context, gpcl_octree *octree, const double *boxes,
+                                   size_t count, const gpcl_neighbours *found) {
+  GPCL_TRY(begin_reading(context, octree));
+  gpcl_error *error = &context->error;
+  GPCL_TRY(gpcl_check_given(error, found, "found"));
+  if (found->squared_distances)
+    return GPCL_REFUSE(error, "a box search has no squared_distances");
+  if (count > GPCL_MAX_POINTS)
+    return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "%zu boxes are past the limit of %zu", count,
+                     GPCL_MAX_POINTS);
+  if (count > 0)
+    GPCL_TRY(gpcl_check_given(error, boxes, "the list of boxes"));
+  for (size_t i = 0; i < 6 * count; i++)
+    if (isnan(boxes[i]))
+      return GPCL_REFUSE(error, "box %zu has a bound that is NaN", i / 6);
+  gpcl_request request = {.name = "box search",
+                          .points = count,
+                          .outputs = {GPCL_WORDS_OUTPUT(found, indices),
+                                      GPCL_WORDS_OUTPUT(found, counts),
+                                      GPCL_WORDS_OUTPUT(found, begin)},
+                          .run = gpcl_run_octree_boxes};
+  return run(context, &request, &(gpcl_octree_job){.octree = octree, .boxes = boxes});
+}
+
+gpcl_status gpcl_octree_copy_to_host(gpcl_context *context, gpcl_octree *octree) {
+  GPCL_TRY(begin_reading(context, octree));
+  if (octree->cube.wide)
+    return GPCL_REFUSE(&context->error,
+                       "single queries need a float32 octree; this one is float64");
+  const gpcl_backend builder = context->last_backend;
+  gpcl_request request = {.name = "octree copy", .run = gpcl_run_octree_copy};
+  GPCL_TRY(run(context, &request, &(gpcl_octree_job){.octree = octree}));
+  context->last_backend = builder;
+  return GPCL_OK;
+}

@@ -1,0 +1,191 @@
+/* Building: sort the points by cell, find the leaves, number the nodes, then order each leaf. */
+#include "neighbours/build.h"
+
+#include "octree/kd.h"
+#include "octree/octree.h"
+#include "octree/rank.h"
+
+#include <float.h>
+
+/* Eight nodes for each place in the table must be counted in a word. */
+#define MOST_TABLE_PLACES (GPCL_MAX_POINTS / 4)
+
+/* Until it is copied, the head's last word carries the height of the k-d trees. */
+#define HEIGHT_WORD (GPCL_OCTREE_HEAD_WORDS - 1)
+
+static double bound_of(uint64_t key, uint32_t size) {
+  return gpcl_real_value(gpcl_real_of_key(key, size), size);
+}
+
+static gpcl_status fit_cube(gpcl_call *call, const gpcl_points *points,
+                            const gpcl_octree_options *options, gpcl_octree *octree) {
+  gpcl_bounds bounds;
+  GPCL_TRY(call->engine->table->find_bounds(call->engine, points, &bounds));
+  const bool wide = gpcl_has_doubles(&points->layout), is_given = options->edge > 0;
+  const bool is_empty = bounds.low[0] > bounds.high[0];
+  const uint32_t size = gpcl_real_size(wide);
+  double low[3], high[3], half_edge = options->edge / 2;
+  for (int axis = 0; axis < 3; axis++) {
+    const double origin =
+        gpcl_real_value(gpcl_real_bits(is_given ? options->origin[axis] : 0, size), size);
+    low[axis] = is_empty ? origin : bound_of(bounds.low[axis], points->layout.size[axis]);
+    high[axis] = is_empty ? origin : bound_of(bounds.high[axis], points->layout.size[axis]);
+    const double end =
+        gpcl_real_value(gpcl_real_bits(options->origin[axis] + options->edge, size), size);
+    if (is_given && (low[axis] < origin || high[axis] > end || isinf(origin)))
+      return GPCL_FAIL(call->error, GPCL_ERROR_ARGUMENT,
+                       "the points span %g to %g along %c, but the cube only %g to %g", low[axis],
+                       high[axis], "xyz"[axis], origin, end);
+    if (is_given) {
+      low[axis] = origin;
+      high[axis] = end;
+    } else {
+      half_edge = GPCL_MAX(half_edge, high[axis] / 2 - low[axis] / 2);
+    }
+  }
+  half_edge = half_edge > 0 ? GPCL_MAX(half_edge, GPCL_MIN_LEAF / 2) : 0.5;
+  octree->edge = 2 * half_edge;
+  octree->cube =
+      (gpcl_octree_cube){.scale = gpcl_real_bits(ldexp(1, options->depth) / half_edge, size),
+                         .depth = (uint32_t)options->depth,
+                         .wide = wide};
+  for (int axis = 0; axis < 3; axis++) {
+    const double end = is_given ? high[axis] : GPCL_MAX(low[axis] + octree->edge, high[axis]);
+    octree->cube.low[axis] = gpcl_real_bits(low[axis], size);
+    octree->cube.high[axis] = gpcl_real_bits(GPCL_MIN(end, wide ? DBL_MAX : FLT_MAX), size);
+  }
+  return GPCL_OK;
+}
+
+/* Gives the entry and the key of each slot. */
+static gpcl_status sort_by_cell(gpcl_engine *engine, const gpcl_octree_cube *cube,
+                                gpcl_kd_forest *forest, const uint64_t **keys) {
+  const gpcl_points *points = forest->points;
+  const gpcl_extent slots = gpcl_exactly(points->count);
+  const uint32_t bits = 3 * cube->depth + 1;
+  uint64_t *of_entry, *of_slot;
+  gpcl_pairs pairs;
+  GPCL_TRY(GPCL_SCRATCH(engine, points->count, &of_entry));
+  GPCL_TRY(GPCL_SCRATCH(engine, points->count, &of_slot));
+  GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_key_point, slots, points->data, of_entry, pairs.keys,
+                       pairs.values, *cube, points->layout));
+  GPCL_TRY(engine->table->sort(engine, &pairs, GPCL_MIN(bits, 32)));
+  if (bits > 32) {
+    GPCL_TRY(GPCL_LAUNCH(engine, octree_high_word, slots, of_entry, pairs.values, pairs.keys));
+    GPCL_TRY(engine->table->sort(engine, &pairs, bits - 32));
+  }
+  forest->entries = pairs.values;
+  *keys = of_slot;
+  return GPCL_LAUNCH(engine, gather, slots, (const uint8_t *)of_entry, pairs.values,
+                     (uint8_t *)of_slot, sizeof *of_slot);
+}
+
+static gpcl_status find_leaves(gpcl_engine *engine, uint32_t max_leaf_points,
+                               gpcl_kd_forest *forest, gpcl_octree_write_node_args *table) {
+  const uint32_t count = forest->points->count, places = count + 1;
+  uint8_t *markers, *levels;
+  uint32_t *ranks, *begin, marked;
+  GPCL_TRY(GPCL_SCRATCH(engine, places, &markers));
+  GPCL_TRY(GPCL_SCRATCH(engine, 2ul * places, &levels));
+  GPCL_TRY(GPCL_SCRATCH(engine, places + 1, &ranks));
+  GPCL_TRY(GPCL_SCRATCH(engine, places, &begin));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_mark_leaf, gpcl_exactly(places), table->keys, markers, levels,
+                       count, table->depth, max_leaf_points));
+  GPCL_TRY(gpcl_rank_markers(engine, markers, NULL, places, ranks));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_list_leaf, gpcl_exactly(places), markers, ranks, begin));
+  GPCL_TRY(gpcl_read_back(engine, &marked, ranks + places, sizeof marked));
+  forest->leaves = table->leaves = marked - 1;
+  forest->leaf_ranks = ranks;
+  table->levels = levels;
+  table->begin = begin;
+  return GPCL_OK;
+}
+
+static gpcl_extent places_of(const gpcl_octree_write_node_args *table) {
+  return gpcl_exactly((table->depth + 1) * table->leaves);
+}
+
+/* Fills the head, on the engine and in `octree`, and the forest's height. */
+static gpcl_status count_nodes(gpcl_engine *engine, gpcl_kd_forest *forest,
+                               gpcl_octree_write_node_args *table, gpcl_octree *octree) {
+  if ((table->depth + 1ul) * table->leaves > MOST_TABLE_PLACES)
+    return GPCL_FAIL(engine->error, GPCL_ERROR_LIMIT,
+                     "%u leaves are too many for a depth of %u; lower it, or set max_leaf_points",
+                     table->leaves, table->depth);
+  const gpcl_extent places = places_of(table);
+  const uint32_t blocks = octree->flat_leaves ? 0 : GPCL_DIVIDE_UP(forest->points->count, GPCL_FAN);
+  GPCL_TRY(GPCL_SCRATCH(engine, places.most, &table->markers));
+  GPCL_TRY(GPCL_SCRATCH(engine, places.most + 1, &table->ranks));
+  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, GPCL_OCTREE_HEAD_WORDS, 0xFF, &table->head));
+  GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_mark_node, places, table));
+  GPCL_TRY(gpcl_rank_markers(engine, table->markers, NULL, places.most, table->ranks));
+  GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_count_level, gpcl_exactly(HEIGHT_WORD),
+                                 table));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_measure_kd, gpcl_exactly(blocks), forest->leaf_ranks,
+                       table->begin, table->head + HEIGHT_WORD, table->leaves));
+  GPCL_TRY(gpcl_read_back(engine, octree->head, table->head, sizeof octree->head));
+  forest->height = ~octree->head[HEIGHT_WORD];
+  return GPCL_OK;
+}
+
+/* Returns the size of the whole. */
+static size_t lay_out(gpcl_octree *octree) {
+  const size_t nodes = octree->head[octree->cube.depth + 1], splits = octree->index.shape.leaves;
+  gpcl_octree_layout *layout = &octree->layout;
+  layout->keys = sizeof octree->head;
+  layout->planes = layout->keys + nodes * sizeof(uint64_t);
+  layout->labels = layout->planes + splits * gpcl_real_size(octree->cube.wide);
+  layout->leaves = layout->labels + nodes * sizeof(uint32_t);
+  layout->begin = layout->leaves + nodes * sizeof(uint32_t);
+  layout->axes = layout->begin + (octree->leaves + 1ul) * sizeof(uint32_t);
+  return layout->axes + splits;
+}
+
+static gpcl_status write_nodes(gpcl_engine *engine, const gpcl_octree_write_node_args *table) {
+  const gpcl_octree_layout *layout = &table->layout;
+  uint8_t *data = table->data;
+  GPCL_TRY(gpcl_fill(engine, data, 0, layout->leaves));
+  GPCL_TRY(gpcl_fill(engine, data + layout->leaves, 0xFF, layout->begin - layout->leaves));
+  GPCL_TRY(gpcl_transfer(engine, GPCL_WITHIN_ENGINE, data, table->head, layout->keys));
+  GPCL_TRY(gpcl_transfer(engine, GPCL_WITHIN_ENGINE, data + layout->begin, table->begin,
+                         layout->axes - layout->begin));
+  return engine->table->launch(engine, GPCL_KERNEL_octree_write_node, places_of(table), table);
+}
+
+gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
+  const gpcl_octree_job *job = argument;
+  gpcl_engine *engine = call->engine;
+  gpcl_octree *octree = job->octree;
+  gpcl_index *index = &octree->index;
+  gpcl_source source;
+  GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
+  index->shape = gpcl_shape_tree(&source.points);
+  index->has_indices = job->input.cloud.indices != NULL;
+  octree->flat_leaves = job->options.flat_leaves;
+  const size_t tree_bytes = gpcl_tree_bytes(&index->shape);
+  const size_t names_bytes = index->has_indices ? job->input.count * sizeof(uint32_t) : 0;
+  uint8_t *tree, *spots;
+  GPCL_TRY(gpcl_renew_resident(call, &index->memory, tree_bytes + names_bytes, &tree));
+
+  gpcl_kd_forest forest = {.points = &source.points};
+  gpcl_octree_write_node_args table = {.depth = (uint32_t)job->options.depth};
+  GPCL_TRY(fit_cube(call, &source.points, &job->options, octree));
+  GPCL_TRY(sort_by_cell(engine, &octree->cube, &forest, &table.keys));
+  GPCL_TRY(find_leaves(engine, job->options.max_leaf_points, &forest, &table));
+  GPCL_TRY(count_nodes(engine, &forest, &table, octree));
+  octree->leaves = table.leaves;
+  GPCL_TRY(gpcl_renew_resident(call, &octree->nodes, lay_out(octree), &table.data));
+  forest.data = table.data;
+  forest.layout = table.layout = octree->layout;
+  GPCL_TRY(write_nodes(engine, &table));
+  GPCL_TRY(gpcl_grow_kd_forest(engine, &forest, &spots));
+  GPCL_TRY(gpcl_fill_tree(engine, spots, index->shape, tree));
+  if (index->has_indices)
+    GPCL_TRY(gpcl_name_entries(call, &source, NULL, gpcl_exactly(job->input.count),
+                               (uint32_t *)(tree + tree_bytes)));
+  GPCL_TRY(gpcl_wait(engine));
+  gpcl_commit_resident(call, &octree->nodes, table.data);
+  gpcl_commit_resident(call, &index->memory, tree);
+  return GPCL_OK;
+}

@@ -1,0 +1,134 @@
+#include "octree/kd.h"
+
+#include "neighbours/split.h"
+#include "octree/rank.h"
+
+/* One thread splits a range of this many spots down to its blocks, within its own cache. */
+#define SMALL_RANGE 8192u
+
+typedef struct split_job {
+  const gpcl_kd_forest *forest;
+  uint8_t *spots;
+  uint32_t round;
+} split_job;
+
+static void split_range(const split_job *job, gpcl_kd_range range) {
+  const gpcl_kd_forest *forest = job->forest;
+  const bool wide = gpcl_has_doubles(&forest->points->layout);
+  const uint32_t middle = gpcl_kd_middle(range);
+  const gpcl_split split = gpcl_split_cell(job->spots, range.begin, middle, range.end, wide);
+  gpcl_set_real(forest->data + forest->layout.planes, middle / GPCL_FAN, split.bits, wide);
+  forest->data[forest->layout.axes + middle / GPCL_FAN] = (uint8_t)split.axis;
+}
+
+static void split_to_blocks(const split_job *job, gpcl_kd_range range) {
+  gpcl_kd_range waiting[GPCL_KD_MOST_HEIGHT];
+  for (uint32_t count = 0;;) {
+    const uint32_t middle = gpcl_kd_middle(range);
+    if (middle) {
+      split_range(job, range);
+      waiting[count++] = (gpcl_kd_range){middle, range.end};
+      range.end = middle;
+    } else if (count) {
+      range = waiting[--count];
+    } else {
+      return;
+    }
+  }
+}
+
+/* A range is served by the block that starts at its middle. */
+static void split_blocks(void *argument, size_t part, size_t first, size_t last) {
+  (void)part;
+  const split_job *job = argument;
+  const gpcl_kd_forest *forest = job->forest;
+  const uint32_t *begin = GPCL_OCTREE_PART(const uint32_t, forest->data, forest->layout.begin);
+  for (uint32_t slot = (uint32_t)first * GPCL_FAN; slot < last * GPCL_FAN; slot += GPCL_FAN) {
+    gpcl_kd_range range = gpcl_kd_root(forest->leaf_ranks, begin, forest->leaves, slot);
+    uint32_t round = 0;
+    for (; round < job->round && range.end - range.begin > SMALL_RANGE; round++)
+      gpcl_kd_step(&range, slot);
+    if (round < job->round || slot == 0 || gpcl_kd_middle(range) != slot)
+      continue;
+    if (range.end - range.begin > SMALL_RANGE)
+      split_range(job, range);
+    else
+      split_to_blocks(job, range);
+  }
+}
+
+static void split_on_host(gpcl_engine *engine, split_job job) {
+  const size_t blocks = GPCL_DIVIDE_UP(job.forest->points->count, GPCL_FAN);
+  const size_t parts = gpcl_count_parts(engine->workers, blocks, SMALL_RANGE / GPCL_FAN);
+  for (; job.round < job.forest->height; job.round++)
+    gpcl_share(engine->workers, blocks, parts, split_blocks, &job);
+}
+
+static gpcl_status sort_lists(gpcl_engine *engine, const gpcl_kd_forest *forest,
+                              const uint8_t *spots, gpcl_pairs *lists) {
+  const uint32_t count = forest->points->count, wide = gpcl_has_doubles(&forest->points->layout);
+  uint32_t *leaf_of_entry;
+  GPCL_TRY(GPCL_SCRATCH(engine, count, &leaf_of_entry));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_note_leaf, gpcl_exactly(count), forest->leaf_ranks,
+                       forest->entries, leaf_of_entry));
+  GPCL_TRY(gpcl_make_pairs(engine, 3 * count, lists));
+  for (uint32_t by = GPCL_BY_LOW_WORD; by <= GPCL_BY_LEAF; by++) {
+    if (by == GPCL_BY_HIGH_WORD && !wide)
+      continue;
+    GPCL_TRY(GPCL_LAUNCH(engine, octree_key_list, gpcl_exactly(3 * count), spots, leaf_of_entry,
+                         lists->keys, lists->values, count, forest->leaves, by, wide));
+    GPCL_TRY(engine->table->sort(
+        engine, lists, by == GPCL_BY_LEAF ? gpcl_bit_length(3ul * forest->leaves + 2) : 32));
+  }
+  return GPCL_OK;
+}
+
+/* Gives the entry of each slot. `spots` are those of each entry. */
+static gpcl_status split_lists(gpcl_engine *engine, const gpcl_kd_forest *forest,
+                               const uint8_t *spots, const uint32_t **entries) {
+  const uint32_t count = forest->points->count;
+  gpcl_pairs lists;
+  GPCL_TRY(sort_lists(engine, forest, spots, &lists));
+  gpcl_octree_partition_args args = {.spots = spots,
+                                     .leaf_ranks = forest->leaf_ranks,
+                                     .data = forest->data,
+                                     .ranges = (gpcl_kd_range *)lists.keys,
+                                     .layout = forest->layout,
+                                     .count = count,
+                                     .leaves = forest->leaves,
+                                     .wide = gpcl_has_doubles(&forest->points->layout)};
+  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, count, 0, &args.goes_left));
+  GPCL_TRY(GPCL_SCRATCH(engine, lists.count + 1, &args.left_ranks));
+  for (; args.round < forest->height; args.round++) {
+    args.lists = lists.values;
+    args.next_lists = lists.spare_values;
+    GPCL_TRY(
+        engine->table->launch(engine, GPCL_KERNEL_octree_choose_side, gpcl_exactly(count), &args));
+    GPCL_TRY(gpcl_rank_markers(engine, args.goes_left, args.lists, lists.count, args.left_ranks));
+    GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_partition, gpcl_exactly(lists.count),
+                                   &args));
+    gpcl_swap_pairs(&lists);
+  }
+  *entries = lists.values;
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_grow_kd_forest(gpcl_engine *engine, const gpcl_kd_forest *forest,
+                                uint8_t **spots) {
+  const gpcl_points *points = forest->points;
+  const gpcl_extent slots = gpcl_exactly(points->count);
+  const size_t spot_size = 4 * gpcl_real_size(gpcl_has_doubles(&points->layout));
+  const bool selects = gpcl_runs_on_host(engine) && !engine->portable;
+  const uint32_t *entries = forest->entries;
+  GPCL_TRY(GPCL_SCRATCH(engine, points->count * spot_size, spots));
+  if (forest->height && !selects) {
+    GPCL_TRY(
+        GPCL_LAUNCH(engine, octree_gather_spot, slots, points->data, NULL, *spots, points->layout));
+    GPCL_TRY(split_lists(engine, forest, *spots, &entries));
+  }
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_gather_spot, slots, points->data, entries, *spots,
+                       points->layout));
+  if (selects)
+    split_on_host(engine, (split_job){forest, *spots, 0});
+  return GPCL_OK;
+}

@@ -1,0 +1,76 @@
+/* One query at a time, from the copy in host memory. */
+#include "backend/cpu/cpu.h"
+#include "neighbours/search.h"
+#include "octree/octree.h"
+
+static const gpcl_layout three_floats = {12, {0, 4, 8}, {4, 4, 4}};
+
+gpcl_status gpcl_run_octree_copy(gpcl_call *call, const void *argument) {
+  const gpcl_octree_job *job = argument;
+  gpcl_call on_host = *call;
+  on_host.engine = call->host;
+  const uint8_t *tree;
+  return gpcl_find_resident(&on_host, &job->octree->index.memory, &tree);
+}
+
+/* Its `data` is NULL if there is nothing to search. */
+static gpcl_tree host_tree(const gpcl_octree *octree) {
+  if (!octree || octree->cube.wide)
+    return (gpcl_tree){0};
+  return (gpcl_tree){octree->index.memory.copies[GPCL_BACKEND_CPU], octree->index.shape};
+}
+
+static void name_entries(const gpcl_octree *octree, const gpcl_tree *tree, int32_t *entries,
+                         size_t count) {
+  const uint32_t *names = gpcl_octree_names(octree, tree->data);
+  for (size_t i = 0; names && i < count; i++)
+    entries[i] = (int32_t)names[entries[i]];
+}
+
+size_t gpcl_octree_nearest_to(const gpcl_octree *octree, const float query[3], size_t k,
+                              int32_t *indices, float *squared_distances) {
+  const gpcl_tree tree = host_tree(octree);
+  if (!tree.data || !query || !indices || !squared_distances)
+    return 0;
+  const gpcl_points queries = {.data = (const uint8_t *)query, .layout = three_floats, .count = 1};
+  uint32_t found = 0;
+  gpcl_search_args search = gpcl_begin_search(&tree, &queries);
+  search.k = (uint32_t)GPCL_MIN(k, tree.shape.count);
+  search.entries = (uint32_t *)indices;
+  search.distances = (uint8_t *)squared_distances;
+  search.counts = &found;
+  gpcl_cpu_find_nearest(&search, 0, 1);
+  name_entries(octree, &tree, indices, found);
+  return found;
+}
+
+size_t gpcl_octree_within(const gpcl_octree *octree, const float query[3], double radius,
+                          bool strict, size_t capacity, int32_t *indices,
+                          float *squared_distances) {
+  const gpcl_tree tree = host_tree(octree);
+  if (!tree.data || !query || !(radius >= 0) || (capacity && (!indices || !squared_distances)))
+    return 0;
+  const gpcl_spot spot = gpcl_read_spot((const uint8_t *)query, NULL, &three_floats, 0, false);
+  if (!gpcl_is_present(&spot, false))
+    return 0;
+  const uint64_t reach = gpcl_reach_of(radius, strict, false);
+  const gpcl_neighbour bar = gpcl_make_neighbour(reach, GPCL_NONE, false);
+  size_t found = 0;
+  gpcl_walk walk;
+  walk.at = gpcl_at_home(gpcl_find_home(&tree, &spot, false));
+  do {
+    if (walk.at.level > 0)
+      continue;
+    const uint8_t *block = gpcl_leaf_at(&tree, walk.at.node, false);
+    gpcl_distance_row row;
+    gpcl_measure_row(&spot, block, false, &row, false);
+    for (uint32_t lanes = gpcl_lanes_within(&row, reach, false); lanes; lanes &= lanes - 1) {
+      if (found++ >= capacity)
+        continue;
+      indices[found - 1] = (int32_t)gpcl_leaf_entry(block, gpcl_lowest_lane(lanes), false);
+      squared_distances[found - 1] = gpcl_as_float(row.narrow[gpcl_lowest_lane(lanes)]);
+    }
+  } while (gpcl_walk_on(&walk, &tree, &spot, bar, walk.at.level > 0, false));
+  name_entries(octree, &tree, indices, GPCL_MIN(found, capacity));
+  return found;
+}
