@@ -128,14 +128,22 @@ static void write_base64(FILE *stream, const uint8_t *bytes, size_t size) {
   }
 }
 
-bool write_png_address(FILE *stream, const png_image *image) {
+uint8_t *encode_png(const png_image *image, size_t *size) {
   enum { MOST_BESIDE_PIXELS = 1024 }; /* the palette, and the frames of four chunks */
   writer out = {calloc(2 * ((size_t)image->width + 1) * image->height + MOST_BESIDE_PIXELS, 1), 0};
-  if (!out.bytes)
+  if (out.bytes)
+    put_png(&out, image);
+  *size = out.bits / 8;
+  return out.bytes;
+}
+
+bool write_png_address(FILE *stream, const png_image *image) {
+  size_t size;
+  uint8_t *bytes = encode_png(image, &size);
+  if (!bytes)
     return false;
-  put_png(&out, image);
   fputs("data:image/png;base64,", stream);
-  write_base64(stream, out.bytes, out.bits / 8);
-  free(out.bytes);
+  write_base64(stream, bytes, size);
+  free(bytes);
   return true;
 }

@@ -14,6 +14,9 @@ typedef struct png_image {
   size_t color_count;
 } png_image;
 
+/* The bytes of the file, for the caller to free; NULL when out of memory. */
+uint8_t *encode_png(const png_image *image, size_t *size);
+
 /* Writes a "data:" address that holds the image. False when out of memory. */
 bool write_png_address(FILE *stream, const png_image *image);
 
