@@ -21,6 +21,6 @@ typedef struct command {
 } command;
 
 extern const command voxel_command, crop_command, outliers_command, chain_command, convert_command,
-    encode_command, decode_command, info_command, compare_command, run_command;
+    encode_command, decode_command, octree_command, info_command, compare_command, run_command;
 
 #endif

@@ -6,17 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&voxel_command,
-                                          &crop_command,
-                                          &outliers_command,
-                                          &chain_command,
-                                          &convert_command,
-                                          &encode_command,
-                                          &decode_command,
-                                          &info_command,
-                                          &compare_command,
-                                          &run_command,
-                                          NULL};
+static const command *const commands[] = {&voxel_command,   &crop_command,    &outliers_command,
+                                          &chain_command,   &convert_command, &encode_command,
+                                          &decode_command,  &octree_command,  &info_command,
+                                          &compare_command, &run_command,     NULL};
 
 static void print_overview(FILE *stream) {
   fputs("usage: gpcl COMMAND [ARGUMENTS]\n\n"
