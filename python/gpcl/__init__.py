@@ -16,6 +16,7 @@ from gpcl._filters import (
 )
 from gpcl._grouping import gather_points, group_points
 from gpcl._neighbours import NeighbourIndex, knn, radius_search
+from gpcl._octree import Octree
 from gpcl._pointnet import ball_query, farthest_point_sample
 from gpcl._settings import Device, configure, devices, last_backend, last_fallback, trim, warm_up
 from gpcl._voxels import voxel_grid, voxelize
@@ -29,6 +30,7 @@ __all__ = [
     "FormatError",
     "FrameInfo",
     "NeighbourIndex",
+    "Octree",
     "ball_query",
     "configure",
     "crop_box",

@@ -20,6 +20,8 @@ from ctypes import (
 
 MAX_POINTS = 1 << 30
 MAX_FRAME_FIELDS = 128
+MAX_OCTREE_DEPTH = 21
+DEFAULT_OCTREE_DEPTH = 6
 
 ERROR_ARGUMENT, ERROR_LIMIT, ERROR_CAPACITY, ERROR_MEMORY = range(1, 5)
 ERROR_FORMAT = 7
@@ -119,6 +121,32 @@ class IndexInfo(Structure):
 
 class RadiusOptions(Structure):
     _fields_ = (("radius", c_double), ("strict", c_bool), ("max_neighbours", c_size_t))
+
+
+class OctreeOptions(Structure):
+    _fields_ = (
+        ("depth", c_int), ("max_leaf_points", c_uint32), ("origin", Vector), ("edge", c_double),
+        ("flat_leaves", c_bool),
+    )
+
+
+class OctreeInfo(Structure):
+    _fields_ = (
+        ("count", c_size_t), ("type", c_int), ("depth", c_int), ("origin", Vector),
+        ("edge", c_double), ("leaves", c_size_t), ("nodes", c_size_t * (MAX_OCTREE_DEPTH + 1)),
+        ("non_empty", c_size_t * (MAX_OCTREE_DEPTH + 1)), ("bytes", c_size_t),
+    )
+
+
+class OctreeNodes(Structure):
+    _fields_ = (
+        ("keys", POINTER(Array)), ("labels", POINTER(Array)), ("parents", POINTER(Array)),
+        ("children", POINTER(Array)), ("leaves", POINTER(Array)), ("neighbours", POINTER(Array)),
+    )
+
+
+class OctreeLeaves(Structure):
+    _fields_ = (("keys", POINTER(Array)), ("levels", POINTER(Array)), ("counts", POINTER(Array)))
 
 
 class RadiusOutlierOptions(Structure):

@@ -39,7 +39,7 @@ class Context:
         # Rebuilt in place by each search that keeps no index.
         self.spare_index = c_void_p()
         self._stream = 0
-        self._dead_indexes: list[c_void_p] = []
+        self._dead_indexes: list[tuple[Any, c_void_p]] = []
         self._lost_in_fork = False
         self._finalizer = weakref.finalize(self, _destroy, self.handle, self.spare_index)
         # A daemon thread may be in a call at exit.
@@ -66,7 +66,8 @@ class Context:
     def unlock(self) -> None:
         try:
             while self._dead_indexes:
-                library.index_destroy(self._dead_indexes.pop())
+                destroy, index = self._dead_indexes.pop()
+                destroy(index)
         finally:
             self.lock.release()
 
@@ -81,9 +82,9 @@ class Context:
             library.set_stream(self.handle, stream)
             self._stream = stream
 
-    def destroy_index(self, index: c_void_p) -> None:
+    def destroy_index(self, index: c_void_p, destroy: Any = library.index_destroy) -> None:
         """Never waits: the garbage collector may call this in the thread that holds the lock."""
-        self._dead_indexes.append(index)
+        self._dead_indexes.append((destroy, index))
         if self.lock.acquire(False):
             self.unlock()
 

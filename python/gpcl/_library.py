@@ -71,6 +71,21 @@ describe_index = _quick("describe_index", c.IndexInfo, c_void_p)
 nearest_search = _operation("nearest_search", c_void_p, c.Cloud, c_size_t, c.Neighbours)
 radius_search = _operation("radius_search", c_void_p, c.Cloud, c.RadiusOptions, c.Neighbours)
 
+octree_build = _operation("octree_build", c.Cloud, c.OctreeOptions, POINTER(c_void_p))
+octree_destroy = _slow("octree_destroy", None, c_void_p)
+describe_octree = _quick("describe_octree", c.OctreeInfo, c_void_p)
+octree_get_level = _operation("octree_get_level", c_void_p, c_int, c.OctreeNodes)
+octree_get_leaves = _operation("octree_get_leaves", c_void_p, c.OctreeLeaves)
+octree_means = _operation("octree_means", c_void_p, c.Cloud, c.Field, c.Array)
+octree_locate = _operation("octree_locate", c_void_p, c.Cloud, c.Array, c.Array)
+octree_nearest_search = _operation(
+    "octree_nearest_search", c_void_p, c.Cloud, c_size_t, c.Neighbours
+)
+octree_radius_search = _operation(
+    "octree_radius_search", c_void_p, c.Cloud, c.RadiusOptions, c.Neighbours
+)
+octree_box_search = _operation("octree_box_search", c_void_p, c_void_p, c_size_t, c.Neighbours)
+
 sample_farthest = _operation("sample_farthest", c.Batch, c.SamplingOptions, c.Array)
 ball_query = _operation("ball_query", c.Batch, c.Batch, c.BallOptions, c.Array, c.Array)
 group_features = _operation("group_features", c.Batch, c.Batch, c.GroupOptions, c.Array)

@@ -1,0 +1,209 @@
+"""An octree with a k-d tree in each leaf."""
+
+from __future__ import annotations
+
+import ctypes
+import weakref
+from typing import Any, Generic, NoReturn
+
+import numpy as np
+
+from gpcl import _c as c
+from gpcl import _library as library
+from gpcl._arguments import Numbers, Rows, integer, real, reals, within
+from gpcl._arrays import Array, Shape, dtype_name, is_tensor, require_dtype, shape_error
+from gpcl._cloud import TYPE_NAMES, TYPES, CloudView
+from gpcl._context import Context
+from gpcl._neighbours import _radius_options, _radius_settings
+from gpcl._place import Place, place_of
+
+
+class Octree(Generic[Array]):
+    """An octree over a copy of the points' positions, in the layout that octree networks take.
+
+    Level 0 is the root, and `depth` the last. Each non-empty node has eight children, side by
+    side. A node is named by its place in its level, and -1 names none. A node with at most
+    `max_leaf_points` is a leaf, whose children are all empty. The cube is the smallest that holds
+    the points, unless `origin`, its low corner, and `edge` give one.
+
+    Results are of the points' kind and on their device, as queries must be. They carry no gradient.
+    """
+
+    def __init__(
+        self,
+        points: Array,
+        depth: int = c.DEFAULT_OCTREE_DEPTH,
+        *,
+        max_leaf_points: int = 0,
+        origin: Numbers | None = None,
+        edge: float | None = None,
+        flat_leaves: bool = False,
+    ) -> None:
+        options = c.OctreeOptions(
+            within("depth", integer("depth", depth), 1, c.MAX_OCTREE_DEPTH),
+            within("max_leaf_points", integer("max_leaf_points", max_leaf_points), 0),
+            flat_leaves=bool(flat_leaves),
+        )
+        if origin is not None or edge is not None:
+            options.origin[:], options.edge = reals("origin", origin, 3), real("edge", edge)
+            if options.edge == 0:
+                raise ValueError("edge is 0; it must be positive")
+        is_tensor("points", points)
+        self._place: Place = place_of("points", points)
+        self._handle: ctypes.c_void_p = ctypes.c_void_p()
+        view = CloudView(self._place, "points", points)
+        with self._place.borrow() as context:
+            self._context: Context = context
+            destroy = context.destroy_index, self._handle, library.octree_destroy
+            weakref.finalize(self, *destroy).atexit = False
+            context.call(library.octree_build, view.cloud, options, self._handle)
+        info = library.describe_octree(self._handle)
+        self._count: int = info.count
+        self._real: str = TYPE_NAMES[info.type]
+        self.depth: int = info.depth
+        self.origin: tuple[float, ...] = tuple(info.origin)
+        self.edge: float = info.edge
+        self.leaf_count: int = info.leaves
+        self.node_counts: tuple[int, ...] = tuple(info.nodes[: self.depth + 1])
+        self.non_empty_counts: tuple[int, ...] = tuple(info.non_empty[: self.depth + 1])
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an Octree cannot be pickled or copied; build another")
+
+    def keys(self, level: int) -> Array:
+        """The nodes' Morton keys, with x highest, as sorted int64."""
+        return self._of_nodes("keys", level, "int64")
+
+    def labels(self, level: int) -> Array:
+        """p for the p-th non-empty node, from 1, and 0 for an empty one."""
+        return self._of_nodes("labels", level)
+
+    def parents(self, level: int) -> Array:
+        return self._of_nodes("parents", level)
+
+    def children(self, level: int) -> Array:
+        """The first of each node's eight children."""
+        return self._of_nodes("children", level)
+
+    def leaves(self, level: int) -> Array:
+        """The number of each node that is a leaf."""
+        return self._of_nodes("leaves", level)
+
+    def neighbours(self, level: int) -> Array:
+        """(nodes, 27): the nodes at offsets of -1, 0 and 1, with x slowest and z fastest."""
+        return self._of_nodes("neighbours", level, row=(27,))
+
+    def counts(self) -> Array:
+        """The points in each leaf."""
+        counts: Array = self._place.empty((self.leaf_count,), "int32")
+        self._call(library.octree_get_leaves, c.OctreeLeaves(counts=self._room(counts)))
+        return counts
+
+    def means(self, values: Array | None = None) -> Array:
+        """Each leaf's mean position, or its mean of `values`, which are (N, C) floats."""
+        cloud, field, columns, dtype = None, None, 3, self._real
+        if values is not None:
+            self._check_place("values", values)
+            require_dtype("values", values, "float32", "float64")
+            if values.ndim != 2 or values.shape[0] != self._count or values.shape[1] == 0:
+                raise shape_error("values", values, f"({self._count}, C)")
+            dense = self._place.dense("values", values)
+            columns, dtype = dense.shape[1], dtype_name(dense.dtype)
+            stride = columns * self._place.itemsize(dense)
+            cloud = c.Cloud(
+                self._place.address(dense), self._count, stride, memory=self._place.memory
+            )
+            field = c.Field(b"values", 0, TYPES[dtype], columns)
+        means: Array = self._place.empty((self.leaf_count, columns), dtype)
+        self._call(library.octree_means, cloud, field, self._room(means))
+        return means
+
+    def find_leaf(self, queries: Array) -> Array:
+        """The leaf whose cube holds each query, or -1."""
+        view = self._view(queries)
+        leaves: Array = self._place.empty((view.cloud.count,), "int32")
+        self._call(library.octree_locate, view.cloud, self._room(leaves), None)
+        return leaves
+
+    def find_point(self, queries: Array) -> Array:
+        """The first point at exactly each query's position, or -1."""
+        view = self._view(queries)
+        indices: Array = self._place.empty((view.cloud.count,), "int32")
+        self._call(library.octree_locate, view.cloud, None, self._room(indices))
+        return indices
+
+    def knn(self, queries: Array | None, k: int) -> tuple[Array, Array]:
+        """Gives (indices, squared_distances), as gpcl.knn()."""
+        view, k = None if queries is None else self._view(queries), within("k", integer("k", k), 1)
+        shape = (view.cloud.count if view else self._count, k)
+        found = self._place.empty(shape, "int32"), self._place.empty(shape, self._real)
+        rooms = c.Neighbours(*map(self._room, found))
+        self._call(library.octree_nearest_search, view and view.cloud, k, rooms)
+        return found
+
+    def radius_search(
+        self,
+        queries: Array | None,
+        radius: float,
+        *,
+        max_neighbours: int | None = None,
+        strict: bool = False,
+    ) -> tuple[Array, Array, Array]:
+        """Gives (indices, squared_distances, counts), as gpcl.radius_search()."""
+        view = None if queries is None else self._view(queries)
+        options = _radius_options(*_radius_settings(radius, max_neighbours, strict))
+        indices, squared_distances, counts = self._find_rows(
+            library.octree_radius_search, view and view.cloud, options,
+            indices="int32", squared_distances=self._real, counts="int32",
+        )
+        return indices, squared_distances, counts
+
+    def box_search(self, boxes: Rows) -> tuple[Array, Array]:
+        """Gives (indices, counts): the points of each box in turn, in input order.
+
+        Boxes are (M, 6): the least x, y and z, then the greatest, all inclusive.
+        """
+        given: Any = boxes
+        bounds = np.array(given.detach().cpu().numpy() if hasattr(given, "cpu") else given,
+                          np.float64, order="C")
+        if bounds.ndim != 2 or bounds.shape[1] != 6:
+            raise shape_error("boxes", bounds, "(M, 6)")
+        indices, counts = self._find_rows(
+            library.octree_box_search, bounds.ctypes.data, len(bounds),
+            indices="int32", counts="int32",
+        )
+        return indices, counts
+
+    def _of_nodes(self, name: str, level: int, dtype: str = "int32", row: Shape = ()) -> Array:
+        level = within("level", integer("level", level), 0, self.depth)
+        result: Array = self._place.empty((self.node_counts[level], *row), dtype)
+        self._call(library.octree_get_level, level, c.OctreeNodes(**{name: self._room(result)}))
+        return result
+
+    def _room(self, array: Any) -> Any:
+        return ctypes.pointer(self._place.room(array))
+
+    def _call(self, function: Any, *arguments: object) -> None:
+        with self._context.wait() as context:
+            self._place.enter(context)
+            context.call(function, self._handle, *arguments)
+
+    def _find_rows(self, function: Any, *arguments: object, **dtypes: str) -> list[Any]:
+        results = {name: self._place.result(dtype) for name, dtype in dtypes.items()}
+        found = c.Neighbours(**{name: result.pointer for name, result in results.items()})
+        with self._context.wait() as context:
+            self._place.enter(context)
+            context.call(function, self._handle, *arguments, found)
+            return [result.collect(context) for result in results.values()]
+
+    def _check_place(self, name: str, array: Any) -> None:
+        is_tensor(name, array)
+        if place_of(name, array) is not self._place:
+            raise TypeError(f"{name} must be {self._place.name}, as the octree's points were")
+
+    def _view(self, queries: Any) -> CloudView:
+        self._check_place("queries", queries)
+        return CloudView(self._place, "queries", queries)
