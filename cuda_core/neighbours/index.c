@@ -108,6 +108,8 @@ gpcl_status gpcl_run_index_search(gpcl_call *call, const void *argument) {
   if (job->queries)
     GPCL_TRY(gpcl_stage_positions(call, job->queries, &queries));
   gpcl_search_args search = gpcl_begin_search(&tree, job->queries ? &queries.points : NULL);
+  if (job->queries && job->index->find_homes)
+    GPCL_TRY(job->index->find_homes(call, job->index, &queries.points, &search.homes));
   search.k = job->k;
   if (job->radius)
     search.reach = gpcl_reach_of(job->radius->radius, job->radius->strict, tree.shape.wide);

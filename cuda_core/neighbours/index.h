@@ -10,6 +10,9 @@ struct gpcl_index {
   gpcl_resident memory; /* the tree, then the cloud's list of indices if it had one */
   gpcl_tree_shape shape;
   bool has_indices;
+  /* Optional, for a structure that holds the index and knows where its searches should start. */
+  gpcl_status (*find_homes)(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
+                            const uint32_t **homes);
 };
 
 typedef struct gpcl_index_job {

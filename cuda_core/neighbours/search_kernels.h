@@ -5,10 +5,10 @@
 #include "neighbours/walk.h"
 
 #define GPCL_NEIGHBOURS_SEARCH_KERNELS(X)                                                          \
-  X(count_within, 7)                                                                               \
-  X(count_within_wide, 7)                                                                          \
-  X(find_nearest, 7)                                                                               \
-  X(find_nearest_wide, 7)
+  X(count_within, 8)                                                                               \
+  X(count_within_wide, 8)                                                                          \
+  X(find_nearest, 8)                                                                               \
+  X(find_nearest_wide, 8)
 
 /* Results are indexed by the query's entry. Unwanted ones are NULL. */
 typedef struct gpcl_search_args {
@@ -21,7 +21,8 @@ typedef struct gpcl_search_args {
   /* The mean distance to all neighbours but the first; NaN for a query that is absent. With it,
    * rows are only scratch, one for each item. */
   GPCL_GLOBAL float *means;
-  uint64_t reach; /* the bits of the largest squared distance that counts */
+  GPCL_GLOBAL const uint32_t *homes; /* NULL, or for each query a leaf near it or GPCL_NONE */
+  uint64_t reach;                    /* the bits of the largest squared distance that counts */
   gpcl_tree_shape shape;
   gpcl_layout layout; /* of `queries` */
   uint32_t k;         /* the most neighbours to find or count */
@@ -46,6 +47,8 @@ GPCL_RULE uint32_t gpcl_home_of(uint32_t i, const gpcl_search_args *args, const 
   const gpcl_tree tree = gpcl_searched_tree(args);
   if (!args->queries)
     return (args->first + i) / GPCL_FAN;
+  if (args->homes && args->homes[args->first + i] != GPCL_NONE)
+    return args->homes[args->first + i];
   return gpcl_is_present(query, wide) ? gpcl_find_home(&tree, query, wide) : 0;
 }
 

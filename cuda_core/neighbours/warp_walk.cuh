@@ -23,6 +23,10 @@ GPCL_RULE uint32_t gpcl_warp_home(uint32_t i, const gpcl_search_args *args,
                                   const gpcl_spot *query) {
   if (!args->queries)
     return (args->first + i) / GPCL_FAN;
+  const uint32_t given =
+      args->homes ? __shfl_sync(GPCL_WHOLE_WARP, args->homes[args->first + i], 0) : GPCL_NONE;
+  if (given != GPCL_NONE)
+    return given;
   const gpcl_tree tree = gpcl_searched_tree(args);
   uint32_t home = 0;
   for (uint32_t level = tree.shape.levels; level-- > 0;) {
