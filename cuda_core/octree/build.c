@@ -162,6 +162,7 @@ gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
   index->shape = gpcl_shape_tree(&source.points);
   index->has_indices = job->input.cloud.indices != NULL;
+  index->find_homes = gpcl_find_octree_homes;
   octree->flat_leaves = job->options.flat_leaves;
   const size_t tree_bytes = gpcl_tree_bytes(&index->shape);
   const size_t names_bytes = index->has_indices ? job->input.count * sizeof(uint32_t) : 0;

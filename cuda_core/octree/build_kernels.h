@@ -145,7 +145,7 @@ GPCL_RULE void gpcl_octree_write_node(uint32_t i, const gpcl_octree_write_node_a
     GPCL_OCTREE_PART(uint32_t, args->data, args->layout.leaves)[node] = leaf;
   for (uint32_t child = 0; level < args->depth && child < 8; child++)
     GPCL_OCTREE_PART(uint64_t, args->data, args->layout.keys)
-    [1 + 8 * rank + child] = key << 3 | child;
+  [1 + 8 * rank + child] = key << 3 | child;
 }
 
 #endif

@@ -45,6 +45,10 @@ gpcl_status gpcl_run_octree_boxes(gpcl_call *call, const void *job);
 
 gpcl_status gpcl_run_octree_copy(gpcl_call *call, const void *job);
 
+/* For the index, which is an octree's first member. */
+gpcl_status gpcl_find_octree_homes(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
+                                   const uint32_t **homes);
+
 /* Gives the room for one of the request's outputs, or NULL if it is not wanted. */
 gpcl_status gpcl_add_octree_result(gpcl_call *call, const gpcl_octree_job *job, int output,
                                    uint32_t count, void *pointer);

@@ -8,26 +8,40 @@
 
 #define GPU_ITEMS_WANTED 32768u
 
-gpcl_status gpcl_run_octree_locate(gpcl_call *call, const void *argument) {
-  const gpcl_octree_job *job = argument;
-  gpcl_octree *octree = job->octree;
-  gpcl_octree_find_position_args args = {
-      .layout = octree->layout, .cube = octree->cube, .flat_leaves = octree->flat_leaves};
+/* Adds the octree and the queries to `args`, which has the results. */
+static gpcl_status find_positions(gpcl_call *call, gpcl_octree *octree, const gpcl_points *queries,
+                                  gpcl_octree_find_position_args args) {
   GPCL_TRY(gpcl_find_octree_points(call, octree, &args.tree));
   GPCL_TRY(gpcl_find_resident(call, &octree->nodes, &args.data));
+  args.names = gpcl_octree_names(octree, args.tree);
+  args.queries = queries->data;
+  args.layout = octree->layout;
+  args.cube = octree->cube;
+  args.query_layout = queries->layout;
+  args.flat_leaves = octree->flat_leaves;
+  return call->engine->table->launch(
+      call->engine, GPCL_KERNEL_octree_find_position,
+      gpcl_heavy_items(call->engine, &queries->count, POSITION_WEIGHT), &args);
+}
+
+gpcl_status gpcl_find_octree_homes(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
+                                   const uint32_t **homes) {
+  gpcl_octree_find_position_args args = {0};
+  GPCL_TRY(GPCL_SCRATCH(call->engine, queries->count, &args.homes));
+  *homes = args.homes;
+  return find_positions(call, (gpcl_octree *)index, queries, args);
+}
+
+gpcl_status gpcl_run_octree_locate(gpcl_call *call, const void *argument) {
+  const gpcl_octree_job *job = argument;
   gpcl_source queries;
   GPCL_TRY(gpcl_stage_positions(call, &job->input, &queries));
-  args.names = gpcl_octree_names(octree, args.tree);
-  args.queries = queries.points.data;
-  args.query_layout = queries.points.layout;
-  const uint32_t count = queries.points.count;
-  GPCL_TRY(gpcl_add_octree_result(call, job, 0, count, &args.leaves));
-  GPCL_TRY(gpcl_add_octree_result(call, job, 1, count, &args.indices));
-  GPCL_TRY(call->engine->table->launch(call->engine, GPCL_KERNEL_octree_find_position,
-                                       gpcl_heavy_items(call->engine, &count, POSITION_WEIGHT),
-                                       &args));
+  gpcl_octree_find_position_args args = {0};
+  GPCL_TRY(gpcl_add_octree_result(call, job, 0, queries.points.count, &args.leaves));
+  GPCL_TRY(gpcl_add_octree_result(call, job, 1, queries.points.count, &args.indices));
+  GPCL_TRY(find_positions(call, job->octree, &queries.points, args));
   const gpcl_tally *tally;
-  return gpcl_deliver(call, gpcl_exactly(count), &tally);
+  return gpcl_deliver(call, gpcl_exactly(queries.points.count), &tally);
 }
 
 /* Rounds inwards, so that a coordinate compares with the key as it does with the double. */

@@ -1,20 +1,19 @@
-/* Kernels that find a position's leaf and point, and the points in a box. */
+/* The kernel that finds a position's leaf, block and point. */
 #ifndef GPCL_OCTREE_QUERY_KERNELS_H
 #define GPCL_OCTREE_QUERY_KERNELS_H
 
 #include "octree/layout.h"
 
-#define GPCL_OCTREE_QUERY_KERNELS(X)                                                               \
-  X(octree_find_position, 6)                                                                       \
-  X(octree_search_box, 5)
+#define GPCL_OCTREE_QUERY_KERNELS(X) X(octree_find_position, 7)
 
 typedef struct gpcl_octree_find_position_args {
   GPCL_GLOBAL const uint8_t *data;
   GPCL_GLOBAL const uint8_t *tree;
   GPCL_GLOBAL const uint32_t *names; /* NULL: each entry is its own index */
   GPCL_GLOBAL const uint8_t *queries;
-  GPCL_GLOBAL uint32_t *leaves; /* either may be NULL */
+  GPCL_GLOBAL uint32_t *leaves; /* unwanted results are NULL */
   GPCL_GLOBAL uint32_t *indices;
+  GPCL_GLOBAL uint32_t *homes; /* the block whose k-d cell holds the query */
   gpcl_octree_layout layout;
   gpcl_octree_cube cube;
   gpcl_layout query_layout;
@@ -59,28 +58,34 @@ GPCL_RULE uint32_t gpcl_octree_match(GPCL_GLOBAL const uint8_t *block, const gpc
   return earliest;
 }
 
-/* A query on a split's plane tries the left side first, where the earlier entries are. In place of
- * a stack, the next descent passes over the slots that are `done`. */
+/* The first block after the slots that are `done` whose cell holds the query. `*untried` becomes
+ * the last split that had the query on its plane and was passed on the left, or 0. */
+GPCL_RULE uint32_t gpcl_octree_descend_kd(const gpcl_octree_find_position_args *args,
+                                          const gpcl_spot *query, gpcl_kd_range range,
+                                          uint32_t done, uint32_t *untried, bool wide) {
+  *untried = 0;
+  for (uint32_t middle = gpcl_kd_middle(range); middle; middle = gpcl_kd_middle(range)) {
+    const uint32_t split = middle / GPCL_FAN, axis = args->data[args->layout.axes + split];
+    const uint64_t plane =
+        gpcl_octree_order(gpcl_real_at(args->data + args->layout.planes, split, wide), wide);
+    const uint64_t key = gpcl_octree_order(query->bits[axis], wide);
+    const bool goes_left = (key <= plane) & (done < middle);
+    *untried = goes_left & (key == plane) ? middle : *untried;
+    range.begin = goes_left ? range.begin : middle;
+    range.end = goes_left ? middle : range.end;
+  }
+  return range.begin / GPCL_FAN;
+}
+
+/* A query on a split's plane tries the left side first, where the earlier entries are. */
 GPCL_RULE uint32_t gpcl_octree_search_kd(const gpcl_octree_find_position_args *args,
                                          const gpcl_spot *query, gpcl_kd_range root, bool wide) {
-  for (uint32_t done = root.begin;;) {
-    gpcl_kd_range range = root;
-    uint32_t untried = 0;
-    for (uint32_t middle = gpcl_kd_middle(range); middle; middle = gpcl_kd_middle(range)) {
-      const uint32_t split = middle / GPCL_FAN, axis = args->data[args->layout.axes + split];
-      const uint64_t plane =
-          gpcl_octree_order(gpcl_real_at(args->data + args->layout.planes, split, wide), wide);
-      const uint64_t key = gpcl_octree_order(query->bits[axis], wide);
-      const bool goes_left = (key <= plane) & (done < middle);
-      untried = goes_left & (key == plane) ? middle : untried;
-      range.begin = goes_left ? range.begin : middle;
-      range.end = goes_left ? middle : range.end;
-    }
+  for (uint32_t untried = 0;;) {
+    const uint32_t block = gpcl_octree_descend_kd(args, query, root, untried, &untried, wide);
     const uint32_t entry =
-        gpcl_octree_match(args->tree + gpcl_leaf_offset(range.begin / GPCL_FAN, wide), query, wide);
+        gpcl_octree_match(args->tree + gpcl_leaf_offset(block, wide), query, wide);
     if (entry != GPCL_NONE || !untried)
       return entry;
-    done = untried;
   }
 }
 
@@ -99,17 +104,22 @@ GPCL_RULE void gpcl_octree_answer(uint32_t i, const gpcl_octree_find_position_ar
   const uint32_t leaf = gpcl_octree_leaf_of(args, &query, wide);
   if (args->leaves)
     args->leaves[i] = leaf;
-  if (!args->indices)
-    return;
-  uint32_t entry = GPCL_NONE;
+  uint32_t entry = GPCL_NONE, home = GPCL_NONE, untried;
   if (leaf != GPCL_NONE) {
     GPCL_GLOBAL const uint32_t *begin =
         GPCL_OCTREE_PART(const uint32_t, args->data, args->layout.begin);
     const gpcl_kd_range range = {begin[leaf], begin[leaf + 1]};
-    entry = args->flat_leaves ? gpcl_octree_scan_leaf(args, &query, range, wide)
-                              : gpcl_octree_search_kd(args, &query, range, wide);
+    if (args->homes)
+      home = args->flat_leaves ? range.begin / GPCL_FAN
+                               : gpcl_octree_descend_kd(args, &query, range, 0, &untried, wide);
+    if (args->indices)
+      entry = args->flat_leaves ? gpcl_octree_scan_leaf(args, &query, range, wide)
+                                : gpcl_octree_search_kd(args, &query, range, wide);
   }
-  args->indices[i] = args->names && entry != GPCL_NONE ? args->names[entry] : entry;
+  if (args->homes)
+    args->homes[i] = home;
+  if (args->indices)
+    args->indices[i] = args->names && entry != GPCL_NONE ? args->names[entry] : entry;
 }
 
 GPCL_RULE void gpcl_octree_find_position(uint32_t i, const gpcl_octree_find_position_args *args) {
@@ -117,64 +127,6 @@ GPCL_RULE void gpcl_octree_find_position(uint32_t i, const gpcl_octree_find_posi
     gpcl_octree_answer(i, args, true);
   else
     gpcl_octree_answer(i, args, false);
-}
-
-/* An item serves one box in one part of the slots, so that a few large boxes still fill a GPU. */
-typedef struct gpcl_octree_search_box_args {
-  GPCL_GLOBAL const uint8_t *tree;
-  GPCL_GLOBAL const uint64_t *bounds; /* six order keys for each box */
-  GPCL_GLOBAL uint32_t *places; /* for each item: its count; with `entries`, its first place */
-  GPCL_GLOBAL uint32_t *entries;
-  GPCL_GLOBAL uint32_t *rows; /* the box of each entry */
-  gpcl_tree_shape shape;
-  uint32_t parts;
-  uint32_t blocks; /* in a part */
-} gpcl_octree_search_box_args;
-
-/* Whether the box meets a lane of a block, or with `high_rows` of a group. */
-GPCL_RULE bool gpcl_octree_meets(GPCL_GLOBAL const uint64_t *bounds,
-                                 GPCL_GLOBAL const uint8_t *members, uint32_t lane,
-                                 uint32_t high_rows, bool wide) {
-  for (uint32_t axis = 0; axis < 3; axis++) {
-    const uint32_t low = axis * GPCL_FAN + lane, high = low + high_rows * GPCL_FAN;
-    if (gpcl_octree_order(gpcl_real_at(members, low, wide), wide) > bounds[3 + axis] ||
-        gpcl_octree_order(gpcl_real_at(members, high, wide), wide) < bounds[axis])
-      return false;
-  }
-  return true;
-}
-
-/* Goes through the blocks in order, and leaps over each node of the search tree that it misses. */
-GPCL_RULE void gpcl_octree_search_box(uint32_t i, const gpcl_octree_search_box_args *args) {
-  const bool wide = args->shape.wide;
-  const gpcl_tree tree = {args->tree, args->shape};
-  const uint32_t box = i / args->parts, first = i % args->parts * args->blocks;
-  const uint32_t end = GPCL_MIN(first + args->blocks, args->shape.leaves);
-  GPCL_GLOBAL const uint64_t *bounds = args->bounds + 6 * (uint64_t)box;
-  uint32_t place = args->entries ? args->places[i] : 0, level = args->shape.levels - 1;
-  for (uint32_t block = first; block < end;) {
-    const uint32_t node = block >> GPCL_FAN_BITS * level;
-    const bool meets = gpcl_octree_meets(bounds, gpcl_group_at(&tree, level, node / GPCL_FAN, wide),
-                                         node % GPCL_FAN, 3, wide);
-    if (meets && level > 0) {
-      level--;
-      continue;
-    }
-    GPCL_GLOBAL const uint8_t *members = gpcl_leaf_at(&tree, block, wide);
-    for (uint32_t lane = 0; meets && lane < GPCL_FAN; lane++) {
-      if (!gpcl_octree_meets(bounds, members, lane, 0, wide))
-        continue;
-      if (args->entries) {
-        args->entries[place] = gpcl_leaf_entry(members, lane, wide);
-        args->rows[place] = box;
-      }
-      place++;
-    }
-    block = (node + 1) << GPCL_FAN_BITS * level;
-    level += (node + 1) % GPCL_FAN == 0 && level + 1 < args->shape.levels;
-  }
-  if (!args->entries)
-    args->places[i] = place;
 }
 
 #endif

@@ -9,15 +9,30 @@ gpcl_status gpcl_run_octree_copy(gpcl_call *call, const void *argument) {
   const gpcl_octree_job *job = argument;
   gpcl_call on_host = *call;
   on_host.engine = call->host;
-  const uint8_t *tree;
-  return gpcl_find_resident(&on_host, &job->octree->index.memory, &tree);
+  const uint8_t *copy;
+  GPCL_TRY(gpcl_find_resident(&on_host, &job->octree->nodes, &copy));
+  return gpcl_find_resident(&on_host, &job->octree->index.memory, &copy);
 }
 
 /* Its `data` is NULL if there is nothing to search. */
 static gpcl_tree host_tree(const gpcl_octree *octree) {
-  if (!octree || octree->cube.wide)
+  if (!octree || octree->cube.wide || !octree->nodes.copies[GPCL_BACKEND_CPU])
     return (gpcl_tree){0};
   return (gpcl_tree){octree->index.memory.copies[GPCL_BACKEND_CPU], octree->index.shape};
+}
+
+/* GPCL_NONE for a query in no leaf. */
+static uint32_t home_of(const gpcl_octree *octree, const float query[3]) {
+  uint32_t home;
+  const gpcl_octree_find_position_args args = {.data = octree->nodes.copies[GPCL_BACKEND_CPU],
+                                               .queries = (const uint8_t *)query,
+                                               .homes = &home,
+                                               .layout = octree->layout,
+                                               .cube = octree->cube,
+                                               .query_layout = three_floats,
+                                               .flat_leaves = octree->flat_leaves};
+  gpcl_octree_answer(0, &args, false);
+  return home;
 }
 
 static void name_entries(const gpcl_octree *octree, const gpcl_tree *tree, int32_t *entries,
@@ -33,12 +48,14 @@ size_t gpcl_octree_nearest_to(const gpcl_octree *octree, const float query[3], s
   if (!tree.data || !query || !indices || !squared_distances)
     return 0;
   const gpcl_points queries = {.data = (const uint8_t *)query, .layout = three_floats, .count = 1};
+  const uint32_t home = home_of(octree, query);
   uint32_t found = 0;
   gpcl_search_args search = gpcl_begin_search(&tree, &queries);
   search.k = (uint32_t)GPCL_MIN(k, tree.shape.count);
   search.entries = (uint32_t *)indices;
   search.distances = (uint8_t *)squared_distances;
   search.counts = &found;
+  search.homes = &home;
   gpcl_cpu_find_nearest(&search, 0, 1);
   name_entries(octree, &tree, indices, found);
   return found;
@@ -57,7 +74,8 @@ size_t gpcl_octree_within(const gpcl_octree *octree, const float query[3], doubl
   const gpcl_neighbour bar = gpcl_make_neighbour(reach, GPCL_NONE, false);
   size_t found = 0;
   gpcl_walk walk;
-  walk.at = gpcl_at_home(gpcl_find_home(&tree, &spot, false));
+  const uint32_t home = home_of(octree, query);
+  walk.at = gpcl_at_home(home != GPCL_NONE ? home : gpcl_find_home(&tree, &spot, false));
   do {
     if (walk.at.level > 0)
       continue;

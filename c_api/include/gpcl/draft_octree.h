@@ -116,7 +116,7 @@ GPCL_API gpcl_status gpcl_octree_box_search(gpcl_context *context, gpcl_octree *
                                             const double *boxes, size_t count,
                                             const gpcl_neighbours *found);
 
-/* Copies a float32 octree's points to host memory, unless they are there, for the two
+/* Copies a float32 octree to host memory, unless it is there, for the two
  * functions below. Those serve one query on the calling thread, use no context and
  * allocate nothing: until the next build, any number of threads may call them at once.
  * Without the copy they find nothing. */
