@@ -1,5 +1,6 @@
 #include "octree/kd.h"
 
+#include "neighbours/build.h"
 #include "neighbours/split.h"
 #include "octree/rank.h"
 
@@ -122,13 +123,35 @@ gpcl_status gpcl_grow_kd_forest(gpcl_engine *engine, const gpcl_kd_forest *fores
   const uint32_t *entries = forest->entries;
   GPCL_TRY(GPCL_SCRATCH(engine, points->count * spot_size, spots));
   if (forest->height && !selects) {
-    GPCL_TRY(
-        GPCL_LAUNCH(engine, octree_gather_spot, slots, points->data, NULL, *spots, points->layout));
+    GPCL_TRY(GPCL_LAUNCH(engine, octree_gather_spot, slots, points->data, points->markers, NULL,
+                         *spots, points->layout));
     GPCL_TRY(split_lists(engine, forest, *spots, &entries));
   }
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_gather_spot, slots, points->data, entries, *spots,
-                       points->layout));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_gather_spot, slots, points->data, points->markers, entries,
+                       *spots, points->layout));
   if (selects)
     split_on_host(engine, (split_job){forest, *spots, 0});
   return GPCL_OK;
+}
+
+/* No one reads the splits, so a level too few would only cost time. */
+gpcl_status gpcl_build_kd_tree(gpcl_engine *engine, const gpcl_points *points, uint8_t *data) {
+  const gpcl_tree_shape shape = gpcl_shape_tree(points);
+  const uint32_t count = points->count, leaf[2] = {0, count};
+  gpcl_kd_forest forest = {
+      .points = points,
+      .layout = {.planes = sizeof leaf, .axes = sizeof leaf + shape.leaves * sizeof(double)},
+      .leaves = 1,
+      .height = gpcl_bit_length(shape.leaves) + 1};
+  uint8_t *starts, *spots;
+  uint32_t *ranks;
+  GPCL_TRY(GPCL_SCRATCH(engine, forest.layout.axes + shape.leaves, &forest.data));
+  GPCL_TRY(gpcl_transfer(engine, GPCL_TO_ENGINE, forest.data, leaf, sizeof leaf));
+  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, count + 1, 0, &starts));
+  GPCL_TRY(gpcl_fill(engine, starts, 1, 1));
+  GPCL_TRY(GPCL_SCRATCH(engine, count + 1, &ranks));
+  GPCL_TRY(gpcl_rank_markers(engine, starts, NULL, count, ranks));
+  forest.leaf_ranks = ranks;
+  GPCL_TRY(gpcl_grow_kd_forest(engine, &forest, &spots));
+  return gpcl_fill_tree(engine, spots, shape, data);
 }

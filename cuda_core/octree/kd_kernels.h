@@ -7,7 +7,7 @@
 #include "octree/layout.h"
 
 #define GPCL_OCTREE_KD_KERNELS(X)                                                                  \
-  X(octree_gather_spot, 3)                                                                         \
+  X(octree_gather_spot, 4)                                                                         \
   X(octree_measure_kd, 3)                                                                          \
   X(octree_note_leaf, 3)                                                                           \
   X(octree_key_list, 4)                                                                            \
@@ -16,6 +16,7 @@
 
 typedef struct gpcl_octree_gather_spot_args {
   GPCL_GLOBAL const uint8_t *points;
+  GPCL_GLOBAL const uint8_t *markers;
   GPCL_GLOBAL const uint32_t *entries; /* NULL: 0, 1, 2, ... */
   GPCL_GLOBAL uint8_t *spots;
   gpcl_layout layout;
@@ -24,7 +25,7 @@ typedef struct gpcl_octree_gather_spot_args {
 GPCL_RULE void gpcl_octree_copy_spot(uint32_t i, const gpcl_octree_gather_spot_args *args,
                                      bool wide) {
   const uint32_t entry = args->entries ? args->entries[i] : i;
-  const gpcl_spot spot = gpcl_read_spot(args->points, 0, &args->layout, entry, wide);
+  const gpcl_spot spot = gpcl_read_spot(args->points, args->markers, &args->layout, entry, wide);
   gpcl_set_spot(args->spots, i, &spot, wide);
 }
 
@@ -68,7 +69,7 @@ typedef struct gpcl_octree_note_leaf_args {
 } gpcl_octree_note_leaf_args;
 
 GPCL_RULE void gpcl_octree_note_leaf(uint32_t i, const gpcl_octree_note_leaf_args *args) {
-  args->leaf_of_entry[args->entries[i]] = args->ranks[i + 1] - 1;
+  args->leaf_of_entry[args->entries ? args->entries[i] : i] = args->ranks[i + 1] - 1;
 }
 
 /* The keys that the lists are sorted by, least significant first. */
