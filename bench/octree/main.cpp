@@ -165,8 +165,9 @@ void timeDesigns(gpcl_backend backend, const Points &points) {
                 "Build and 20 nearest of all", "Bytes a point"});
   Session session(backend, points);
   for (const Design &design : kDesigns) {
-    const bool is_cheap = backend != GPCL_BACKEND_CPU || !design.options.flat_leaves;
-    printRow(session.time(design, is_cheap && points.size() <= kLargestScan));
+    const bool is_scan = points.size() <= kLargestScan, is_flat = design.options.flat_leaves;
+    printRow(session.time(design, backend == GPCL_BACKEND_CUDA ? is_scan || !is_flat
+                                                               : is_scan && !is_flat));
   }
 }
 

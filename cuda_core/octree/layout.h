@@ -102,7 +102,7 @@ GPCL_RULE uint32_t gpcl_kd_middle(gpcl_kd_range range) {
     low = range.begin;
     high = range.end - 1;
   }
-  return (low ^ high) < GPCL_FAN ? 0 : high & ~0u << (gpcl_bit_length(low ^ high) - 1);
+  return (low ^ high) < GPCL_FAN ? 0 : high & ~0u << (63 - gpcl_leading_zeros(low ^ high));
 }
 
 /* Narrows the range to the side that holds `slot`. False if it does not split. */

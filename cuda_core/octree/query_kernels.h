@@ -70,7 +70,7 @@ GPCL_RULE uint32_t gpcl_octree_descend_kd(const gpcl_octree_find_position_args *
         gpcl_octree_order(gpcl_real_at(args->data + args->layout.planes, split, wide), wide);
     const uint64_t key = gpcl_octree_order(query->bits[axis], wide);
     const bool goes_left = (key <= plane) & (done < middle);
-    *untried = goes_left & (key == plane) ? middle : *untried;
+    *untried = (goes_left & (key == plane)) ? middle : *untried;
     range.begin = goes_left ? range.begin : middle;
     range.end = goes_left ? middle : range.end;
   }

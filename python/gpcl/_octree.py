@@ -54,8 +54,8 @@ class Octree(Generic[Array]):
         view = CloudView(self._place, "points", points)
         with self._place.borrow() as context:
             self._context: Context = context
-            destroy = context.destroy_index, self._handle, library.octree_destroy
-            weakref.finalize(self, *destroy).atexit = False
+            destroy = library.octree_destroy
+            weakref.finalize(self, context.destroy_index, self._handle, destroy).atexit = False
             context.call(library.octree_build, view.cloud, options, self._handle)
         info = library.describe_octree(self._handle)
         self._count: int = info.count

@@ -49,7 +49,7 @@ static const char *set_out(void *target, const char *path) {
 }
 
 static const option octree_options[] = {
-    {"--depth", "D", "the last level, from 1 to 21; 6 by default", set_depth},
+    {"--depth", "D", "the last level, from 1 to 21; 5 by default", set_depth},
     {"--max-leaf-points", "N", "do not split a node with at most N points", set_leaf_points},
     {"--out", "FILE", "a .png of every level, or a .ply of the leaves' boxes", set_out},
     {0}};

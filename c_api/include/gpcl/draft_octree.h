@@ -23,7 +23,7 @@ extern "C" {
 typedef struct gpcl_octree gpcl_octree;
 
 #define GPCL_MAX_OCTREE_DEPTH 21
-#define GPCL_DEFAULT_OCTREE_DEPTH 6
+#define GPCL_DEFAULT_OCTREE_DEPTH 5
 
 typedef struct gpcl_octree_options {
   int depth;                /* the last level, from 1. 0: GPCL_DEFAULT_OCTREE_DEPTH */
