@@ -1,14 +1,25 @@
 #include "outliers/outliers.h"
 
+#include "backend/cuda/launch.h"
 #include "neighbours/build.h"
 #include "neighbours/index.h"
 #include "neighbours/search.h"
+#include "octree/kd.h"
 #include "outliers/statistics.h"
 #include "select/select.h"
 
+/* From here on, tighter boxes save more than they cost to build; see docs/octree.md. */
+#define LEAST_KD_NEIGHBOURS 100
+#define LEAST_KD_PAIRS 20000000
+
+static bool repays_kd_order(const gpcl_engine *engine, uint32_t points, uint32_t k) {
+  return gpcl_runs_tuned_cuda(engine) && k >= LEAST_KD_NEIGHBOURS &&
+         (uint64_t)points * k >= LEAST_KD_PAIRS;
+}
+
 /* A search for the neighbours of each input point. */
 static gpcl_status begin_search(gpcl_call *call, const gpcl_source *source, bool is_first,
-                                gpcl_search_args *search) {
+                                uint32_t k, gpcl_search_args *search) {
   const bool judges_a_part = is_first && source->input.cloud.indices;
   gpcl_source surroundings = *source;
   if (judges_a_part) {
@@ -21,7 +32,10 @@ static gpcl_status begin_search(gpcl_call *call, const gpcl_source *source, bool
   const gpcl_tree_shape shape = gpcl_shape_tree(&surroundings.points);
   uint8_t *data;
   GPCL_TRY(GPCL_SCRATCH(call->engine, gpcl_tree_bytes(&shape), &data));
-  GPCL_TRY(gpcl_build_tree(call->engine, &surroundings.points, data));
+  if (repays_kd_order(call->engine, source->points.count, k) && !judges_a_part && !shape.wide)
+    GPCL_TRY(gpcl_build_kd_tree(call->engine, &surroundings.points, data));
+  else
+    GPCL_TRY(gpcl_build_tree(call->engine, &surroundings.points, data));
   *search = gpcl_begin_search(&(gpcl_tree){data, shape}, judges_a_part ? &source->points : NULL);
   return GPCL_OK;
 }
@@ -35,7 +49,7 @@ gpcl_status gpcl_apply_radius_outliers(gpcl_call *call, gpcl_source *source, boo
                                        const gpcl_radius_outlier_options *options) {
   gpcl_engine *engine = call->engine;
   gpcl_search_args search;
-  GPCL_TRY(begin_search(call, source, is_first, &search));
+  GPCL_TRY(begin_search(call, source, is_first, 0, &search));
   search.reach = gpcl_reach_of(options->radius, options->strict, search.shape.wide);
   search.k = with_itself(options->min_neighbours, search.shape.count);
   GPCL_TRY(GPCL_SCRATCH(engine, search.items, &search.counts));
@@ -60,7 +74,7 @@ gpcl_status gpcl_apply_statistical_outliers(gpcl_call *call, gpcl_source *source
                                             const gpcl_statistical_outlier_options *options) {
   gpcl_engine *engine = call->engine;
   gpcl_search_args search;
-  GPCL_TRY(begin_search(call, source, is_first, &search));
+  GPCL_TRY(begin_search(call, source, is_first, options->k, &search));
   search.k = with_itself(options->k, search.shape.count);
   GPCL_TRY(GPCL_SCRATCH(engine, search.items, &search.means));
   GPCL_TRY(gpcl_find_mean_distances(engine, search));
