@@ -19,14 +19,15 @@ struct Design {
   bool is_index;
 };
 
-const Design kDesigns[] = {{"Hybrid, depth 5", {5, 0, {}, 0, false}, false},
+const Design kDesigns[] = {{"Hybrid, depth 3", {3, 0, {}, 0, false}, false},
+                           {"Hybrid, depth 5", {5, 0, {}, 0, false}, false},
                            {"Hybrid, depth 6", {6, 0, {}, 0, false}, false},
                            {"Hybrid, depth 7", {7, 0, {}, 0, false}, false},
-                           {"Octree alone, depth 5", {5, 0, {}, 0, true}, false},
-                           {"Octree alone, depth 6", {6, 0, {}, 0, true}, false},
-                           {"Octree alone, depth 7", {7, 0, {}, 0, true}, false},
                            {"One k-d tree", {1, UINT32_MAX, {}, 0, false}, false},
-                           {"Neighbour index", {}, true}};
+                           {"Neighbour index", {}, true},
+                           {"Octree alone, depth 7", {7, 0, {}, 0, true}, false},
+                           {"Octree alone, depth 6", {6, 0, {}, 0, true}, false},
+                           {"Octree alone, depth 5", {5, 0, {}, 0, true}, false}};
 
 // Queries are points of the cloud, drawn at random.
 constexpr std::size_t kCpuQueries = 10000, kGpuQueries = 100000;

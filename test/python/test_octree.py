@@ -81,3 +81,24 @@ def test_keys_labels_and_neighbours_are_ocnns(points, ocnn):
 def test_the_example_convolves_as_ocnn_does(capsys):
     runpy.run_path(str(ROOT / "examples/octree_convolution.py"), run_name="__main__")
     assert float(capsys.readouterr().out.split()[-1]) < 1e-5
+
+
+def test_a_cuda_tensor_gives_the_same_on_its_device(points):
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+    tensor = torch.from_numpy(points).cuda()
+
+    def results(cloud):
+        octree = gpcl.Octree(cloud, 4)
+        return (
+            octree.keys(4), octree.labels(3), octree.neighbours(4), octree.counts(),
+            octree.means(cloud), octree.find_point(cloud), *octree.knn(cloud, 5),
+            *octree.radius_search(cloud, 0.05), *octree.box_search([[0, 0, 0, 1, 1, 1]]),
+        )
+
+    found = results(tensor)
+    assert gpcl.last_backend() == "cuda"
+    for result, expected in zip(found, results(points)):
+        assert result.is_cuda
+        assert np.array_equal(result.cpu().numpy(), expected)
