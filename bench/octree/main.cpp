@@ -2,7 +2,7 @@
 #include "kdtree_flann.h"
 #include "neighbours/rivals.h"
 
-#include <gpcl/draft_octree.h>
+#include <gpcl/gpcl.h>
 
 #include <algorithm>
 #include <iostream>

@@ -4,7 +4,7 @@
 
 #include "neighbours/index.h"
 
-#include <gpcl/draft_octree.h>
+#include <gpcl/gpcl.h>
 
 struct gpcl_octree {
   gpcl_index index;    /* the points, in slot order. Without contents, the build has failed */

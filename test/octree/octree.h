@@ -3,7 +3,7 @@
 
 #include "core/support/backends.h"
 
-#include <gpcl/draft_octree.h>
+#include <gpcl/gpcl.h>
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 #include "context_options.h"
 #include "io/output.h"
 
-#include <gpcl/draft_octree.h>
+#include <gpcl/gpcl.h>
 
 #include <math.h>
 #include <stdlib.h>

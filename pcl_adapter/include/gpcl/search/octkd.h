@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpcl/detail/workspace.h>
-#include <gpcl/draft_octree.h>
+#include <gpcl/gpcl.h>
 
 #include <pcl/console/print.h>
 #include <pcl/search/search.h>
