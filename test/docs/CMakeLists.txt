@@ -7,7 +7,7 @@ add_test(NAME manual_first_example COMMAND manual_first_example)
 set_tests_properties(manual_first_example PROPERTIES PASS_REGULAR_EXPRESSION "^2 voxels\n$")
 
 add_executable(manual_fragments fragments.c)
-foreach(page codec neighbours pointnet)
+foreach(page codec neighbours octree pointnet)
   gpcl_use_examples(manual_fragments ${page} c)
 endforeach()
 add_test(NAME manual_fragments COMMAND manual_fragments)

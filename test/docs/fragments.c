@@ -18,6 +18,11 @@ static bool removes_outliers(gpcl_context *context, gpcl_cloud scan) {
   return points.count > 0 && points.count < POINTS;
 }
 
+static bool searches_octree(gpcl_context *context, gpcl_cloud cloud, gpcl_cloud queries) {
+#include "octree_1.inc"
+  return indices.count == (size_t)POINTS * 20 && *(const int32_t *)indices.data == 0;
+}
+
 static bool compresses(gpcl_context *context, gpcl_cloud cloud) {
 #include "codec_1.inc"
   return points.count == POINTS;
@@ -57,6 +62,7 @@ int main(void) {
   gpcl_context *context = gpcl_context_create(NULL);
   int failures = check(searches(context, cloud, cloud), "neighbours");
   failures += check(removes_outliers(context, cloud), "neighbours");
+  failures += check(searches_octree(context, cloud, cloud), "octree");
   failures += check(compresses(context, cloud), "codec");
   failures += check(queries_balls(context, cloud), "pointnet");
   gpcl_context_destroy(context);

@@ -16,6 +16,7 @@ find_library(GPCL_PCL_SEGMENTATION pcl_segmentation)
 if(TARGET gpcl::pcl AND GPCL_PCL_FEATURES AND GPCL_PCL_SEGMENTATION)
   gpcl_add_test(octkd_test SOURCES octkd_test.cpp
     LIBRARIES gpcl::pcl ${GPCL_PCL_FEATURES} ${GPCL_PCL_SEGMENTATION} pcl_search pcl_kdtree)
+  gpcl_use_examples(octkd_test octree cpp)
 endif()
 
 if(TARGET gpcl_command)

@@ -53,6 +53,12 @@ TEST(OctKD, GivesKdTreesNormalsOnSeveralThreads) {
   }
 }
 
+TEST(OctKD, IsSetAsTheManualShows) {
+  pcl::NormalEstimationOMP<Point, pcl::Normal> estimation;
+#include "octree_1.inc"
+  EXPECT_NE(dynamic_cast<OctKD *>(estimation.getSearchMethod().get()), nullptr);
+}
+
 TEST(OctKD, GivesKdTreesClusters) {
   const auto clusters_with = [](const Search &search) {
     pcl::EuclideanClusterExtraction<Point> extraction;

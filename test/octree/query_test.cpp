@@ -1,4 +1,5 @@
 // Lookup, nearest, radius and box queries, against brute force.
+#include "cuda_core/testing.h"
 #include "neighbours/brute_force.h"
 #include "octree.h"
 
@@ -138,6 +139,28 @@ TEST_P(OctreeQueries, AllocateNothingOnceWarmAndMoveToTheCpu) {
 }
 
 GPCL_RUN_ON_EVERY_BACKEND(OctreeQueries);
+
+using OctreeFault = OnBackend;
+GPCL_RUN_ON(, OctreeFault, gpu_backends());
+
+TEST_P(OctreeFault, IsFinishedOnTheCpuUnderAutoAndLeaksNothing) {
+  const Cloud cloud = scan(xyz12(), 100);
+  gpcl_context_options options = GetParam().options;
+  options.backend = GPCL_BACKEND_AUTO;
+  const Context own = make_context(options);
+  gpcl_test_auto_picks(own.get(), backend());
+  const long blocks = gpcl_test_live_blocks();
+  long call = 0;
+  for (bool fired = true; fired; ++call) {
+    gpcl_test_fail_gpu_call(own.get(), call);
+    check_lookup(Octree(own.get(), cloud, at_depth(2)), cloud, cloud);
+    fired = call == 0 || !gpcl_test_fault_pending(own.get());
+  }
+  EXPECT_GT(call, 10);
+  gpcl_test_fail_gpu_call(own.get(), 0);
+  gpcl_trim(own.get());
+  EXPECT_EQ(gpcl_test_live_blocks(), blocks);
+}
 
 // Only the tuned path orders the points as a k-d tree for so many neighbours.
 TEST(KdOrder, KeepsTheSameInliersOfALargeCloudOn_cuda) {

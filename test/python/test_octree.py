@@ -102,3 +102,10 @@ def test_a_cuda_tensor_gives_the_same_on_its_device(points):
     for result, expected in zip(found, results(points)):
         assert result.is_cuda
         assert np.array_equal(result.cpu().numpy(), expected)
+
+
+def test_the_manuals_example_runs(points):
+    example = (ROOT / "docs/octree.md").read_text().split("```python\n")[1].split("```")[0]
+    names = {"gpcl": gpcl, "points": points, "queries": points[:5]}
+    exec(example, names)
+    assert names["indices"][:, 0].tolist() == [0, 1, 2, 3, 4]
