@@ -107,5 +107,5 @@ def test_a_cuda_tensor_gives_the_same_on_its_device(points):
 def test_the_manuals_example_runs(points):
     example = (ROOT / "docs/octree.md").read_text().split("```python\n")[1].split("```")[0]
     names = {"gpcl": gpcl, "points": points, "queries": points[:5]}
-    exec(example, names)
+    exec(example, names)  # noqa: S102
     assert names["indices"][:, 0].tolist() == [0, 1, 2, 3, 4]
