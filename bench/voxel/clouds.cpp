@@ -2,7 +2,9 @@
 
 #include "io/cloud_file.h"
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <stdexcept>
 
@@ -46,6 +48,17 @@ Points readPoints(const std::string &path) {
   if (points.empty())
     throw std::runtime_error(path + ": no point has finite float32 x, y and z");
   return points;
+}
+
+bool fitsPclsGrid(const Points &points, float leaf) {
+  double cells = 1;
+  for (const auto axis : {&Point::x, &Point::y, &Point::z}) {
+    const auto ends =
+        std::minmax_element(points.begin(), points.end(),
+                            [&](const Point &a, const Point &b) { return a.*axis < b.*axis; });
+    cells *= std::floor(((*ends.second).*axis - (*ends.first).*axis) / leaf) + 1;
+  }
+  return cells <= INT32_MAX;
 }
 
 Points resize(const Points &scan, std::size_t count) {

@@ -19,4 +19,7 @@ Points readPoints(const std::string &path);
 // The scan's first `count` points, or as many shifted copies as make up that count.
 Points resize(const Points &scan, std::size_t count);
 
+// False where PCL would return the points unfiltered.
+bool fitsPclsGrid(const Points &points, float leaf);
+
 } // namespace bench

@@ -80,9 +80,13 @@ void printOtherScans(const Points & /*scan*/) {
   for (const char *name : {kKittiScan, "vls128_dense_xyz.pcd", "lidar_scan.ply",
                            "vlp16_driver_fields.pcd", "rgbd_office_organized.pcd"}) {
     const Points points = readPoints(std::string(folder) + "/" + name);
-    for (const float leaf : kLeaves)
-      printBesidePcl({name, std::to_string(points.size()), number(leaf, 1)}, contenders, points,
-                     leaf);
+    for (const float leaf : kLeaves) {
+      const Row row = {name, std::to_string(points.size()), number(leaf, 1)};
+      if (fitsPclsGrid(points, leaf))
+        printBesidePcl(row, contenders, points, leaf);
+      else
+        printRow({row[0], row[1], row[2], "past its 2^31 cells", "-", "-", "-", "-"});
+    }
   }
 }
 
