@@ -43,6 +43,7 @@ GPCL_RULE uint64_t gpcl_leaf_offset(uint32_t leaf, bool wide) {
 GPCL_RULE uint64_t gpcl_group_offset(const gpcl_tree_shape *shape, uint32_t level, uint32_t group,
                                      bool wide) {
   const uint32_t powers_of_fan = 0x108421, depth = shape->levels - 1 - level;
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a tree has few levels. */
   const uint32_t above = powers_of_fan & ((1u << GPCL_FAN_BITS * depth) - 1);
   return gpcl_leaf_offset(shape->leaves, wide) +
          (uint64_t)(above + group) * (GPCL_FAN * (GPCL_GROUP_REAL_ROWS * gpcl_real_size(wide) + 8));

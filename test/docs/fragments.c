@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+/* NOLINTBEGIN(readability-misleading-indentation): the manual does not indent its fragments. */
 enum { SIDE = 10, POINTS = SIDE * SIDE };
 
 static bool searches(gpcl_context *context, gpcl_cloud map, gpcl_cloud scan) {
@@ -44,6 +45,8 @@ static bool queries_balls(gpcl_context *context, gpcl_cloud cloud) {
   gpcl_free(context, GPCL_MEMORY_DEVICE, xyz);
   return first[1] == 1 && first[2] == SIDE;
 }
+
+/* NOLINTEND(readability-misleading-indentation) */
 
 static int check(bool passed, const char *page) {
   if (!passed)
