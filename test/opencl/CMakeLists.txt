@@ -12,6 +12,12 @@ gpcl_add_test(opencl_driver_test
   SOURCES auto_test.cpp cache_test.cpp device_test.cpp mock.cpp
   LIBRARIES core_test_support)
 
+add_executable(opencl_unloaded unloaded_test.c)
+gpcl_apply_conventions(opencl_unloaded)
+target_link_libraries(opencl_unloaded PRIVATE gpcl::gpcl ${CMAKE_DL_LIBS})
+add_test(NAME opencl_unloaded COMMAND opencl_unloaded)
+set_tests_properties(opencl_unloaded PROPERTIES SKIP_RETURN_CODE 77)
+
 foreach(target opencl_hash_test opencl_driver_test)
   target_include_directories(${target} PRIVATE ../core ${PROJECT_SOURCE_DIR}/cuda_core)
   target_include_directories(${target} SYSTEM PRIVATE ${GPCL_OPENCL_INCLUDE_DIR})

@@ -4,6 +4,7 @@
 #include "backend/opencl/testing.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #define MOST_PLATFORMS 16
 
@@ -19,6 +20,17 @@ static struct {
 
 void gpcl_test_patch_opencl(void (*patch)(gpcl_opencl_api *api)) {
   driver.patch = patch;
+}
+
+bool gpcl_opencl_may_find_gpu(void) {
+  /* DRM, AMD, NVIDIA, Arm Mali, Qualcomm, Vivante, and Windows' subsystem for Linux. */
+  static const char *const nodes[] = {"/dev/dri",   "/dev/kfd",      "/dev/nvidiactl",
+                                      "/dev/mali0", "/dev/kgsl-3d0", "/dev/galcore",
+                                      "/dev/dxg"};
+  for (size_t i = 0; i < sizeof nodes / sizeof *nodes; i++)
+    if (access(nodes[i], F_OK) == 0)
+      return true;
+  return driver.patch != NULL;
 }
 
 /* So that device 0 is the best guess: a usable GPU, with memory of its own if there is a choice. */

@@ -26,6 +26,10 @@ typedef struct gpcl_opencl_device {
   gpcl_opencl_unit units[GPCL_OPENCL_MOST_UNITS];
 } gpcl_opencl_device;
 
+/* False if the kernel offers no GPU. Loads no driver: a CPU's, such as PoCL, ends the process in a
+ * container that it cannot measure. */
+bool gpcl_opencl_may_find_gpu(void);
+
 /* Loads the drivers. Devices are numbered across all platforms, GPUs first. */
 gpcl_status gpcl_opencl_look_up(int number, gpcl_error *error, gpcl_opencl_device **device);
 

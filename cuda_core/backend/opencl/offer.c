@@ -5,6 +5,8 @@
 
 /* An exit waits for one unit at most. Those before it are in the cache for the next run. */
 static gpcl_status compile_everything(int number, gpcl_error *error) {
+  if (!gpcl_opencl_may_find_gpu())
+    return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE, "no GPU for OpenCL in /dev");
   gpcl_opencl_device *device;
   GPCL_TRY(gpcl_opencl_look_up(number, error, &device));
   if (!device->abilities.is_gpu)
