@@ -16,13 +16,14 @@ Subject inMemory(gpcl_memory memory, std::size_t floats) {
   };
 }
 
-std::string timeBeside(const Timing &pcl, const Contender &contender, const Points &points,
-                       float leaf) {
-  if (!contender.runs)
-    return "-";
-  const Timing timing = measure(contender.subject(points, leaf));
+std::string cellBeside(const Timing &pcl, const Timing &timing) {
   requireSameCount(timing, pcl);
   return spread(timing) + " " + ratio(pcl, timing) + "x";
+}
+
+std::string timeBeside(const Timing &pcl, const Contender &contender, const Points &points,
+                       float leaf) {
+  return contender.runs ? cellBeside(pcl, measure(contender.subject(points, leaf))) : "-";
 }
 
 Row namesOf(Row first, const std::vector<Contender> &contenders) {

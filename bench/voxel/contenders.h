@@ -18,7 +18,10 @@ struct Contender {
   bool runs;
 };
 
-// The time, and how many times PCL's speed that is; "-" if the contender cannot run here.
+// The time, and how many times PCL's speed that is. Throws unless both gave as many points.
+std::string cellBeside(const Timing &pcl, const Timing &timing);
+
+// The same for a contender; "-" if it cannot run here.
 std::string timeBeside(const Timing &pcl, const Contender &contender, const Points &points,
                        float leaf);
 

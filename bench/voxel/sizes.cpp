@@ -23,17 +23,20 @@ void printSizes(const Points &scan) {
     const Points points = resize(scan, count);
     for (const float leaf : kLeaves) {
       const Timing pcl = measure(voxelGrid(kPcl, Kind::kXyz, points, leaf));
-      Row row = {std::to_string(count), number(leaf, 1)};
-      for (std::size_t i = 0; i < lines.size(); ++i) {
-        const bool runs = i == 0 || contenders[i - 1].runs;
-        const Timing timing =
-            i > 0 && runs ? measure(contenders[i - 1].subject(points, leaf)) : pcl;
-        requireSameCount(timing, pcl);
-        row.push_back(!runs    ? "-"
-                      : i == 0 ? spread(pcl)
-                               : spread(timing) + " " + ratio(pcl, timing) + "x");
-        if (runs && leaf == kUsualLeaf)
-          lines[i].points.emplace_back(count, timing.median);
+      const auto plot = [&](Series &line, const Timing &timing) {
+        if (leaf == kUsualLeaf)
+          line.points.emplace_back(count, timing.median);
+      };
+      Row row = {std::to_string(count), number(leaf, 1), spread(pcl)};
+      plot(lines[0], pcl);
+      for (std::size_t i = 0; i < contenders.size(); ++i) {
+        if (!contenders[i].runs) {
+          row.emplace_back("-");
+          continue;
+        }
+        const Timing timing = measure(contenders[i].subject(points, leaf));
+        row.push_back(cellBeside(pcl, timing));
+        plot(lines[i + 1], timing);
       }
       printRow(row);
     }
@@ -63,9 +66,7 @@ void printSmallClouds(const Points &scan) {
       Row row = {std::to_string(count), std::to_string(clouds), spread(pcl)};
       for (const gpcl_backend backend : {GPCL_BACKEND_AUTO, GPCL_BACKEND_CPU, GPCL_BACKEND_CUDA}) {
         const bool runs = backend != GPCL_BACKEND_CUDA || hasGpu();
-        const Timing timing = runs ? time(gpclOn(backend)) : pcl;
-        requireSameCount(timing, pcl);
-        row.push_back(runs ? spread(timing) + " " + ratio(pcl, timing) + "x" : "-");
+        row.push_back(runs ? cellBeside(pcl, time(gpclOn(backend))) : "-");
       }
       printRow(row);
     }
