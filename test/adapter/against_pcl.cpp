@@ -185,4 +185,14 @@ Outcome AgainstPcl::expectExactVoxels(const Subject &subject, const Job &job,
   return ours;
 }
 
+void expectSamePositions(const Outcome &ours, const Outcome &theirs) {
+  EXPECT_EQ(ours.indices, theirs.indices);
+  EXPECT_EQ(ours.removed, theirs.removed);
+  ASSERT_EQ(ours.cloud.size(), theirs.cloud.size());
+  Message expected = ours.cloud;
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    expected.setPosition(i, theirs.cloud.position(i));
+  EXPECT_TRUE(sameCloud(ours.cloud, expected));
+}
+
 } // namespace adapter_test

@@ -45,4 +45,7 @@ protected:
   static Outcome expectExactVoxels(const Subject &subject, const Job &job, const Message &input);
 };
 
+// The same indices and positions, for clouds whose other fields differ.
+void expectSamePositions(const Outcome &ours, const Outcome &theirs);
+
 } // namespace adapter_test

@@ -137,13 +137,7 @@ TEST_P(Outliers, BlobDoesWhatPclsTypedFormDoesWithOneNeighbourLess) {
     const Outcome theirs = xyzi().run(Library::kPcl, job, typed);
     job.neighbours += job.filter == Filter::kStatisticalOutliers || !job.as_indices;
     const Outcome ours = run(blob(), job, input);
-    EXPECT_EQ(ours.indices, theirs.indices);
-    EXPECT_EQ(ours.removed, theirs.removed);
-    ASSERT_EQ(ours.cloud.size(), theirs.cloud.size());
-    Message expected = ours.cloud;
-    for (std::size_t i = 0; i < expected.size(); ++i)
-      expected.setPosition(i, theirs.cloud.position(i));
-    EXPECT_TRUE(sameCloud(ours.cloud, expected));
+    expectSamePositions(ours, theirs);
   });
 }
 
