@@ -59,6 +59,12 @@ typedef struct gpcl_range_rule {
     const truth too_near = squared < number(range->min_squared);                                   \
     const truth too_far = squared > number(range->max_squared);                                    \
     return too_near | too_far;                                                                     \
+  }                                                                                                \
+                                                                                                   \
+  /* One of `box` and `range` is NULL. Rules are inlined where the compiler knows which. */        \
+  GPCL_RULE truth gpcl_outside_region_##suffix(real p[3], const gpcl_box_rule *box,                \
+                                               const gpcl_range_rule *range) {                     \
+    return box ? gpcl_outside_box_##suffix(p, box) : gpcl_outside_range_##suffix(p, range);        \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -78,26 +78,31 @@ GPCL_RULE void gpcl_end_test(uint32_t i, const gpcl_test *test, int outside) {
   test->markers[i] = (uint32_t)outside == test->negative ? GPCL_KEPT : GPCL_REMOVED;
 }
 
+GPCL_RULE void gpcl_test_region(uint32_t i, const gpcl_test *test, const gpcl_box_rule *box,
+                                const gpcl_range_rule *range) {
+  gpcl_position position;
+  if (!gpcl_begin_test(i, test, &position))
+    return;
+#if GPCL_HAS_DOUBLE
+  if (gpcl_has_doubles(&test->layout)) {
+    double p[3];
+    gpcl_position_as_doubles(&position, &test->layout, p);
+    gpcl_end_test(i, test, gpcl_outside_region_doubles(p, box, range));
+    return;
+  }
+#endif
+  float p[3];
+  gpcl_position_as_floats(&position, p);
+  gpcl_end_test(i, test, gpcl_outside_region_floats(p, box, range));
+}
+
 typedef struct gpcl_test_box_args {
   gpcl_test test;
   gpcl_box_rule box;
 } gpcl_test_box_args;
 
 GPCL_RULE void gpcl_test_box(uint32_t i, const gpcl_test_box_args *args) {
-  gpcl_position position;
-  if (!gpcl_begin_test(i, &args->test, &position))
-    return;
-#if GPCL_HAS_DOUBLE
-  if (gpcl_has_doubles(&args->test.layout)) {
-    double p[3];
-    gpcl_position_as_doubles(&position, &args->test.layout, p);
-    gpcl_end_test(i, &args->test, gpcl_outside_box_doubles(p, &args->box));
-    return;
-  }
-#endif
-  float p[3];
-  gpcl_position_as_floats(&position, p);
-  gpcl_end_test(i, &args->test, gpcl_outside_box_floats(p, &args->box));
+  gpcl_test_region(i, &args->test, &args->box, 0);
 }
 
 typedef struct gpcl_test_range_args {
@@ -106,20 +111,7 @@ typedef struct gpcl_test_range_args {
 } gpcl_test_range_args;
 
 GPCL_RULE void gpcl_test_range(uint32_t i, const gpcl_test_range_args *args) {
-  gpcl_position position;
-  if (!gpcl_begin_test(i, &args->test, &position))
-    return;
-#if GPCL_HAS_DOUBLE
-  if (gpcl_has_doubles(&args->test.layout)) {
-    double p[3];
-    gpcl_position_as_doubles(&position, &args->test.layout, p);
-    gpcl_end_test(i, &args->test, gpcl_outside_range_doubles(p, &args->range));
-    return;
-  }
-#endif
-  float p[3];
-  gpcl_position_as_floats(&position, p);
-  gpcl_end_test(i, &args->test, gpcl_outside_range_floats(p, &args->range));
+  gpcl_test_region(i, &args->test, 0, &args->range);
 }
 
 typedef struct gpcl_test_limits_args {
