@@ -172,9 +172,8 @@ gpcl_status gpcl_run_ball_query(gpcl_call *call, const void *argument) {
                          .squared_radius = job->radius * job->radius,
                          .nsample = job->nsample};
   GPCL_TRY(
-      gpcl_add_batch_result(call, job->indices, "indices", centres * job->nsample, &args.indices));
-  if (job->counts)
-    GPCL_TRY(gpcl_add_batch_result(call, job->counts, "counts", centres, &args.counts));
+      gpcl_add_exact_words(call, job->indices, "indices", centres * job->nsample, &args.indices));
+  GPCL_TRY(gpcl_add_exact_words(call, job->counts, "counts", centres, &args.counts));
   if (centres > 0)
     GPCL_TRY(query(call->engine, &args));
   return gpcl_deliver_batch(call, &source, GPCL_NONE);

@@ -58,22 +58,12 @@ gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
   return stacked ? find_starts(call, input, source) : GPCL_OK;
 }
 
-gpcl_status gpcl_add_batch_result(gpcl_call *call, gpcl_array *array, const char *name,
-                                  uint32_t count, void *pointer) {
-  /* The dispatch has checked only as far as one element for each point. */
-  if (call->cuda && array->capacity > 0)
-    GPCL_TRY(call->cuda->table->check_memory(call->cuda, name, array->data,
-                                             count * sizeof(uint32_t), array->memory));
-  return gpcl_add_result(call, array, name, sizeof(uint32_t), gpcl_exactly(count), pointer);
-}
-
 gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source, uint32_t spoilt) {
   for (size_t i = 0; source->faults && i < call->result_count; i++)
     GPCL_TRY(GPCL_LAUNCH(call->engine, batch_spoil, gpcl_exactly(GPCL_BATCH_SPOILERS),
                          .faults = source->faults, .words = call->results[i].data,
                          .count = call->results[i].extent.most, .spoilt = spoilt));
-  const gpcl_tally *tally;
-  return gpcl_deliver(call, gpcl_exactly(0), &tally);
+  return gpcl_deliver_exact(call);
 }
 
 size_t gpcl_batch_workspace(size_t clouds) {

@@ -2,7 +2,7 @@
 #ifndef GPCL_BATCH_BATCH_H
 #define GPCL_BATCH_BATCH_H
 
-#include "context/call.h"
+#include "context/exact.h"
 
 /* The caller's batches, once checked. A side that is not read has no `data`. */
 typedef struct gpcl_batch_input {
@@ -27,10 +27,6 @@ gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
 static inline uint32_t gpcl_largest_cloud(const uint32_t *starts, const gpcl_batch_shape *shape) {
   return starts ? shape->rows[GPCL_POINT_SIDE] : shape->rows_per_cloud[GPCL_POINT_SIDE];
 }
-
-/* As gpcl_add_result(), for exactly `count` elements of four bytes. */
-gpcl_status gpcl_add_batch_result(gpcl_call *call, gpcl_array *array, const char *name,
-                                  uint32_t count, void *pointer);
 
 /* Delivers the results. If the sizes were bad, their every element has the bits `spoilt`. */
 gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source, uint32_t spoilt);

@@ -1,5 +1,6 @@
 #include "codec/encode.h"
 
+#include "context/exact.h"
 #include "entropy/checksum.h"
 #include "voxel/voxel.h"
 
@@ -146,18 +147,17 @@ static gpcl_status deliver_frame(gpcl_gpc_encoder *encoder, const coded_streams 
   gpcl_gpc_format *format = &encoder->format;
   const uint32_t *offsets;
   size_t head_bytes;
-  uint8_t *head, *bytes;
+  uint8_t *head, *bytes = NULL;
   GPCL_TRY(place_streams(encoder, coded, &head_bytes, &offsets));
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, head_bytes, &head));
   gpcl_gpc_write_header(format, head);
   gpcl_gpc_write_index(format, &coded->plan, coded->levels, coded->sizes,
                        head + format->header_bytes);
-  const gpcl_extent extent = gpcl_exactly((uint32_t)format->header.bytes);
-  const gpcl_tally *tally;
-  GPCL_TRY(gpcl_add_result(call, frame, "the frame", 1, extent, &bytes));
+  GPCL_TRY(
+      gpcl_add_exact_result(call, frame, "the frame", 1, (uint32_t)format->header.bytes, &bytes));
   GPCL_TRY(gpcl_transfer(call->engine, GPCL_TO_ENGINE, bytes, head, head_bytes));
   GPCL_TRY(gpcl_join_streams(call->engine, &coded->plan.streams, offsets, bytes));
-  GPCL_TRY(gpcl_deliver(call, extent, &tally));
+  GPCL_TRY(gpcl_deliver_exact(call));
   uint8_t *body = (uint8_t *)frame->data + format->header_bytes;
   const size_t size = frame->count - format->header_bytes - GPCL_GPC_CHECKSUM_BYTES;
   gpcl_store_word(body + size, gpcl_checksum(body, size, call->engine->portable));

@@ -44,8 +44,8 @@ gpcl_status gpcl_run_grouping(gpcl_call *call, const void *argument) {
   GPCL_TRY(stage(call, job, &source, &layout));
   const uint32_t slots = gpcl_grouping_slots(&layout);
   uint32_t *groups;
-  GPCL_TRY(gpcl_add_batch_result(call, job->result, "groups",
-                                 slots * layout.shape.width[GPCL_POINT_SIDE], &groups));
+  GPCL_TRY(gpcl_add_exact_words(call, job->result, "groups",
+                                slots * layout.shape.width[GPCL_POINT_SIDE], &groups));
   GPCL_TRY(GPCL_LAUNCH(call->engine, grouping_copy, in_bands(&layout, slots),
                        .features = source.data[GPCL_POINT_SIDE],
                        .indices = source.data[GPCL_CENTRE_SIDE], .starts = source.starts,
@@ -96,7 +96,7 @@ gpcl_status gpcl_run_grouping_gradient(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_bring_to_engine(call, job->of_groups,
                                 gpcl_grouping_slots(&sums.layout) * features->width * sizeof(float),
                                 features->memory, &sums.of_groups));
-  GPCL_TRY(gpcl_add_batch_result(call, job->result, "of_features", elements, &sums.of_features));
+  GPCL_TRY(gpcl_add_exact_words(call, job->result, "of_features", elements, &sums.of_features));
   if (elements > 0)
     GPCL_TRY(add_up(call->engine, &source, &sums));
   return gpcl_deliver_batch(call, &source, GPCL_FLOAT_NAN);

@@ -1,5 +1,7 @@
 #include "markers/markers.h"
 
+#include "context/exact.h"
+
 gpcl_status gpcl_find_best(gpcl_engine *engine, const uint32_t *bucket_of_point,
                            const uint32_t *scores, uint32_t count, uint32_t *best) {
   GPCL_TRY(gpcl_fill(engine, best, 0xFF, count * sizeof *best));
@@ -64,8 +66,7 @@ gpcl_status gpcl_run_mark_first(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_add_result(call, job->markers, "markers", 1, gpcl_exactly(count), &markers));
   GPCL_TRY(GPCL_LAUNCH(call->engine, mark_winner, gpcl_exactly(count),
                        .bucket_of_point = bucket_of_point, .winners = first, .markers = markers));
-  const gpcl_tally *tally;
-  return gpcl_deliver(call, gpcl_exactly(count), &tally);
+  return gpcl_deliver_exact(call);
 }
 
 gpcl_status gpcl_run_compact(gpcl_call *call, const void *argument) {

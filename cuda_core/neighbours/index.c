@@ -1,5 +1,6 @@
 #include "neighbours/index.h"
 
+#include "context/exact.h"
 #include "neighbours/build.h"
 #include "neighbours/search.h"
 
@@ -27,17 +28,6 @@ gpcl_status gpcl_run_index_build(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_wait(call->engine));
   gpcl_commit_resident(call, &index->memory, data);
   return GPCL_OK;
-}
-
-/* A request is checked for an element for each query; rows have more. */
-static gpcl_status add_rows(gpcl_call *call, gpcl_array *array, const char *name, uint32_t size,
-                            uint32_t elements, void *pointer) {
-  if (!array)
-    return GPCL_OK;
-  if (call->cuda)
-    GPCL_TRY(call->cuda->table->check_memory(
-        call->cuda, name, array->data, GPCL_MIN(array->capacity, elements) * size, array->memory));
-  return gpcl_add_result(call, array, name, size, gpcl_exactly(elements), pointer);
 }
 
 static bool wants_rows(const gpcl_neighbours *outputs) {
@@ -74,7 +64,7 @@ static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_search_job *job,
                                 &search->begin));
   if (!job->outputs->begin)
     return GPCL_OK;
-  GPCL_TRY(add_rows(call, job->outputs->begin, "begin", sizeof *result, queries, &result));
+  GPCL_TRY(gpcl_add_exact_words(call, job->outputs->begin, "begin", queries, &result));
   return gpcl_transfer(call->engine, GPCL_WITHIN_ENGINE, result, search->begin,
                        queries * sizeof *result);
 }
@@ -85,9 +75,9 @@ static gpcl_status emit_rows(gpcl_call *call, const gpcl_search_job *job, gpcl_s
   GPCL_TRY(lay_out_rows(call, job, &search, &elements));
   if (!wants_rows(outputs))
     return GPCL_OK;
-  GPCL_TRY(add_rows(call, outputs->indices, "indices", sizeof(int32_t), elements, &search.entries));
-  GPCL_TRY(add_rows(call, outputs->squared_distances, "squared_distances",
-                    gpcl_real_size(search.shape.wide), elements, &search.distances));
+  GPCL_TRY(gpcl_add_exact_words(call, outputs->indices, "indices", elements, &search.entries));
+  GPCL_TRY(gpcl_add_exact_result(call, outputs->squared_distances, "squared_distances",
+                                 gpcl_real_size(search.shape.wide), elements, &search.distances));
   GPCL_TRY(gpcl_list_neighbours(call->engine, search, elements));
   if (!outputs->indices || !job->index->has_indices)
     return GPCL_OK;
@@ -120,6 +110,5 @@ gpcl_status gpcl_run_index_search(gpcl_call *call, const void *argument) {
     GPCL_TRY(gpcl_count_neighbours(call->engine, &search));
   if (wants_rows(outputs) || outputs->begin)
     GPCL_TRY(emit_rows(call, job, search));
-  const gpcl_tally *tally;
-  return gpcl_deliver(call, gpcl_exactly(search.items), &tally);
+  return gpcl_deliver_exact(call);
 }

@@ -124,7 +124,7 @@ gpcl_status gpcl_run_sampling(gpcl_call *call, const void *argument) {
                              .shape = source.shape,
                              .index_whole_batch = job->options->index_whole_batch,
                              .skip_near_origin = job->options->skip_near_origin};
-  GPCL_TRY(gpcl_add_batch_result(call, job->indices, "indices", samples, &args.indices));
+  GPCL_TRY(gpcl_add_exact_words(call, job->indices, "indices", samples, &args.indices));
   if (samples > 0)
     GPCL_TRY(take_samples(call->engine, &args));
   return gpcl_deliver_batch(call, &source, GPCL_NONE);

@@ -138,6 +138,18 @@ TEST_P(Codec, TakesAndGivesPointsInEveryKindOfMemory) {
   }
 }
 
+// With no points, so that the whole frame lies past an element for each.
+TEST_P(Codec, RefusesAFrameThatIsNotInThePinnedMemoryThatItClaims) {
+  if (backend() != GPCL_BACKEND_CUDA)
+    GTEST_SKIP() << "only CUDA writes to pinned memory";
+  const gpcl_cloud empty = gpcl_float_cloud(nullptr, 0, 3);
+  const gpcl_encode_options options = at_step(1);
+  Bytes pageable(gpcl_encode_bound(&empty, &options));
+  gpcl_array frame = room(pageable.data(), pageable.size(), GPCL_MEMORY_PINNED);
+  EXPECT_EQ(gpcl_encode(context(), &empty, &options, &frame, nullptr), GPCL_ERROR_ARGUMENT);
+  EXPECT_TRUE(mentions(gpcl_last_error(context()), "the frame does not lie wholly in pinned"));
+}
+
 class CodecFaults : public OnBackend {};
 GPCL_RUN_ON(, CodecFaults, gpu_backends());
 
