@@ -10,24 +10,44 @@ gpcl_status gpcl_stage_positions(gpcl_call *call, const gpcl_input *input, gpcl_
   return gpcl_stage(call, input, needed, source);
 }
 
+gpcl_status gpcl_begin_index(gpcl_call *call, gpcl_index *index, const gpcl_input *input,
+                             gpcl_source *source, uint8_t **tree) {
+  GPCL_TRY(gpcl_stage_positions(call, input, source));
+  index->shape = gpcl_shape_tree(&source->points);
+  index->has_indices = input->cloud.indices != NULL;
+  const size_t names_bytes = index->has_indices ? input->count * sizeof(uint32_t) : 0;
+  return gpcl_renew_resident(call, &index->memory, gpcl_tree_bytes(&index->shape) + names_bytes,
+                             tree);
+}
+
+gpcl_status gpcl_finish_index(gpcl_call *call, gpcl_index *index, gpcl_source *source,
+                              uint8_t *tree) {
+  if (index->has_indices)
+    GPCL_TRY(gpcl_name_entries(call, source, NULL, gpcl_exactly(index->shape.count),
+                               (uint32_t *)(tree + gpcl_tree_bytes(&index->shape))));
+  GPCL_TRY(gpcl_wait(call->engine));
+  gpcl_commit_resident(call, &index->memory, tree);
+  return GPCL_OK;
+}
+
 gpcl_status gpcl_run_index_build(gpcl_call *call, const void *argument) {
   const gpcl_index_job *job = argument;
-  gpcl_index *index = job->index;
   gpcl_source source;
-  GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
-  index->shape = gpcl_shape_tree(&source.points);
-  index->has_indices = job->input.cloud.indices != NULL;
-  const size_t tree_bytes = gpcl_tree_bytes(&index->shape);
-  const size_t indices_bytes = index->has_indices ? job->input.count * sizeof(uint32_t) : 0;
-  uint8_t *data;
-  GPCL_TRY(gpcl_renew_resident(call, &index->memory, tree_bytes + indices_bytes, &data));
-  GPCL_TRY(gpcl_build_tree(call->engine, &source.points, data));
-  if (index->has_indices)
-    GPCL_TRY(gpcl_name_entries(call, &source, NULL, gpcl_exactly(job->input.count),
-                               (uint32_t *)(data + tree_bytes)));
-  GPCL_TRY(gpcl_wait(call->engine));
-  gpcl_commit_resident(call, &index->memory, data);
-  return GPCL_OK;
+  uint8_t *tree;
+  GPCL_TRY(gpcl_begin_index(call, job->index, &job->input, &source, &tree));
+  GPCL_TRY(gpcl_build_tree(call->engine, &source.points, tree));
+  return gpcl_finish_index(call, job->index, &source, tree);
+}
+
+gpcl_status gpcl_find_index_tree(gpcl_call *call, gpcl_index *index, const uint8_t **tree) {
+  if (index->shape.wide && call->engine->lacks_doubles)
+    return GPCL_FAIL(call->error, GPCL_ERROR_UNAVAILABLE,
+                     "the device has no doubles, which a search among float64 positions needs");
+  return gpcl_find_resident(call, &index->memory, tree);
+}
+
+const uint32_t *gpcl_index_names(const gpcl_index *index, const uint8_t *tree) {
+  return index->has_indices ? (const uint32_t *)(tree + gpcl_tree_bytes(&index->shape)) : NULL;
 }
 
 static bool wants_rows(const gpcl_neighbours *outputs) {
@@ -82,18 +102,15 @@ static gpcl_status emit_rows(gpcl_call *call, const gpcl_search_job *job, gpcl_s
   if (!outputs->indices || !job->index->has_indices)
     return GPCL_OK;
   return GPCL_LAUNCH(call->engine, look_up, gpcl_exactly(elements),
-                     .table = (const uint32_t *)(search.tree + gpcl_tree_bytes(&search.shape)),
-                     .keys = search.entries, .values = search.entries);
+                     .table = gpcl_index_names(job->index, search.tree), .keys = search.entries,
+                     .values = search.entries);
 }
 
 gpcl_status gpcl_run_index_search(gpcl_call *call, const void *argument) {
   const gpcl_search_job *job = argument;
   const gpcl_neighbours *outputs = job->outputs;
   gpcl_tree tree = {.shape = job->index->shape};
-  if (tree.shape.wide && call->engine->lacks_doubles)
-    return GPCL_FAIL(call->error, GPCL_ERROR_UNAVAILABLE,
-                     "the device has no doubles, which a float64 index needs");
-  GPCL_TRY(gpcl_find_resident(call, &job->index->memory, &tree.data));
+  GPCL_TRY(gpcl_find_index_tree(call, job->index, &tree.data));
   gpcl_source queries;
   if (job->queries)
     GPCL_TRY(gpcl_stage_positions(call, job->queries, &queries));

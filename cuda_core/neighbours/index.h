@@ -22,6 +22,19 @@ typedef struct gpcl_index_job {
 
 gpcl_status gpcl_run_index_build(gpcl_call *call, const void *job);
 
+/* The first and last steps of a build. Between them the caller fills `*tree`, in any order of the
+ * source's points; until the last has succeeded, the index has no contents. */
+gpcl_status gpcl_begin_index(gpcl_call *call, gpcl_index *index, const gpcl_input *input,
+                             gpcl_source *source, uint8_t **tree);
+gpcl_status gpcl_finish_index(gpcl_call *call, gpcl_index *index, gpcl_source *source,
+                              uint8_t *tree);
+
+/* The tree, for the call's engine to compute with. */
+gpcl_status gpcl_find_index_tree(gpcl_call *call, gpcl_index *index, const uint8_t **tree);
+
+/* The cloud's list of indices, which follows that copy of the tree; NULL if it had none. */
+const uint32_t *gpcl_index_names(const gpcl_index *index, const uint8_t *tree);
+
 typedef struct gpcl_search_job {
   gpcl_index *index;
   const gpcl_input *queries;         /* NULL: the index's own points */

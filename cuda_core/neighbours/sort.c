@@ -48,9 +48,12 @@ gpcl_status gpcl_sort_spots(gpcl_engine *engine, const gpcl_points *points, cons
   GPCL_TRY(GPCL_SCRATCH(engine, bytes, &from));
   GPCL_TRY(GPCL_SCRATCH(engine, bytes, &to));
   uint32_t run;
-  GPCL_TRY(gather(
-      engine, &(gpcl_gather_spot_args){points->data, points->markers, from, points->layout, count},
-      &run));
+  const gpcl_gather_spot_args args = {.points = points->data,
+                                      .markers = points->markers,
+                                      .spots = from,
+                                      .layout = points->layout,
+                                      .count = count};
+  GPCL_TRY(gather(engine, &args, &run));
   for (; run < count; run *= 2) {
     GPCL_TRY(merge(engine, &(gpcl_merge_spots_args){from, to, count, run, span, wide}));
     uint8_t *const merged = to;

@@ -18,7 +18,7 @@ GPCL_RULE uint32_t gpcl_count_before(const gpcl_spot *spot, bool in_right, const
   return before;
 }
 
-/* Gathers the spots, and does the rounds that fit a block. */
+/* Gathers the spots, with no `entries`, and does the rounds that fit a block. */
 GPCL_ENTRY(GPCL_SPOT_TILE) sort_spot_tile(const gpcl_gather_spot_args args) {
   __shared__ uint4 tile[GPCL_SPOT_TILE];
   const uint32_t i = blockIdx.x * GPCL_SPOT_TILE + threadIdx.x;

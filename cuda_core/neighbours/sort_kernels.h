@@ -5,21 +5,29 @@
 #include "neighbours/spot.h"
 
 #define GPCL_NEIGHBOURS_SORT_KERNELS(X)                                                            \
-  X(gather_spot, 3)                                                                                \
+  X(gather_spot, 4)                                                                                \
   X(merge_spots, 2)
 
 typedef struct gpcl_gather_spot_args {
   GPCL_GLOBAL const uint8_t *points;
   GPCL_GLOBAL const uint8_t *markers;
+  GPCL_GLOBAL const uint32_t *entries; /* NULL: 0, 1, 2, ... */
   GPCL_GLOBAL uint8_t *spots;
   gpcl_layout layout;
   uint32_t count;
 } gpcl_gather_spot_args;
 
-GPCL_RULE void gpcl_gather_spot(uint32_t i, const gpcl_gather_spot_args *args) {
-  const bool wide = gpcl_has_doubles(&args->layout);
-  const gpcl_spot spot = gpcl_read_spot(args->points, args->markers, &args->layout, i, wide);
+GPCL_RULE void gpcl_copy_spot(uint32_t i, const gpcl_gather_spot_args *args, bool wide) {
+  const uint32_t entry = args->entries ? args->entries[i] : i;
+  const gpcl_spot spot = gpcl_read_spot(args->points, args->markers, &args->layout, entry, wide);
   gpcl_set_spot(args->spots, i, &spot, wide);
+}
+
+GPCL_RULE void gpcl_gather_spot(uint32_t i, const gpcl_gather_spot_args *args) {
+  if (gpcl_has_doubles(&args->layout))
+    gpcl_copy_spot(i, args, true);
+  else
+    gpcl_copy_spot(i, args, false);
 }
 
 typedef struct gpcl_merge_spots_args {

@@ -159,15 +159,10 @@ gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
   gpcl_octree *octree = job->octree;
   gpcl_index *index = &octree->index;
   gpcl_source source;
-  GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
-  index->shape = gpcl_shape_tree(&source.points);
-  index->has_indices = job->input.cloud.indices != NULL;
+  uint8_t *tree, *spots;
+  GPCL_TRY(gpcl_begin_index(call, index, &job->input, &source, &tree));
   index->find_homes = gpcl_find_octree_homes;
   octree->flat_leaves = job->options.flat_leaves;
-  const size_t tree_bytes = gpcl_tree_bytes(&index->shape);
-  const size_t names_bytes = index->has_indices ? job->input.count * sizeof(uint32_t) : 0;
-  uint8_t *tree, *spots;
-  GPCL_TRY(gpcl_renew_resident(call, &index->memory, tree_bytes + names_bytes, &tree));
 
   gpcl_kd_forest forest = {.points = &source.points};
   gpcl_octree_write_node_args table = {.depth = (uint32_t)job->options.depth};
@@ -182,11 +177,7 @@ gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
   GPCL_TRY(write_nodes(engine, &table));
   GPCL_TRY(gpcl_grow_kd_forest(engine, &forest, &spots));
   GPCL_TRY(gpcl_fill_tree(engine, spots, index->shape, tree));
-  if (index->has_indices)
-    GPCL_TRY(gpcl_name_entries(call, &source, NULL, gpcl_exactly(job->input.count),
-                               (uint32_t *)(tree + tree_bytes)));
-  GPCL_TRY(gpcl_wait(engine));
+  GPCL_TRY(gpcl_finish_index(call, index, &source, tree));
   gpcl_commit_resident(call, &octree->nodes, table.data);
-  gpcl_commit_resident(call, &index->memory, tree);
   return GPCL_OK;
 }

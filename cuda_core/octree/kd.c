@@ -114,21 +114,27 @@ static gpcl_status split_lists(gpcl_engine *engine, const gpcl_kd_forest *forest
   return GPCL_OK;
 }
 
+/* NOLINTBEGIN(readability-non-const-parameter): the kernel writes through it. */
+static gpcl_status gather_spots(gpcl_engine *engine, const gpcl_points *points,
+                                const uint32_t *entries, uint8_t *spots) {
+  /* NOLINTEND(readability-non-const-parameter) */
+  return GPCL_LAUNCH(engine, gather_spot, gpcl_exactly(points->count), .points = points->data,
+                     .markers = points->markers, .entries = entries, .spots = spots,
+                     .layout = points->layout, .count = points->count);
+}
+
 gpcl_status gpcl_grow_kd_forest(gpcl_engine *engine, const gpcl_kd_forest *forest,
                                 uint8_t **spots) {
   const gpcl_points *points = forest->points;
-  const gpcl_extent slots = gpcl_exactly(points->count);
   const size_t spot_size = 4 * gpcl_real_size(gpcl_has_doubles(&points->layout));
   const bool selects = gpcl_runs_on_host(engine) && !engine->portable;
   const uint32_t *entries = forest->entries;
   GPCL_TRY(GPCL_SCRATCH(engine, points->count * spot_size, spots));
   if (forest->height && !selects) {
-    GPCL_TRY(GPCL_LAUNCH(engine, octree_gather_spot, slots, points->data, points->markers, NULL,
-                         *spots, points->layout));
+    GPCL_TRY(gather_spots(engine, points, NULL, *spots));
     GPCL_TRY(split_lists(engine, forest, *spots, &entries));
   }
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_gather_spot, slots, points->data, points->markers, entries,
-                       *spots, points->layout));
+  GPCL_TRY(gather_spots(engine, points, entries, *spots));
   if (selects)
     split_on_host(engine, (split_job){forest, *spots, 0});
   return GPCL_OK;

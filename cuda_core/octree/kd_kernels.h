@@ -7,34 +7,11 @@
 #include "octree/layout.h"
 
 #define GPCL_OCTREE_KD_KERNELS(X)                                                                  \
-  X(octree_gather_spot, 4)                                                                         \
   X(octree_measure_kd, 3)                                                                          \
   X(octree_note_leaf, 3)                                                                           \
   X(octree_key_list, 4)                                                                            \
   X(octree_choose_side, 8)                                                                         \
   X(octree_partition, 8)
-
-typedef struct gpcl_octree_gather_spot_args {
-  GPCL_GLOBAL const uint8_t *points;
-  GPCL_GLOBAL const uint8_t *markers;
-  GPCL_GLOBAL const uint32_t *entries; /* NULL: 0, 1, 2, ... */
-  GPCL_GLOBAL uint8_t *spots;
-  gpcl_layout layout;
-} gpcl_octree_gather_spot_args;
-
-GPCL_RULE void gpcl_octree_copy_spot(uint32_t i, const gpcl_octree_gather_spot_args *args,
-                                     bool wide) {
-  const uint32_t entry = args->entries ? args->entries[i] : i;
-  const gpcl_spot spot = gpcl_read_spot(args->points, args->markers, &args->layout, entry, wide);
-  gpcl_set_spot(args->spots, i, &spot, wide);
-}
-
-GPCL_RULE void gpcl_octree_gather_spot(uint32_t i, const gpcl_octree_gather_spot_args *args) {
-  if (gpcl_has_doubles(&args->layout))
-    gpcl_octree_copy_spot(i, args, true);
-  else
-    gpcl_octree_copy_spot(i, args, false);
-}
 
 /* `ranks` count the leaves that start before each slot. A slot in no leaf is a range of its own. */
 GPCL_RULE gpcl_kd_range gpcl_kd_root(GPCL_GLOBAL const uint32_t *ranks,

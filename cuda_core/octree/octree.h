@@ -53,10 +53,4 @@ gpcl_status gpcl_find_octree_homes(gpcl_call *call, gpcl_index *index, const gpc
 gpcl_status gpcl_add_octree_result(gpcl_call *call, const gpcl_octree_job *job, int output,
                                    uint32_t count, void *pointer);
 
-/* The points, for the call's engine to compute with. */
-gpcl_status gpcl_find_octree_points(gpcl_call *call, gpcl_octree *octree, const uint8_t **tree);
-
-/* The cloud's list of indices in that copy of the points; NULL if it had none. */
-const uint32_t *gpcl_octree_names(const gpcl_octree *octree, const uint8_t *tree);
-
 #endif

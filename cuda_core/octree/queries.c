@@ -11,9 +11,9 @@
 /* Adds the octree and the queries to `args`, which has the results. */
 static gpcl_status find_positions(gpcl_call *call, gpcl_octree *octree, const gpcl_points *queries,
                                   gpcl_octree_find_position_args args) {
-  GPCL_TRY(gpcl_find_octree_points(call, octree, &args.tree));
+  GPCL_TRY(gpcl_find_index_tree(call, &octree->index, &args.tree));
   GPCL_TRY(gpcl_find_resident(call, &octree->nodes, &args.data));
-  args.names = gpcl_octree_names(octree, args.tree);
+  args.names = gpcl_index_names(&octree->index, args.tree);
   args.queries = queries->data;
   args.layout = octree->layout;
   args.cube = octree->cube;
@@ -117,8 +117,8 @@ static gpcl_status list_rows(gpcl_call *call, const gpcl_octree_job *job, gpcl_e
   uint32_t *indices = NULL;
   GPCL_TRY(gpcl_add_octree_result(call, job, 0, elements, &indices));
   return GPCL_LAUNCH(engine, look_up, gpcl_exactly(elements),
-                     .table = gpcl_octree_names(job->octree, args.tree), .keys = pairs.values,
-                     .values = indices);
+                     .table = gpcl_index_names(&job->octree->index, args.tree),
+                     .keys = pairs.values, .values = indices);
 }
 
 gpcl_status gpcl_run_octree_boxes(gpcl_call *call, const void *argument) {

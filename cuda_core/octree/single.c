@@ -37,7 +37,7 @@ static uint32_t home_of(const gpcl_octree *octree, const float query[3]) {
 
 static void name_entries(const gpcl_octree *octree, const gpcl_tree *tree, int32_t *entries,
                          size_t count) {
-  const uint32_t *names = gpcl_octree_names(octree, tree->data);
+  const uint32_t *names = gpcl_index_names(&octree->index, tree->data);
   for (size_t i = 0; names && i < count; i++)
     entries[i] = (int32_t)names[entries[i]];
 }

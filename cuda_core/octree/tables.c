@@ -17,18 +17,6 @@ gpcl_status gpcl_add_octree_result(gpcl_call *call, const gpcl_octree_job *job, 
                          pointer);
 }
 
-gpcl_status gpcl_find_octree_points(gpcl_call *call, gpcl_octree *octree, const uint8_t **tree) {
-  if (octree->cube.wide && call->engine->lacks_doubles)
-    return GPCL_FAIL(call->error, GPCL_ERROR_UNAVAILABLE,
-                     "the device has no doubles, which a float64 octree needs");
-  return gpcl_find_resident(call, &octree->index.memory, tree);
-}
-
-const uint32_t *gpcl_octree_names(const gpcl_octree *octree, const uint8_t *tree) {
-  const gpcl_index *index = &octree->index;
-  return index->has_indices ? (const uint32_t *)(tree + gpcl_tree_bytes(&index->shape)) : NULL;
-}
-
 static gpcl_status deliver(gpcl_call *call) {
   const gpcl_tally *tally;
   return gpcl_deliver(call, gpcl_exactly(0), &tally);
