@@ -23,11 +23,10 @@ static gpcl_status begin_reading(gpcl_context *context, const gpcl_octree *octre
   return GPCL_OK;
 }
 
-static gpcl_status run(gpcl_context *context, gpcl_request *request, gpcl_octree_job *job) {
+static gpcl_status run(gpcl_context *context, gpcl_request *request, const void *job) {
   GPCL_TRY(gpcl_check_output_arrays(&context->error, request));
   request->workload = GPCL_BUCKETING;
   request->job = job;
-  job->request = request;
   return gpcl_dispatch(context, request);
 }
 
@@ -49,7 +48,7 @@ gpcl_status gpcl_octree_build(gpcl_context *context, const gpcl_cloud *cloud,
   GPCL_TRY(gpcl_begin(context));
   gpcl_error *error = &context->error;
   GPCL_TRY(gpcl_check_given(error, octree, "the place for the octree"));
-  gpcl_octree_job job = {.octree = *octree};
+  gpcl_octree_build_job job = {.octree = *octree};
   if (options)
     job.options = *options;
   if (job.options.depth == 0)
@@ -121,7 +120,7 @@ gpcl_status gpcl_octree_get_level(gpcl_context *context, gpcl_octree *octree, in
     return GPCL_FAIL(&context->error, GPCL_ERROR_LIMIT,
                      "the neighbours of %zu nodes are past the limit of %zu in one call",
                      request.points, GPCL_MAX_POINTS);
-  return run(context, &request, &(gpcl_octree_job){.octree = octree, .level = (uint32_t)level});
+  return run(context, &request, &(gpcl_octree_level_job){octree, (uint32_t)level, nodes});
 }
 
 gpcl_status gpcl_octree_get_leaves(gpcl_context *context, gpcl_octree *octree,
@@ -133,11 +132,11 @@ gpcl_status gpcl_octree_get_leaves(gpcl_context *context, gpcl_octree *octree,
                           .outputs = {KEYS_OUTPUT(leaves), GPCL_WORDS_OUTPUT(leaves, levels),
                                       GPCL_WORDS_OUTPUT(leaves, counts)},
                           .run = gpcl_run_octree_leaves};
-  return run(context, &request, &(gpcl_octree_job){.octree = octree});
+  return run(context, &request, &(gpcl_octree_leaves_job){octree, leaves});
 }
 
-static gpcl_status check_averaged(gpcl_error *error, const gpcl_cloud *cloud, gpcl_octree_job *job,
-                                  gpcl_request *request) {
+static gpcl_status check_averaged(gpcl_error *error, const gpcl_cloud *cloud,
+                                  gpcl_octree_means_job *job, gpcl_request *request) {
   const gpcl_field *field = job->field;
   GPCL_TRY(gpcl_check_given(error, field, "the field"));
   GPCL_TRY(gpcl_check_cloud(error, cloud, false, &job->input, request));
@@ -149,7 +148,6 @@ static gpcl_status check_averaged(gpcl_error *error, const gpcl_cloud *cloud, gp
   if (job->input.count != job->octree->index.shape.count)
     return GPCL_REFUSE(error, "the cloud has %u points, but the octree was built from %u",
                        job->input.count, job->octree->index.shape.count);
-  request->outputs[0].size = gpcl_field_bytes(field);
   return GPCL_OK;
 }
 
@@ -157,25 +155,24 @@ gpcl_status gpcl_octree_means(gpcl_context *context, gpcl_octree *octree, const 
                               const gpcl_field *field, gpcl_array *means) {
   GPCL_TRY(begin_reading(context, octree));
   GPCL_TRY(gpcl_check_given(&context->error, means, "means"));
-  gpcl_octree_job job = {.octree = octree, .field = field};
-  gpcl_request request = {.name = "octree means",
-                          .outputs = {{means, 3ul * gpcl_real_size(octree->cube.wide), 1, "means"}},
-                          .run = gpcl_run_octree_means};
+  gpcl_octree_means_job job = {.octree = octree, .field = field, .means = means};
+  gpcl_request request = {.name = "octree means", .run = gpcl_run_octree_means};
   if (cloud || field)
     GPCL_TRY(check_averaged(&context->error, cloud, &job, &request));
   request.points = octree->leaves;
+  request.outputs[0] = (struct gpcl_output){means, gpcl_octree_mean_size(&job), 1, "means"};
   return run(context, &request, &job);
 }
 
 gpcl_status gpcl_octree_locate(gpcl_context *context, gpcl_octree *octree,
                                const gpcl_cloud *queries, gpcl_array *leaves, gpcl_array *indices) {
   GPCL_TRY(begin_reading(context, octree));
-  gpcl_octree_job job = {.octree = octree};
+  gpcl_octree_locate_job job = {.octree = octree, .leaves = leaves, .indices = indices};
   gpcl_request request = {.name = "octree lookup",
                           .outputs = {{leaves, sizeof(int32_t), sizeof(int32_t), "leaves"},
                                       {indices, sizeof(int32_t), sizeof(int32_t), "indices"}},
                           .run = gpcl_run_octree_locate};
-  GPCL_TRY(gpcl_check_cloud(&context->error, queries, true, &job.input, &request));
+  GPCL_TRY(gpcl_check_cloud(&context->error, queries, true, &job.queries, &request));
   return run(context, &request, &job);
 }
 
@@ -214,7 +211,7 @@ gpcl_status gpcl_octree_box_search(gpcl_context *context, gpcl_octree *octree, c
                                       GPCL_WORDS_OUTPUT(found, counts),
                                       GPCL_WORDS_OUTPUT(found, begin)},
                           .run = gpcl_run_octree_boxes};
-  return run(context, &request, &(gpcl_octree_job){.octree = octree, .boxes = boxes});
+  return run(context, &request, &(gpcl_octree_box_job){octree, boxes, (uint32_t)count, found});
 }
 
 gpcl_status gpcl_octree_copy_to_host(gpcl_context *context, gpcl_octree *octree) {
@@ -224,7 +221,7 @@ gpcl_status gpcl_octree_copy_to_host(gpcl_context *context, gpcl_octree *octree)
                        "single queries need a float32 octree; this one is float64");
   const gpcl_backend builder = context->last_backend;
   gpcl_request request = {.name = "octree copy", .run = gpcl_run_octree_copy};
-  GPCL_TRY(run(context, &request, &(gpcl_octree_job){.octree = octree}));
+  GPCL_TRY(run(context, &request, &octree));
   context->last_backend = builder;
   return GPCL_OK;
 }

@@ -68,21 +68,23 @@ static gpcl_status sort_by_cell(gpcl_engine *engine, const gpcl_octree_cube *cub
   GPCL_TRY(GPCL_SCRATCH(engine, points->count, &of_entry));
   GPCL_TRY(GPCL_SCRATCH(engine, points->count, &of_slot));
   GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_key_point, slots, points->data, of_entry, pairs.keys,
-                       pairs.values, *cube, points->layout));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_key_point, slots, .points = points->data, .keys = of_entry,
+                       .words = pairs.keys, .entries = pairs.values, .cube = *cube,
+                       .layout = points->layout));
   GPCL_TRY(engine->table->sort(engine, &pairs, GPCL_MIN(bits, 32)));
   if (bits > 32) {
-    GPCL_TRY(GPCL_LAUNCH(engine, octree_high_word, slots, of_entry, pairs.values, pairs.keys));
+    GPCL_TRY(GPCL_LAUNCH(engine, octree_high_word, slots, .keys = of_entry, .entries = pairs.values,
+                         .words = pairs.keys));
     GPCL_TRY(engine->table->sort(engine, &pairs, bits - 32));
   }
   forest->entries = pairs.values;
   *keys = of_slot;
-  return GPCL_LAUNCH(engine, gather, slots, (const uint8_t *)of_entry, pairs.values,
-                     (uint8_t *)of_slot, sizeof *of_slot);
+  return GPCL_LAUNCH(engine, gather, slots, .from = (const uint8_t *)of_entry,
+                     .entries = pairs.values, .to = (uint8_t *)of_slot, .size = sizeof *of_slot);
 }
 
 static gpcl_status find_leaves(gpcl_engine *engine, uint32_t max_leaf_points,
-                               gpcl_kd_forest *forest, gpcl_octree_write_node_args *table) {
+                               gpcl_kd_forest *forest, gpcl_octree_table_args *table) {
   const uint32_t count = forest->points->count, places = count + 1;
   uint8_t *markers, *levels;
   uint32_t *ranks, *begin, marked;
@@ -90,10 +92,12 @@ static gpcl_status find_leaves(gpcl_engine *engine, uint32_t max_leaf_points,
   GPCL_TRY(GPCL_SCRATCH(engine, 2ul * places, &levels));
   GPCL_TRY(GPCL_SCRATCH(engine, places + 1, &ranks));
   GPCL_TRY(GPCL_SCRATCH(engine, places, &begin));
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_mark_leaf, gpcl_exactly(places), table->keys, markers, levels,
-                       count, table->depth, max_leaf_points));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_mark_leaf, gpcl_exactly(places), .keys = table->keys,
+                       .markers = markers, .levels = levels, .count = count, .depth = table->depth,
+                       .max_leaf_points = max_leaf_points));
   GPCL_TRY(gpcl_rank_markers(engine, markers, NULL, places, ranks));
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_list_leaf, gpcl_exactly(places), markers, ranks, begin));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_list_leaf, gpcl_exactly(places), .markers = markers,
+                       .ranks = ranks, .begin = begin));
   GPCL_TRY(gpcl_read_back(engine, &marked, ranks + places, sizeof marked));
   forest->leaves = table->leaves = marked - 1;
   forest->leaf_ranks = ranks;
@@ -102,13 +106,13 @@ static gpcl_status find_leaves(gpcl_engine *engine, uint32_t max_leaf_points,
   return GPCL_OK;
 }
 
-static gpcl_extent places_of(const gpcl_octree_write_node_args *table) {
+static gpcl_extent places_of(const gpcl_octree_table_args *table) {
   return gpcl_exactly((table->depth + 1) * table->leaves);
 }
 
 /* Fills the head, on the engine and in `octree`, and the forest's height. */
 static gpcl_status count_nodes(gpcl_engine *engine, gpcl_kd_forest *forest,
-                               gpcl_octree_write_node_args *table, gpcl_octree *octree) {
+                               gpcl_octree_table_args *table, gpcl_octree *octree) {
   if ((table->depth + 1ul) * table->leaves > MOST_TABLE_PLACES)
     return GPCL_FAIL(engine->error, GPCL_ERROR_LIMIT,
                      "%u leaves are too many for a depth of %u; lower it, or set max_leaf_points",
@@ -122,8 +126,9 @@ static gpcl_status count_nodes(gpcl_engine *engine, gpcl_kd_forest *forest,
   GPCL_TRY(gpcl_rank_markers(engine, table->markers, NULL, places.most, table->ranks));
   GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_count_level, gpcl_exactly(HEIGHT_WORD),
                                  table));
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_measure_kd, gpcl_exactly(blocks), forest->leaf_ranks,
-                       table->begin, table->head + HEIGHT_WORD, table->leaves));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_measure_kd, gpcl_exactly(blocks), .ranks = forest->leaf_ranks,
+                       .begin = table->begin, .inverted_height = table->head + HEIGHT_WORD,
+                       .leaves = table->leaves));
   GPCL_TRY(gpcl_read_back(engine, octree->head, table->head, sizeof octree->head));
   forest->height = ~octree->head[HEIGHT_WORD];
   return GPCL_OK;
@@ -142,7 +147,7 @@ static size_t lay_out(gpcl_octree *octree) {
   return layout->axes + splits;
 }
 
-static gpcl_status write_nodes(gpcl_engine *engine, const gpcl_octree_write_node_args *table) {
+static gpcl_status write_nodes(gpcl_engine *engine, const gpcl_octree_table_args *table) {
   const gpcl_octree_layout *layout = &table->layout;
   uint8_t *data = table->data;
   GPCL_TRY(gpcl_fill(engine, data, 0, layout->leaves));
@@ -154,7 +159,7 @@ static gpcl_status write_nodes(gpcl_engine *engine, const gpcl_octree_write_node
 }
 
 gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
-  const gpcl_octree_job *job = argument;
+  const gpcl_octree_build_job *job = argument;
   gpcl_engine *engine = call->engine;
   gpcl_octree *octree = job->octree;
   gpcl_index *index = &octree->index;
@@ -165,7 +170,7 @@ gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
   octree->flat_leaves = job->options.flat_leaves;
 
   gpcl_kd_forest forest = {.points = &source.points};
-  gpcl_octree_write_node_args table = {.depth = (uint32_t)job->options.depth};
+  gpcl_octree_table_args table = {.depth = (uint32_t)job->options.depth};
   GPCL_TRY(fit_cube(call, &source.points, &job->options, octree));
   GPCL_TRY(sort_by_cell(engine, &octree->cube, &forest, &table.keys));
   GPCL_TRY(find_leaves(engine, job->options.max_leaf_points, &forest, &table));

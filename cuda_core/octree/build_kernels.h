@@ -47,8 +47,8 @@ GPCL_RULE void gpcl_octree_high_word(uint32_t i, const gpcl_octree_high_word_arg
 typedef struct gpcl_octree_mark_leaf_args {
   GPCL_GLOBAL const uint64_t *keys; /* of each slot */
   GPCL_GLOBAL uint8_t *markers;
-  GPCL_GLOBAL uint8_t
-      *levels; /* two for each slot: the first in which it starts a node; its leaf's */
+  /* Two for each slot: the first level in which it starts a node, and its leaf's. */
+  GPCL_GLOBAL uint8_t *levels;
   uint32_t count;
   uint32_t depth;
   uint32_t max_leaf_points;
@@ -117,7 +117,8 @@ typedef struct gpcl_octree_table_args {
   gpcl_octree_layout layout;
   uint32_t leaves;
   uint32_t depth;
-} gpcl_octree_mark_node_args, gpcl_octree_count_level_args, gpcl_octree_write_node_args;
+} gpcl_octree_table_args, gpcl_octree_mark_node_args, gpcl_octree_count_level_args,
+    gpcl_octree_write_node_args;
 
 GPCL_RULE void gpcl_octree_mark_node(uint32_t i, const gpcl_octree_mark_node_args *args) {
   const uint32_t level = i / args->leaves;
@@ -139,13 +140,14 @@ GPCL_RULE void gpcl_octree_write_node(uint32_t i, const gpcl_octree_write_node_a
   const uint64_t slot = args->begin[leaf], key = args->keys[slot] >> 3 * (args->depth - level);
   const uint32_t node =
       level ? 1 + 8 * (args->ranks[i - args->leaves + 1] - 1) + (uint32_t)(key & 7) : 0;
-  GPCL_OCTREE_PART(uint32_t, args->data, args->layout.labels)
-  [node] = rank - args->ranks[i - leaf] + 1;
+  GPCL_GLOBAL uint64_t *keys = GPCL_OCTREE_PART(uint64_t, args->data, args->layout.keys);
+  GPCL_GLOBAL uint32_t *labels = GPCL_OCTREE_PART(uint32_t, args->data, args->layout.labels);
+  GPCL_GLOBAL uint32_t *leaves = GPCL_OCTREE_PART(uint32_t, args->data, args->layout.leaves);
+  labels[node] = rank - args->ranks[i - leaf] + 1;
   if (level == args->levels[2 * slot + 1])
-    GPCL_OCTREE_PART(uint32_t, args->data, args->layout.leaves)[node] = leaf;
+    leaves[node] = leaf;
   for (uint32_t child = 0; level < args->depth && child < 8; child++)
-    GPCL_OCTREE_PART(uint64_t, args->data, args->layout.keys)
-  [1 + 8 * rank + child] = key << 3 | child;
+    keys[1 + 8 * rank + child] = key << 3 | child;
 }
 
 #endif

@@ -70,14 +70,16 @@ static gpcl_status sort_lists(gpcl_engine *engine, const gpcl_kd_forest *forest,
   const uint32_t count = forest->points->count, wide = gpcl_has_doubles(&forest->points->layout);
   uint32_t *leaf_of_entry;
   GPCL_TRY(GPCL_SCRATCH(engine, count, &leaf_of_entry));
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_note_leaf, gpcl_exactly(count), forest->leaf_ranks,
-                       forest->entries, leaf_of_entry));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_note_leaf, gpcl_exactly(count), .ranks = forest->leaf_ranks,
+                       .entries = forest->entries, .leaf_of_entry = leaf_of_entry));
   GPCL_TRY(gpcl_make_pairs(engine, 3 * count, lists));
   for (uint32_t by = GPCL_BY_LOW_WORD; by <= GPCL_BY_LEAF; by++) {
     if (by == GPCL_BY_HIGH_WORD && !wide)
       continue;
-    GPCL_TRY(GPCL_LAUNCH(engine, octree_key_list, gpcl_exactly(3 * count), spots, leaf_of_entry,
-                         lists->keys, lists->values, count, forest->leaves, by, wide));
+    GPCL_TRY(GPCL_LAUNCH(engine, octree_key_list, gpcl_exactly(3 * count), .spots = spots,
+                         .leaf_of_entry = leaf_of_entry, .keys = lists->keys,
+                         .values = lists->values, .count = count, .leaves = forest->leaves,
+                         .by = by, .wide = wide));
     GPCL_TRY(engine->table->sort(
         engine, lists, by == GPCL_BY_LEAF ? gpcl_bit_length(3ul * forest->leaves + 2) : 32));
   }
@@ -90,14 +92,14 @@ static gpcl_status split_lists(gpcl_engine *engine, const gpcl_kd_forest *forest
   const uint32_t count = forest->points->count;
   gpcl_pairs lists;
   GPCL_TRY(sort_lists(engine, forest, spots, &lists));
-  gpcl_octree_partition_args args = {.spots = spots,
-                                     .leaf_ranks = forest->leaf_ranks,
-                                     .data = forest->data,
-                                     .ranges = (gpcl_kd_range *)lists.keys,
-                                     .layout = forest->layout,
-                                     .count = count,
-                                     .leaves = forest->leaves,
-                                     .wide = gpcl_has_doubles(&forest->points->layout)};
+  gpcl_octree_round_args args = {.spots = spots,
+                                 .leaf_ranks = forest->leaf_ranks,
+                                 .data = forest->data,
+                                 .ranges = (gpcl_kd_range *)lists.keys,
+                                 .layout = forest->layout,
+                                 .count = count,
+                                 .leaves = forest->leaves,
+                                 .wide = gpcl_has_doubles(&forest->points->layout)};
   GPCL_TRY(GPCL_FILLED_SCRATCH(engine, count, 0, &args.goes_left));
   GPCL_TRY(GPCL_SCRATCH(engine, lists.count + 1, &args.left_ranks));
   for (; args.round < forest->height; args.round++) {

@@ -89,16 +89,16 @@ typedef struct gpcl_octree_round_args {
   uint32_t leaves;
   uint32_t round;
   uint32_t wide;
-} gpcl_octree_choose_side_args, gpcl_octree_partition_args;
+} gpcl_octree_round_args, gpcl_octree_choose_side_args, gpcl_octree_partition_args;
 
-GPCL_RULE uint64_t gpcl_kd_listed(const gpcl_octree_choose_side_args *args, uint32_t axis,
+GPCL_RULE uint64_t gpcl_kd_listed(const gpcl_octree_round_args *args, uint32_t axis,
                                   uint32_t slot) {
   const uint64_t entry = args->lists[axis * args->count + slot];
   return gpcl_real_at(args->spots, 4 * entry + axis, args->wide);
 }
 
 /* As bits, which order as the extents do. */
-GPCL_RULE uint64_t gpcl_kd_extent(const gpcl_octree_choose_side_args *args, uint32_t axis,
+GPCL_RULE uint64_t gpcl_kd_extent(const gpcl_octree_round_args *args, uint32_t axis,
                                   gpcl_kd_range range) {
   const uint64_t low = gpcl_kd_listed(args, axis, range.begin);
   const uint64_t high = gpcl_kd_listed(args, axis, range.end - 1);
@@ -110,7 +110,7 @@ GPCL_RULE uint64_t gpcl_kd_extent(const gpcl_octree_choose_side_args *args, uint
 }
 
 /* An item for each slot. */
-GPCL_RULE void gpcl_octree_choose_side(uint32_t i, const gpcl_octree_choose_side_args *args) {
+GPCL_RULE void gpcl_octree_choose_side(uint32_t i, const gpcl_octree_round_args *args) {
   gpcl_kd_range range;
   if (args->round) {
     range = args->ranges[i];
@@ -134,7 +134,7 @@ GPCL_RULE void gpcl_octree_choose_side(uint32_t i, const gpcl_octree_choose_side
 }
 
 /* An item for each place in the lists. */
-GPCL_RULE void gpcl_octree_partition(uint32_t i, const gpcl_octree_partition_args *args) {
+GPCL_RULE void gpcl_octree_partition(uint32_t i, const gpcl_octree_round_args *args) {
   const uint32_t slot = i % args->count, list = i - slot;
   const gpcl_kd_range range = args->ranges[slot];
   const uint32_t middle = gpcl_kd_middle(range);

@@ -2,9 +2,8 @@
 #ifndef GPCL_OCTREE_OCTREE_H
 #define GPCL_OCTREE_OCTREE_H
 
+#include "context/exact.h"
 #include "neighbours/index.h"
-
-#include <gpcl/gpcl.h>
 
 struct gpcl_octree {
   gpcl_index index;    /* the points, in slot order. Without contents, the build has failed */
@@ -17,40 +16,64 @@ struct gpcl_octree {
   bool flat_leaves;
 };
 
-typedef struct gpcl_octree_job {
+typedef struct gpcl_octree_build_job {
   gpcl_octree *octree;
-  gpcl_input input; /* the points, the queries, or what holds `field` */
+  gpcl_input input;
   gpcl_octree_options options;
-  uint32_t level;
-  const gpcl_field *field;
-  const double *boxes;
-  const gpcl_request *request; /* whose outputs are in the order that the job's function names */
-} gpcl_octree_job;
+} gpcl_octree_build_job;
 
 gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *job);
 
-/* Keys, labels, parents, children, leaves and neighbours. */
+typedef struct gpcl_octree_level_job {
+  gpcl_octree *octree;
+  uint32_t level;
+  const gpcl_octree_nodes *outputs;
+} gpcl_octree_level_job;
+
 gpcl_status gpcl_run_octree_level(gpcl_call *call, const void *job);
 
-/* Keys, levels and counts. */
+typedef struct gpcl_octree_leaves_job {
+  gpcl_octree *octree;
+  const gpcl_octree_leaves *outputs;
+} gpcl_octree_leaves_job;
+
 gpcl_status gpcl_run_octree_leaves(gpcl_call *call, const void *job);
+
+typedef struct gpcl_octree_means_job {
+  gpcl_octree *octree;
+  gpcl_input input;
+  const gpcl_field *field; /* of `input`. NULL: the octree's own positions */
+  gpcl_array *means;
+} gpcl_octree_means_job;
 
 gpcl_status gpcl_run_octree_means(gpcl_call *call, const void *job);
 
-/* Leaves and indices. */
+/* The bytes that one leaf's means take. */
+uint32_t gpcl_octree_mean_size(const gpcl_octree_means_job *job);
+
+typedef struct gpcl_octree_locate_job {
+  gpcl_octree *octree;
+  gpcl_input queries;
+  gpcl_array *leaves; /* either may be NULL */
+  gpcl_array *indices;
+} gpcl_octree_locate_job;
+
 gpcl_status gpcl_run_octree_locate(gpcl_call *call, const void *job);
 
-/* Indices, counts and begin. */
+typedef struct gpcl_octree_box_job {
+  gpcl_octree *octree;
+  const double *boxes;
+  uint32_t count;
+  const gpcl_neighbours *outputs;
+} gpcl_octree_box_job;
+
 gpcl_status gpcl_run_octree_boxes(gpcl_call *call, const void *job);
 
+/* The job is the address of a pointer to the octree. */
 gpcl_status gpcl_run_octree_copy(gpcl_call *call, const void *job);
 
 /* For the index, which is an octree's first member. */
 gpcl_status gpcl_find_octree_homes(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
                                    const uint32_t **homes);
-
-/* Gives the room for one of the request's outputs, or NULL if it is not wanted. */
-gpcl_status gpcl_add_octree_result(gpcl_call *call, const gpcl_octree_job *job, int output,
-                                   uint32_t count, void *pointer);
 
 #endif

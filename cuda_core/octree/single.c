@@ -6,12 +6,12 @@
 static const gpcl_layout three_floats = {12, {0, 4, 8}, {4, 4, 4}};
 
 gpcl_status gpcl_run_octree_copy(gpcl_call *call, const void *argument) {
-  const gpcl_octree_job *job = argument;
+  gpcl_octree *octree = *(gpcl_octree *const *)argument;
   gpcl_call on_host = *call;
   on_host.engine = call->host;
   const uint8_t *copy;
-  GPCL_TRY(gpcl_find_resident(&on_host, &job->octree->nodes, &copy));
-  return gpcl_find_resident(&on_host, &job->octree->index.memory, &copy);
+  GPCL_TRY(gpcl_find_resident(&on_host, &octree->nodes, &copy));
+  return gpcl_find_resident(&on_host, &octree->index.memory, &copy);
 }
 
 /* Its `data` is NULL if there is nothing to search. */

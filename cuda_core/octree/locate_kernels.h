@@ -1,10 +1,10 @@
 /* The kernel that finds a position's leaf, block and point. */
-#ifndef GPCL_OCTREE_QUERY_KERNELS_H
-#define GPCL_OCTREE_QUERY_KERNELS_H
+#ifndef GPCL_OCTREE_LOCATE_KERNELS_H
+#define GPCL_OCTREE_LOCATE_KERNELS_H
 
 #include "octree/layout.h"
 
-#define GPCL_OCTREE_QUERY_KERNELS(X) X(octree_find_position, 7)
+#define GPCL_OCTREE_LOCATE_KERNELS(X) X(octree_find_position, 7)
 
 typedef struct gpcl_octree_find_position_args {
   GPCL_GLOBAL const uint8_t *data;

@@ -1,48 +1,11 @@
-/* Batches of positions and of boxes. */
+/* The points in each of a batch of boxes: counted first, then listed. */
 #include "neighbours/heavy.h"
 #include "octree/octree.h"
 
-/* What an item costs the CPU, in points of a simple pass. */
-#define POSITION_WEIGHT 16
+/* What a box costs the CPU, in points of a simple pass. */
 #define BOX_WEIGHT 256
 
 #define GPU_ITEMS_WANTED 32768u
-
-/* Adds the octree and the queries to `args`, which has the results. */
-static gpcl_status find_positions(gpcl_call *call, gpcl_octree *octree, const gpcl_points *queries,
-                                  gpcl_octree_find_position_args args) {
-  GPCL_TRY(gpcl_find_index_tree(call, &octree->index, &args.tree));
-  GPCL_TRY(gpcl_find_resident(call, &octree->nodes, &args.data));
-  args.names = gpcl_index_names(&octree->index, args.tree);
-  args.queries = queries->data;
-  args.layout = octree->layout;
-  args.cube = octree->cube;
-  args.query_layout = queries->layout;
-  args.flat_leaves = octree->flat_leaves;
-  return call->engine->table->launch(
-      call->engine, GPCL_KERNEL_octree_find_position,
-      gpcl_heavy_items(call->engine, &queries->count, POSITION_WEIGHT), &args);
-}
-
-gpcl_status gpcl_find_octree_homes(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
-                                   const uint32_t **homes) {
-  gpcl_octree_find_position_args args = {0};
-  GPCL_TRY(GPCL_SCRATCH(call->engine, queries->count, &args.homes));
-  *homes = args.homes;
-  return find_positions(call, (gpcl_octree *)index, queries, args);
-}
-
-gpcl_status gpcl_run_octree_locate(gpcl_call *call, const void *argument) {
-  const gpcl_octree_job *job = argument;
-  gpcl_source queries;
-  GPCL_TRY(gpcl_stage_positions(call, &job->input, &queries));
-  gpcl_octree_find_position_args args = {0};
-  GPCL_TRY(gpcl_add_octree_result(call, job, 0, queries.points.count, &args.leaves));
-  GPCL_TRY(gpcl_add_octree_result(call, job, 1, queries.points.count, &args.indices));
-  GPCL_TRY(find_positions(call, job->octree, &queries.points, args));
-  const gpcl_tally *tally;
-  return gpcl_deliver(call, gpcl_exactly(queries.points.count), &tally);
-}
 
 /* Rounds inwards, so that a coordinate compares with the key as it does with the double. */
 static uint64_t key_of_bound(double bound, bool is_upper, bool wide) {
@@ -52,9 +15,9 @@ static uint64_t key_of_bound(double bound, bool is_upper, bool wide) {
   return is_upper ? key - (rounded > bound) : key + (rounded < bound);
 }
 
-static gpcl_status send_bounds(gpcl_call *call, const gpcl_octree_job *job,
+static gpcl_status send_bounds(gpcl_call *call, const gpcl_octree_box_job *job,
                                const uint64_t **bounds) {
-  const size_t count = 6 * job->request->points;
+  const size_t count = 6 * (size_t)job->count;
   uint64_t *keys;
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, count * sizeof *keys, &keys));
   for (size_t i = 0; i < count; i++)
@@ -62,19 +25,19 @@ static gpcl_status send_bounds(gpcl_call *call, const gpcl_octree_job *job,
   return gpcl_bring_to_engine(call, keys, count * sizeof *keys, GPCL_MEMORY_HOST, bounds);
 }
 
-static gpcl_status give_words(gpcl_call *call, const gpcl_octree_job *job, int output,
-                              const uint32_t *words) {
-  const uint32_t boxes = (uint32_t)job->request->points;
+/* Makes `count` words of host memory a result, if it is wanted. */
+static gpcl_status give_words(gpcl_call *call, gpcl_array *array, const char *name,
+                              const uint32_t *words, uint32_t count) {
   uint32_t *result = NULL;
-  GPCL_TRY(gpcl_add_octree_result(call, job, output, boxes, &result));
-  return result ? gpcl_transfer(call->engine, GPCL_TO_ENGINE, result, words, boxes * sizeof *words)
-                : GPCL_OK;
+  GPCL_TRY(gpcl_add_exact_words(call, array, name, count, &result));
+  return array ? gpcl_transfer(call->engine, GPCL_TO_ENGINE, result, words, count * sizeof *words)
+               : GPCL_OK;
 }
 
 /* Turns the items' counts into places, on the host, which must learn the total. */
-static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_octree_job *job,
+static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_octree_box_job *job,
                                 const gpcl_octree_search_box_args *args, uint32_t *elements) {
-  const size_t boxes = job->request->points, items = boxes * args->parts;
+  const size_t boxes = job->count, items = boxes * args->parts;
   uint32_t *places;
   GPCL_TRY(
       gpcl_take(call->engine, GPCL_POOL_STAGING, (items + 2 * boxes) * sizeof *places, &places));
@@ -90,18 +53,18 @@ static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_octree_job *job,
     }
     counts[box] = (uint32_t)total - begin[box];
   }
-  if (total > GPCL_MAX_POINTS && (job->request->outputs[0].array || job->request->outputs[2].array))
+  if (total > GPCL_MAX_POINTS && (job->outputs->indices || job->outputs->begin))
     return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
                      "%llu points are past the limit of %zu in one call; use fewer boxes",
                      (unsigned long long)total, GPCL_MAX_POINTS);
   *elements = (uint32_t)total;
-  GPCL_TRY(give_words(call, job, 1, counts));
-  GPCL_TRY(give_words(call, job, 2, begin));
+  GPCL_TRY(give_words(call, job->outputs->counts, "counts", counts, job->count));
+  GPCL_TRY(give_words(call, job->outputs->begin, "begin", begin, job->count));
   return gpcl_transfer(call->engine, GPCL_TO_ENGINE, args->places, places, items * sizeof *places);
 }
 
 /* The order within a leaf depends on the back end, so rows are sorted: by entry, then by box. */
-static gpcl_status list_rows(gpcl_call *call, const gpcl_octree_job *job, gpcl_extent items,
+static gpcl_status list_rows(gpcl_call *call, const gpcl_octree_box_job *job, gpcl_extent items,
                              gpcl_octree_search_box_args args, uint32_t elements) {
   gpcl_engine *engine = call->engine;
   gpcl_pairs pairs;
@@ -113,18 +76,18 @@ static gpcl_status list_rows(gpcl_call *call, const gpcl_octree_job *job, gpcl_e
   uint32_t *const rows = pairs.values;
   pairs.values = pairs.keys;
   pairs.keys = rows;
-  GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(job->request->points / 2 * 2)));
+  GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(GPCL_MAX(job->count, 1u) - 1)));
   uint32_t *indices = NULL;
-  GPCL_TRY(gpcl_add_octree_result(call, job, 0, elements, &indices));
+  GPCL_TRY(gpcl_add_exact_words(call, job->outputs->indices, "indices", elements, &indices));
   return GPCL_LAUNCH(engine, look_up, gpcl_exactly(elements),
                      .table = gpcl_index_names(&job->octree->index, args.tree),
                      .keys = pairs.values, .values = indices);
 }
 
 gpcl_status gpcl_run_octree_boxes(gpcl_call *call, const void *argument) {
-  const gpcl_octree_job *job = argument;
+  const gpcl_octree_box_job *job = argument;
   gpcl_engine *engine = call->engine;
-  const uint32_t boxes = (uint32_t)job->request->points;
+  const uint32_t boxes = job->count;
   gpcl_octree_search_box_args args = {.shape = job->octree->index.shape};
   const uint32_t parts = gpcl_runs_on_host(engine) ? 1 : GPU_ITEMS_WANTED / (boxes + 1) + 1;
   args.blocks = GPCL_DIVIDE_UP(args.shape.leaves, parts);
@@ -137,8 +100,7 @@ gpcl_status gpcl_run_octree_boxes(gpcl_call *call, const void *argument) {
   GPCL_TRY(GPCL_SCRATCH(engine, count, &args.places));
   GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_search_box, items, &args));
   GPCL_TRY(lay_out_rows(call, job, &args, &elements));
-  if (job->request->outputs[0].array)
+  if (job->outputs->indices)
     GPCL_TRY(list_rows(call, job, items, args, elements));
-  const gpcl_tally *tally;
-  return gpcl_deliver(call, gpcl_exactly(boxes), &tally);
+  return gpcl_deliver_exact(call);
 }

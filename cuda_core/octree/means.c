@@ -1,0 +1,52 @@
+/* The mean of a field, or of the positions, in each leaf. */
+#include "neighbours/heavy.h"
+#include "octree/octree.h"
+
+static gpcl_status average_element(gpcl_engine *engine, uint32_t leaves,
+                                   gpcl_octree_average_args args) {
+  const uint32_t pieces = args.shape.count / GPCL_OCTREE_PIECE;
+  for (args.pass = GPCL_SCALE_PIECES; args.pass <= GPCL_SUM_LEAVES; args.pass++) {
+    const bool of_leaves = args.pass == GPCL_SCALE_LEAVES || args.pass == GPCL_SUM_LEAVES;
+    const gpcl_extent items = of_leaves ? gpcl_heavy_items(engine, &leaves, GPCL_FAN)
+                                        : gpcl_heavy_items(engine, &pieces, GPCL_OCTREE_PIECE);
+    GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_average, items, &args));
+  }
+  return GPCL_OK;
+}
+
+uint32_t gpcl_octree_mean_size(const gpcl_octree_means_job *job) {
+  return job->field ? (uint32_t)gpcl_field_bytes(job->field)
+                    : 3 * gpcl_real_size(job->octree->cube.wide);
+}
+
+gpcl_status gpcl_run_octree_means(gpcl_call *call, const void *argument) {
+  const gpcl_octree_means_job *job = argument;
+  gpcl_octree *octree = job->octree;
+  gpcl_octree_average_args args = {
+      .shape = octree->index.shape,
+      .element = {0, (uint16_t)gpcl_real_size(octree->cube.wide), GPCL_REAL},
+      .mean_stride = gpcl_octree_mean_size(job)};
+  if (job->field) {
+    gpcl_footprint needed = {0};
+    gpcl_need_bytes(&needed, job->field->offset, gpcl_field_bytes(job->field));
+    gpcl_source source;
+    GPCL_TRY(gpcl_stage(call, &job->input, needed, &source));
+    args.points = source.points.data;
+    args.stride = source.points.layout.stride;
+    args.element = gpcl_staged_element(&source, job->field);
+  }
+  const uint8_t *data;
+  GPCL_TRY(gpcl_find_resident(call, &octree->nodes, &data));
+  GPCL_TRY(gpcl_find_resident(call, &octree->index.memory, &args.tree));
+  args.begin = GPCL_OCTREE_PART(const uint32_t, data, octree->layout.begin);
+  GPCL_TRY(GPCL_SCRATCH(call->engine, args.shape.count / GPCL_OCTREE_PIECE, &args.largest));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, args.shape.count / GPCL_OCTREE_PIECE, &args.sums));
+  GPCL_TRY(gpcl_add_exact_result(call, job->means, "means", args.mean_stride, octree->leaves,
+                                 &args.means));
+  for (uint32_t done = 0; done < args.mean_stride; done += args.element.size) {
+    GPCL_TRY(average_element(call->engine, octree->leaves, args));
+    args.element.offset += job->field ? args.element.size : 1;
+    args.means += args.element.size;
+  }
+  return gpcl_deliver_exact(call);
+}
