@@ -205,12 +205,13 @@ gpcl_status gpcl_octree_box_search(gpcl_context *context, gpcl_octree *octree, c
   for (size_t i = 0; i < 6 * count; i++)
     if (isnan(boxes[i]))
       return GPCL_REFUSE(error, "box %zu has a bound that is NaN", i / 6);
-  gpcl_request request = {.name = "box search",
-                          .points = count,
-                          .outputs = {GPCL_WORDS_OUTPUT(found, indices),
-                                      GPCL_WORDS_OUTPUT(found, counts),
-                                      GPCL_WORDS_OUTPUT(found, begin)},
-                          .run = gpcl_run_octree_boxes};
+  gpcl_request request = {
+      .name = "box search",
+      .points = count,
+      .inputs = {{boxes, 6 * count * sizeof *boxes, GPCL_MEMORY_HOST, "the list of boxes"}},
+      .outputs = {GPCL_WORDS_OUTPUT(found, indices), GPCL_WORDS_OUTPUT(found, counts),
+                  GPCL_WORDS_OUTPUT(found, begin)},
+      .run = gpcl_run_octree_boxes};
   return run(context, &request, &(gpcl_octree_box_job){octree, boxes, (uint32_t)count, found});
 }
 

@@ -124,6 +124,31 @@ TEST_P(OctreeQueries, ServeOneAtATimeFromTheHost) {
   EXPECT_TRUE(std::is_permutation(indices.begin(), indices.end(), near.begin(), near.end()));
 }
 
+// The means of a field of six doubles are a box for each leaf.
+TEST_P(OctreeQueries, TakeBoxesThatTheLastCallLent) {
+  Cloud cloud = finite_scan(with_value(GPCL_FLOAT64, 6), 3000);
+  for (size_t i = 0; i < cloud.count; ++i)
+    for (size_t bound = 0; bound < 6; ++bound)
+      cloud.set(i, "value", cloud.position(i)[bound % 3] + (bound < 3 ? -1 : 1), bound);
+  const gpcl_cloud view = cloud.view();
+  const Context own = fresh_context();
+  const Octree octree(own.get(), cloud, at_depth(8));
+  gpcl_trim(own.get());
+  gpcl_array means{}, counts{};
+  octree.require(
+      gpcl_octree_means(own.get(), octree.handle, &view, &cloud.field_named("value"), &means));
+  const std::vector<double> boxes = copy_of<double>(means, 6);
+  const auto count_in = [&](const void *bounds) {
+    const gpcl_neighbours found{nullptr, nullptr, &counts, nullptr};
+    octree.require(gpcl_octree_box_search(
+        own.get(), octree.handle, static_cast<const double *>(bounds), means.count, &found));
+    return copy_of(counts);
+  };
+  const Indices in_lent = count_in(means.data);
+  EXPECT_TRUE(copy_of<double>(means, 6) == boxes) << "the search changed its input";
+  EXPECT_EQ(in_lent, count_in(boxes.data()));
+}
+
 TEST_P(OctreeQueries, AllocateNothingOnceWarmAndMoveToTheCpu) {
   const Context own = fresh_context();
   const Cloud cloud = scan(xyzi16(), 3000);
