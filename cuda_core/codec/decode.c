@@ -78,12 +78,11 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   if (job->has_gaps)
     GPCL_TRY(GPCL_LAUNCH(engine, gpc_blank_point, gpcl_exactly(count), .blank = sent.blank,
                          .points = points, .stride = job->layout.stride));
-  plan.blocks.spacing = gpcl_stream_spacing(engine, plan.streams.count);
-  GPCL_TRY(GPCL_LAUNCH(
-      engine, gpc_decode_stream, gpcl_exactly(plan.streams.count << plan.blocks.spacing),
-      .tables = sent.tables, .frame = frame, .offsets = sent.offsets, .entries = entries,
-      .cells = cells, .rests = (uint8_t *)rests, .points = points, .first_bad = sent.first_bad,
-      .space = *space, .blocks = plan.blocks, .stride = job->layout.stride));
+  const gpcl_extent items = gpcl_deal_streams(engine, &plan.streams, &plan.blocks.spacing);
+  GPCL_TRY(GPCL_LAUNCH(engine, gpc_decode_stream, items, .tables = sent.tables, .frame = frame,
+                       .offsets = sent.offsets, .entries = entries, .cells = cells,
+                       .rests = (uint8_t *)rests, .points = points, .first_bad = sent.first_bad,
+                       .space = *space, .blocks = plan.blocks, .stride = job->layout.stride));
   GPCL_TRY(gpcl_end_stage(engine, job->stages, "tree and fields"));
   GPCL_TRY(GPCL_LAUNCH(engine, gpc_place_point, gpcl_exactly(count), .tables = sent.tables,
                        .cells = cells, .rests = rests, .first_bad = sent.first_bad,

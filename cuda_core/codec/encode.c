@@ -86,13 +86,13 @@ static gpcl_status make_tokens(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan) {
   GPCL_TRY(GPCL_LAUNCH(engine, gather, gpcl_exactly(plan->blocks.points),
                        .from = (const uint8_t *)encoder->cells, .entries = encoder->order,
                        .to = (uint8_t *)sorted_cells, .size = sizeof *sorted_cells));
-  plan->blocks.spacing = gpcl_stream_spacing(engine, streams->count);
-  return GPCL_LAUNCH(engine, gpc_model_stream, gpcl_exactly(streams->count << plan->blocks.spacing),
-                     .tables = encoder->tables, .sorted_cells = sorted_cells,
-                     .order = encoder->order, .points = encoder->points.data,
-                     .rests = (const uint8_t *)encoder->rests, .tokens = streams->tokens,
-                     .spans = streams->spans, .space = encoder->format.space,
-                     .blocks = plan->blocks, .stride = encoder->points.layout.stride);
+  const gpcl_extent items = gpcl_deal_streams(engine, streams, &plan->blocks.spacing);
+  return GPCL_LAUNCH(engine, gpc_model_stream, items, .tables = encoder->tables,
+                     .sorted_cells = sorted_cells, .order = encoder->order,
+                     .points = encoder->points.data, .rests = (const uint8_t *)encoder->rests,
+                     .tokens = streams->tokens, .spans = streams->spans,
+                     .space = encoder->format.space, .blocks = plan->blocks,
+                     .stride = encoder->points.layout.stride);
 }
 
 /* The streams as gpcl_code_streams() leaves them; with no points, there are none. */

@@ -55,17 +55,14 @@ typedef struct gpcl_gpc_survey_point_args {
   gpcl_layout layout;
   uint32_t count;
   uint32_t hunch_count;
-  uint32_t spacing; /* one item in 2^spacing takes a run */
 } gpcl_gpc_survey_point_args;
 
 /* Points are taken in runs, so that an image full of holes does not queue up for one counter. */
-#define GPCL_GPC_SURVEY_RUN_BITS 3u
+#define GPCL_GPC_SURVEY_RUN 8u
 
 GPCL_RULE void gpcl_gpc_survey_point(uint32_t i, const gpcl_gpc_survey_point_args *args) {
-  if (i & gpcl_low_mask(args->spacing))
-    return;
-  const uint32_t first = i >> args->spacing << GPCL_GPC_SURVEY_RUN_BITS;
-  const uint32_t end = GPCL_MIN(first + (1u << GPCL_GPC_SURVEY_RUN_BITS), args->count);
+  const uint32_t first = i * GPCL_GPC_SURVEY_RUN;
+  const uint32_t end = GPCL_MIN(first + GPCL_GPC_SURVEY_RUN, args->count);
   uint32_t left_out = 0;
   for (uint32_t entry = first; entry < end; entry++) {
     gpcl_position position;

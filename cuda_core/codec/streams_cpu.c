@@ -1,5 +1,5 @@
-/* The same rules, going straight from one stream to the next. They shift by a variable at almost
- * every step, so on x86-64 they are compiled for BMI2, and left to the portable loop without it. */
+/* The rules for streams shift by a variable at almost every step, so on x86-64 they are compiled
+ * again for BMI2. A processor without it gets the portable loop. */
 #include "backend/cpu/cpu.h"
 
 #if defined(__x86_64__)
@@ -12,8 +12,7 @@
 
 #define DEFINE_STREAM_LOOP(name)                                                                   \
   TUNED static void run_##name(const gpcl_##name##_args args, uint32_t begin, uint32_t end) {      \
-    const uint32_t spacing = 1u << args.blocks.spacing;                                            \
-    for (uint32_t i = GPCL_DIVIDE_UP(begin, spacing) * spacing; i < end; i += spacing)             \
+    for (uint32_t i = begin; i < end; i++)                                                         \
       gpcl_##name(i, &args);                                                                       \
   }                                                                                                \
   uint32_t gpcl_cpu_##name(const void *args, uint32_t begin, uint32_t end) {                       \

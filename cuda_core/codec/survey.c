@@ -1,5 +1,6 @@
 /* What the encoder chooses by looking at the points. The host chooses, from numbers that every back
  * end finds alike, so the choices are the same on all of them. */
+#include "backend/heavy.h"
 #include "codec/encode.h"
 
 /* Enough to meet each beam of a 128-beam lidar about 16 times. */
@@ -74,17 +75,15 @@ static gpcl_status survey_points(gpcl_call *call, const gpcl_points *points,
                                  const gpcl_gpc_hunch *hunches, uint32_t hunch_count,
                                  uint32_t *findings) {
   gpcl_engine *engine = call->engine;
-  /* The CPU decides on its threads by the number of items. */
-  const uint32_t spacing = gpcl_runs_on_host(engine) ? GPCL_GPC_SURVEY_RUN_BITS : 0;
-  const uint32_t runs = GPCL_DIVIDE_UP(points->count, 1u << GPCL_GPC_SURVEY_RUN_BITS);
+  const uint32_t runs = GPCL_DIVIDE_UP(points->count, GPCL_GPC_SURVEY_RUN);
   uint32_t *found;
   GPCL_TRY(GPCL_FILLED_SCRATCH(engine, 1 + hunch_count, 0xFF, &found));
   GPCL_TRY(gpcl_bring_to_engine(call, hunches, hunch_count * sizeof *hunches, GPCL_MEMORY_HOST,
                                 &hunches));
-  GPCL_TRY(GPCL_LAUNCH(engine, gpc_survey_point, gpcl_exactly(runs << spacing),
-                       .points = points->data, .markers = points->markers, .hunches = hunches,
-                       .findings = found, .layout = points->layout, .count = points->count,
-                       .hunch_count = hunch_count, .spacing = spacing));
+  GPCL_TRY(GPCL_LAUNCH(
+      engine, gpc_survey_point, gpcl_heavy_items(engine, &runs, GPCL_GPC_SURVEY_RUN),
+      .points = points->data, .markers = points->markers, .hunches = hunches, .findings = found,
+      .layout = points->layout, .count = points->count, .hunch_count = hunch_count));
   GPCL_TRY(gpcl_read_back(engine, findings, found, (1 + hunch_count) * sizeof *found));
   findings[0] = points->count - (GPCL_NONE - findings[0]);
   return GPCL_OK;

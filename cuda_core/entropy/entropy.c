@@ -1,28 +1,27 @@
 #include "entropy/entropy.h"
 
 #include "backend/gpu/gpu.h"
+#include "backend/heavy.h"
 
-/* The CPU shares out items as if each were one cheap pass over a point. A stream is many of those.
- */
-#define CPU_SPACING 9
+/* What a stream costs the CPU, in points of a simple pass. */
+#define STREAM_WEIGHT 512
 #define WARP_SPACING 5
 /* Threads that an H100's multiprocessor runs at the speed of one warp. */
 #define FAST_THREADS 512
-#define USUAL_MULTIPROCESSORS 32 /* for a back end that does not say */
 /* Groups that count one window of contexts; each pays for clearing and adding up the window. */
 #define MOST_SHARES 256u
 /* The same on the CPU: streams that are worth a thread's own counts. */
 #define CPU_STREAM_GRAIN 128
 
-uint32_t gpcl_stream_spacing(const gpcl_engine *engine, uint32_t streams) {
-  const bool on_host = gpcl_runs_on_host(engine);
-  const uint32_t multiprocessors =
-      engine->multiprocessors ? engine->multiprocessors : USUAL_MULTIPROCESSORS;
-  const uint64_t room = on_host ? GPCL_MOST_STREAMS : FAST_THREADS * multiprocessors;
-  uint32_t spacing = on_host ? CPU_SPACING : WARP_SPACING;
-  while (spacing > 0 && (uint64_t)streams << spacing > room)
-    spacing--;
-  return spacing;
+gpcl_extent gpcl_deal_streams(const gpcl_engine *engine, const gpcl_streams *streams,
+                              uint32_t *spacing) {
+  *spacing = 0;
+  if (gpcl_runs_on_host(engine))
+    return gpcl_heavy_items(engine, &streams->count, STREAM_WEIGHT);
+  const uint64_t room = (uint64_t)FAST_THREADS * engine->multiprocessors;
+  while (*spacing < WARP_SPACING && (uint64_t)streams->count << (*spacing + 1) <= room)
+    ++*spacing;
+  return gpcl_exactly(streams->count << *spacing);
 }
 
 typedef struct count_job {
@@ -88,15 +87,16 @@ gpcl_status gpcl_code_streams(gpcl_engine *engine, const gpcl_streams *streams,
                               const uint64_t **levels, const uint32_t **sizes) {
   /* The levels and the sizes lie together, to come back in one copy. */
   const size_t bytes = streams->contexts * sizeof **levels + streams->count * sizeof **sizes;
-  const uint32_t spacing = gpcl_stream_spacing(engine, streams->count);
+  uint32_t spacing;
+  const gpcl_extent items = gpcl_deal_streams(engine, streams, &spacing);
   uint32_t *counts;
   uint32_t *entries;
   uint64_t *outcome, *on_host;
   GPCL_TRY(gpcl_take(engine, GPCL_POOL_SCRATCH, bytes, &outcome));
   GPCL_TRY(count_symbols(engine, streams, &counts));
   GPCL_TRY(make_tables(engine, streams, counts, outcome, &entries));
-  GPCL_TRY(GPCL_LAUNCH(engine, entropy_code_stream, gpcl_exactly(streams->count << spacing),
-                       .tokens = streams->tokens, .spans = streams->spans, .entries = entries,
+  GPCL_TRY(GPCL_LAUNCH(engine, entropy_code_stream, items, .tokens = streams->tokens,
+                       .spans = streams->spans, .entries = entries,
                        .sizes = (uint32_t *)(outcome + streams->contexts), .spacing = spacing));
   GPCL_TRY(gpcl_take(engine, GPCL_POOL_STAGING, bytes, &on_host));
   *levels = on_host;

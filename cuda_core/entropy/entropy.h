@@ -16,8 +16,10 @@ typedef struct gpcl_streams {
   gpcl_stream_span *spans; /* no stream is empty */
 } gpcl_streams;
 
-/* The `spacing` for a kernel that gives each stream to one item. */
-uint32_t gpcl_stream_spacing(const gpcl_engine *engine, uint32_t streams);
+/* The items of a kernel that gives each stream to one, and their spacing, which is 0 on the CPU;
+ * see gpcl_item_has_stream(). */
+gpcl_extent gpcl_deal_streams(const gpcl_engine *engine, const gpcl_streams *streams,
+                              uint32_t *spacing);
 
 /* Fits the tables and codes the tokens in place. Gives, in host memory, each context's levels and
  * each stream's bytes. */

@@ -1,7 +1,7 @@
 #include "neighbours/build.h"
 
 #include "backend/cuda/launch.h"
-#include "neighbours/heavy.h"
+#include "backend/heavy.h"
 #include "neighbours/sort.h"
 #include "neighbours/split.h"
 

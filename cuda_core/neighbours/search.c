@@ -2,7 +2,7 @@
 #include "neighbours/search.h"
 
 #include "backend/cuda/launch.h"
-#include "neighbours/heavy.h"
+#include "backend/heavy.h"
 
 /* A query costs the CPU as much as this many points of a simple pass, or more. */
 #define QUERY_WEIGHT 64

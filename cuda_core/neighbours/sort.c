@@ -1,7 +1,7 @@
 #include "neighbours/sort.h"
 
 #include "backend/cuda/launch.h"
-#include "neighbours/heavy.h"
+#include "backend/heavy.h"
 
 /* A longer span spreads the search for its start over more spots; a GPU also needs many items. */
 #define CPU_SPAN 1024u

@@ -1,5 +1,5 @@
 /* The points in each of a batch of boxes: counted first, then listed. */
-#include "neighbours/heavy.h"
+#include "backend/heavy.h"
 #include "octree/octree.h"
 
 /* What a box costs the CPU, in points of a simple pass. */

@@ -1,5 +1,5 @@
 /* The leaf, the block and the point at each of a batch of positions. */
-#include "neighbours/heavy.h"
+#include "backend/heavy.h"
 #include "octree/octree.h"
 
 /* What a query costs the CPU, in points of a simple pass. */

@@ -1,5 +1,5 @@
 /* The mean of a field, or of the positions, in each leaf. */
-#include "neighbours/heavy.h"
+#include "backend/heavy.h"
 #include "octree/octree.h"
 
 static gpcl_status average_element(gpcl_engine *engine, uint32_t leaves,

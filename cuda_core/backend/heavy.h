@@ -1,6 +1,6 @@
 /* Launches whose items are each much work. */
-#ifndef GPCL_NEIGHBOURS_HEAVY_H
-#define GPCL_NEIGHBOURS_HEAVY_H
+#ifndef GPCL_BACKEND_HEAVY_H
+#define GPCL_BACKEND_HEAVY_H
 
 #include "backend/engine.h"
 
