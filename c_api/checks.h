@@ -16,6 +16,17 @@ static inline gpcl_status gpcl_check_given(gpcl_error *error, const void *pointe
   return pointer ? GPCL_OK : GPCL_REFUSE(error, "%s is NULL", name);
 }
 
+/* For a result of a known length: refuses too little room before any work. */
+static inline gpcl_status gpcl_check_room(gpcl_error *error, gpcl_array *array, size_t count,
+                                          const char *name) {
+  if (array->capacity == 0 || array->capacity >= count)
+    return GPCL_OK;
+  array->count = count;
+  return GPCL_FAIL(error, GPCL_ERROR_CAPACITY,
+                   "%s needs room for %zu elements, but its capacity is %zu", name, count,
+                   array->capacity);
+}
+
 gpcl_status gpcl_check_memory_kind(gpcl_error *error, gpcl_memory memory, const char *name);
 
 /* Checks the cloud's memory, and with `needs_position` its fields. Adds it to the request. */

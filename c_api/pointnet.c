@@ -69,12 +69,7 @@ static gpcl_status add_output(gpcl_error *error, gpcl_array *array, size_t rows,
                               const char *name, int place, gpcl_request *request) {
   GPCL_TRY(gpcl_check_given(error, array, name));
   GPCL_TRY(check_product(error, rows, width, name));
-  if (array->capacity > 0 && array->capacity < rows * width) {
-    array->count = rows * width;
-    return GPCL_FAIL(error, GPCL_ERROR_CAPACITY,
-                     "%s needs room for %zu elements, but its capacity is %zu", name, array->count,
-                     array->capacity);
-  }
+  GPCL_TRY(gpcl_check_room(error, array, rows * width, name));
   request->outputs[place] = (struct gpcl_output){array, WORD, WORD, name};
   return GPCL_OK;
 }

@@ -1,6 +1,6 @@
 /* Decoding: the frame's header, and its fields matched with the caller's. */
-#include "checks.h"
 #include "codec/decode.h"
+#include "checks.h"
 
 static gpcl_status read_header(gpcl_context *context, const void *frame, size_t size,
                                gpcl_gpc_format *format) {
@@ -127,13 +127,8 @@ static gpcl_status decode(gpcl_context *context, size_t size, const gpcl_point_t
                                 .run = gpcl_run_decode,
                                 .job = job};
   GPCL_TRY(gpcl_check_output_arrays(error, &request));
-  /* Before any work, so that a capacity bounds what a frame can ask for. */
-  if (job->points->capacity > 0 && job->points->capacity < request.points) {
-    job->points->count = request.points;
-    return GPCL_FAIL(error, GPCL_ERROR_CAPACITY,
-                     "points needs room for %zu elements, but its capacity is %zu", request.points,
-                     job->points->capacity);
-  }
+  /* So that a capacity bounds what a frame can ask for. */
+  GPCL_TRY(gpcl_check_room(error, job->points, request.points, "points"));
   return gpcl_dispatch(context, &request);
 }
 

@@ -1,6 +1,6 @@
 /* Encoding: the options, checked and turned into the start of a header. */
-#include "checks.h"
 #include "codec/encode.h"
+#include "checks.h"
 
 static uint8_t role_of(const gpcl_cloud *cloud, const gpcl_field *field) {
   for (uint8_t axis = 0; axis < 3; axis++)
