@@ -1,5 +1,5 @@
 /* The last two steps of building the index, in one launch: a block for each stretch. */
-#include "backend/cuda/phases.cuh"
+#include "backend/cuda/entry.cuh"
 #include "ball_query/cuda_kernels.h"
 
 /* Floats as words in the same order, for which a warp has a maximum. */

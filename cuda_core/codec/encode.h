@@ -39,8 +39,7 @@ typedef struct gpcl_gpc_encoder {
 /* Counts the points that are finite and not marked as dropped. */
 gpcl_status gpcl_gpc_count_kept(gpcl_call *call, const gpcl_points *points, uint32_t *kept);
 
-/* Makes every choice that depends on the points: sets `kept` and all of the format but its sizes.
- */
+/* Makes every choice that depends on the points: `kept`, and all of the format but its sizes. */
 gpcl_status gpcl_gpc_survey(gpcl_gpc_encoder *encoder);
 
 /* Some of the points, in host memory. */

@@ -139,8 +139,7 @@ GPCL_RULE uint32_t gpcl_gpc_miss_symbol(uint32_t miss) {
   return GPCL_MIN(GPCL_MIN(small, GPCL_GPC_WHOLE_MISS), GPCL_MAX(length + 2, 5u));
 }
 
-/* A miss is its symbol's lead, followed by that many plain bits. Each has a digit for each symbol.
- */
+/* A miss is its symbol's lead, then its symbol's number of plain bits: a digit for each symbol. */
 #define GPCL_GPC_MISS_LEADS 0x0111111111323210ul
 #define GPCL_GPC_MISS_BITS 0x0BA9876543110000ul
 

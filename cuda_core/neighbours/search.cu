@@ -1,5 +1,4 @@
-/* Searches by one warp for each query. Bound by the instructions issued: the tree stays in cache.
- */
+/* Searches by one warp for each query. Bound by instruction issue: the tree stays in cache. */
 #include "neighbours/warp_walk.cuh"
 
 GPCL_ENTRY(GPCL_SEARCH_THREADS) warp_count_within(const gpcl_search_args args) {

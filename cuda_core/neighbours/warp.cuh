@@ -5,8 +5,7 @@
 #include "backend/cuda/entry.cuh"
 #include "neighbours/cuda_kernels.h"
 
-/* The shuffle tells the compiler that all lanes agree, so that branches on it keep them together.
- */
+/* The shuffle tells the compiler that all lanes agree, so branches on it keep them together. */
 GPCL_RULE uint32_t gpcl_warp_item(void) {
   return __shfl_sync(GPCL_WHOLE_WARP, blockIdx.x * GPCL_SEARCH_WARPS + threadIdx.x / GPCL_WARP, 0);
 }

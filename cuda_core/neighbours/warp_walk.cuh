@@ -67,8 +67,7 @@ GPCL_RULE bool gpcl_warp_take_node(gpcl_warp_walk *walk, uint64_t bar, bool name
 }
 
 /* Moves to the next leaf whose box is below `bar`; false at the end of the walk. If `held` is not
- * NULL, boxes wholly below the bar are passed over, and their points added to each lane's `*held`.
- */
+ * NULL, boxes wholly below the bar are passed over, and their points added to a lane's `*held`. */
 GPCL_RULE bool gpcl_warp_next_leaf(gpcl_warp_walk *walk, const gpcl_tree *tree,
                                    const gpcl_spot *query, uint64_t bar, uint32_t *held,
                                    bool named) {

@@ -30,8 +30,7 @@ static gpcl_status make_tiles(gpcl_engine *engine, gpcl_sampling_args *args) {
   return engine->table->launch(engine, GPCL_KERNEL_sampling_make_tile, gpcl_exactly(count), args);
 }
 
-/* One thread cannot test all of a cloud's tiles at once, so it puts boxes around districts of them.
- */
+/* One thread cannot test all of a cloud's tiles at once, so it groups them in boxed districts. */
 #define DISTRICT_SIZE 16u
 
 static gpcl_batch_range tiles_of(const gpcl_sampling_plan *plan, uint32_t district) {

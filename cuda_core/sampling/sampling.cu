@@ -1,6 +1,6 @@
 /* Each sample needs the one before, so these kernels are bound by latency, and by the instructions
  * that every warp spends on each sample. No block waits for another. */
-#include "backend/cuda/phases.cuh"
+#include "backend/cuda/entry.cuh"
 #include "sampling/cuda_kernels.h"
 
 GPCL_RULE uint64_t gpcl_sampling_lowest_in_warp(uint64_t claim) {

@@ -8,8 +8,9 @@ typedef struct spans {
   uint32_t groups; /* at least 1 */
 } spans;
 
+/* Whole rounds of a compaction, in no more spans than a group has threads. */
 static spans cut_into_spans(uint32_t count) {
-  const uint32_t round = 4 * GPCL_GROUP_SIZE, at_least_one = GPCL_MAX(count, 1u);
+  const uint32_t round = GPCL_MARKER_RUN * GPCL_GROUP_SIZE, at_least_one = GPCL_MAX(count, 1u);
   const uint32_t size = GPCL_DIVIDE_UP(at_least_one, round * GPCL_GROUP_SIZE) * round;
   return (spans){size, GPCL_DIVIDE_UP(at_least_one, size)};
 }

@@ -27,8 +27,7 @@ typedef struct gpcl_gpu_engine {
                        const void *args);
 } gpcl_gpu_engine;
 
-/* Runs a group kernel, unless gpcl_runs_on_host(); the remaining arguments initialise its struct.
- */
+/* Runs a group kernel, unless gpcl_runs_on_host(); the last arguments initialise its struct. */
 #define GPCL_LAUNCH_GROUPS(engine, kernel, groups, ...)                                            \
   gpcl_gpu_launch_groups(engine, GPCL_KERNEL_##kernel, groups,                                     \
                          &(const gpcl_##kernel##_args){__VA_ARGS__})

@@ -52,6 +52,9 @@ typedef struct gpcl_sum_digit_args {
   uint32_t groups;
 } gpcl_sum_digit_args;
 
+/* Markers that one thread takes in a round. */
+#define GPCL_MARKER_RUN 4
+
 typedef struct gpcl_listing_args {
   GPCL_GLOBAL const uint8_t *markers;
   GPCL_GLOBAL uint32_t *of_group;
@@ -165,9 +168,6 @@ GPCL_RULE void gpcl_place_by_digit(const gpcl_place_by_digit_args *args,
     }
   }
 }
-
-/* Markers that one thread takes in a round. */
-#define GPCL_MARKER_RUN 4
 
 GPCL_RULE uint32_t gpcl_listed_bits(const gpcl_list_entries_args *args, uint32_t first) {
   uint32_t bits = 0;
