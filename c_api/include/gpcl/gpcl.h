@@ -48,7 +48,7 @@ GPCL_API const char *gpcl_version(void);
 typedef enum gpcl_status {
   GPCL_OK = 0,
   GPCL_ERROR_ARGUMENT,    /* an argument or a GPCL_ variable makes no sense */
-  GPCL_ERROR_LIMIT,       /* the input is past a limit stated above */
+  GPCL_ERROR_LIMIT,       /* the input is past a limit stated in this header */
   GPCL_ERROR_CAPACITY,    /* an output is too small; its `count` says the need */
   GPCL_ERROR_MEMORY,      /* out of host or device memory */
   GPCL_ERROR_UNAVAILABLE, /* the back end is absent or lacks something */
@@ -182,11 +182,11 @@ GPCL_API void gpcl_free(gpcl_context *context, gpcl_memory memory, void *data);
 GPCL_API gpcl_status gpcl_copy(gpcl_context *context, void *to, gpcl_memory to_memory,
                                const void *from, gpcl_memory from_memory, size_t bytes);
 
-/* A result. Give it room for `capacity` elements at `data`; one element for each
- * input point is always enough. Or leave `capacity` 0, and the context lends its
- * own memory of the kind `memory`: it sets `data`, aligned to 64 bytes, which
- * holds until the context's next filter or step, and may be that call's input.
- * Points may have any alignment; arrays of integers need their type's. */
+/* A result. Give it room for `capacity` elements at `data`; for a filter or a step,
+ * one for each input point is always enough. Or leave `capacity` 0, and the context
+ * lends its own memory of the kind `memory`: it sets `data`, aligned to 64 bytes,
+ * which holds until the context's next operation of any kind, and may be that call's
+ * input. Points may have any alignment; arrays of numbers need their type's. */
 typedef struct gpcl_array {
   void *data;
   size_t capacity;
