@@ -55,6 +55,12 @@ TEST_P(Chain, KeepsPointsOnTheEdgeOfARange) {
   }
 }
 
+TEST_P(Chain, ListsAPointThatIsNotFiniteAsRemovedUnlessABoxMeetsItFirst) {
+  const Cloud cloud = cloud_at({{2, 0, 0}, {kNan, 0, 0}, {0, 0, 0}});
+  EXPECT_EQ(check(chain({kRing, some_box()}), cloud).get<int32_t>("removed"), (Indices{1, 2}));
+  EXPECT_EQ(check(chain({some_box(), kRing}), cloud).get<int32_t>("removed"), Indices{2});
+}
+
 TEST_P(Chain, EqualsItsCropsOneAfterAnother) {
   gpcl_box ego = box_between({-2, -1, -9}, {3, 1, 9});
   ego.negative = true;

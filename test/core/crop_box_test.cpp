@@ -102,12 +102,13 @@ TEST_P(CropBox, SumsTheTransformFromTheRightWithoutFusing) {
   }
 }
 
-TEST_P(CropBox, SkipsAMatrixCloseToTheIdentity) {
+TEST_P(CropBox, SkipsAMatrixCloseToTheIdentityForFloatsOnly) {
   const Cloud on_face = cloud_at({{4, 0, 0}});
   gpcl_box box = some_box();
   Matrix stretch = {1 + 4e-6, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
   box.transform = box.inverse_rotation = stretch.data();
   EXPECT_EQ(kept(box, on_face), Indices{0});
+  EXPECT_EQ(kept(box, cloud_at({{4, 0, 0}}, doubles32())), Indices{});
   stretch[0] = 1 + 4e-5;
   EXPECT_EQ(kept(box, on_face), Indices{});
 }

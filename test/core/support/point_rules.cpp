@@ -54,9 +54,12 @@ Vector<T> transformed(const Vector<T> &p, const double *matrix) {
   return result;
 }
 
-bool is_near_identity(const double *matrix) {
+// Only among floats is a matrix skipped for being near the identity.
+template <typename T>
+bool is_skipped(const double *matrix) {
+  const double tolerance = sizeof(T) == sizeof(float) ? 1e-5 : 0;
   for (size_t i = 0; i < 12; ++i)
-    if (std::fabs(matrix[i] - (i % 5 == 0 ? 1 : 0)) > 1e-5)
+    if (std::fabs(matrix[i] - (i % 5 == 0 ? 1 : 0)) > tolerance)
       return false;
   return true;
 }
@@ -82,13 +85,13 @@ std::array<double, 12> inverse_of(const double (&angles)[3]) {
 
 template <typename T>
 bool is_inside(Vector<T> p, const gpcl_box &box) {
-  if (box.transform && !is_near_identity(box.transform))
+  if (box.transform && !is_skipped<T>(box.transform))
     p = transformed(p, box.transform);
   for (size_t a = 0; a < 3; ++a)
     p[a] -= T(box.translation[a]);
   const std::array<double, 12> from_angles = inverse_of(box.rotation);
   const double *inverse = box.inverse_rotation ? box.inverse_rotation : from_angles.data();
-  if (!is_near_identity(inverse))
+  if (!is_skipped<T>(inverse))
     p = transformed(p, inverse);
   for (size_t a = 0; a < 3; ++a)
     if (p[a] < T(box.min[a]) || p[a] > T(box.max[a]))

@@ -258,7 +258,7 @@ Expected reference_chain(const Cloud &cloud, const std::vector<gpcl_step> &steps
       for (const int32_t i : stream.alive)
         apply_transform(stream.points, i, step.transform);
     if (step.range)
-      stream.filter(*step.range, false);
+      stream.filter(*step.range, true);
     if (step.box)
       stream.filter(*step.box, false);
     if (step.limits)
