@@ -1,8 +1,7 @@
 // Arguments, memory, and failures of the device.
 #include "support.h"
 
-#include "core/support/buffer.h"
-#include "cuda_core/testing.h"
+#include "core/support/faults.h"
 
 namespace codec_test {
 namespace {
@@ -54,7 +53,7 @@ TEST(CodecArguments, AreRefusedWhenNull) {
   const gpcl_cloud view = cloud.view();
   const gpcl_encode_options options = at_step(1);
   const Bytes frame = encode(context, view, options).bytes;
-  gpcl_array array{}, on_device = room(nullptr, 0, GPCL_MEMORY_DEVICE);
+  gpcl_array array{}, on_device = make_array(nullptr, 0, GPCL_MEMORY_DEVICE);
   for (const gpcl_status status :
        {gpcl_encode(nullptr, &view, &options, &array, nullptr),
         gpcl_encode(context, nullptr, &options, &array, nullptr),
@@ -75,14 +74,14 @@ TEST_P(Codec, SaysHowMuchRoomIsNeeded) {
   const gpcl_encode_options options = at_step(0.01);
   const Bytes expected = encode(context(), view, options).bytes;
   Bytes bytes(expected.size());
-  gpcl_array frame = room(bytes.data(), bytes.size() - 1);
+  gpcl_array frame = make_array(bytes.data(), bytes.size() - 1);
   EXPECT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_ERROR_CAPACITY);
   ASSERT_EQ(frame.capacity = frame.count, expected.size());
   EXPECT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
   EXPECT_EQ(bytes, expected);
 
   Bytes one(16);
-  gpcl_array points = room(one.data(), 1);
+  gpcl_array points = make_array(one.data(), 1);
   EXPECT_EQ(gpcl_decode(context(), bytes.data(), bytes.size(), nullptr, &points),
             GPCL_ERROR_CAPACITY);
   EXPECT_EQ(points.count, cloud.count);
@@ -99,8 +98,8 @@ TEST_P(Codec, WorksInPlaceAndOnItsOwnLentResults) {
   ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
   EXPECT_TRUE(read_memory(points.data, points.memory, expected.size()) == expected);
 
-  frame = room(cloud.bytes.data(), cloud.bytes.size());
-  points = room(cloud.bytes.data(), cloud.count);
+  frame = make_array(cloud.bytes.data(), cloud.bytes.size());
+  points = make_array(cloud.bytes.data(), cloud.count);
   ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
   ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
   EXPECT_TRUE(cloud.bytes == expected);
@@ -129,10 +128,10 @@ TEST_P(Codec, TakesAndGivesPointsInEveryKindOfMemory) {
     gpcl_cloud view = cloud.view();
     view.data = input.data();
     view.memory = memory;
-    gpcl_array frame = room(nullptr, 0, GPCL_MEMORY_PINNED);
+    gpcl_array frame = make_array(nullptr, 0, GPCL_MEMORY_PINNED);
     ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
     EXPECT_TRUE(read_memory(frame.data, frame.memory, frame.count) == expected);
-    gpcl_array points = room(output.data(), decoded.count, memory);
+    gpcl_array points = make_array(output.data(), decoded.count, memory);
     ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
     EXPECT_TRUE(output.read() == decoded.bytes) << memory_name(memory);
   }
@@ -145,12 +144,12 @@ TEST_P(Codec, RefusesAFrameThatIsNotInThePinnedMemoryThatItClaims) {
   const gpcl_cloud empty = gpcl_float_cloud(nullptr, 0, 3);
   const gpcl_encode_options options = at_step(1);
   Bytes pageable(gpcl_encode_bound(&empty, &options));
-  gpcl_array frame = room(pageable.data(), pageable.size(), GPCL_MEMORY_PINNED);
+  gpcl_array frame = make_array(pageable.data(), pageable.size(), GPCL_MEMORY_PINNED);
   EXPECT_EQ(gpcl_encode(context(), &empty, &options, &frame, nullptr), GPCL_ERROR_ARGUMENT);
   EXPECT_TRUE(mentions(gpcl_last_error(context()), "the frame does not lie wholly in pinned"));
 }
 
-class CodecFaults : public OnBackend {};
+using CodecFaults = OnFailingGpu;
 GPCL_RUN_ON(, CodecFaults, gpu_backends());
 
 TEST_P(CodecFaults, AutoFinishesOnTheCpuWhicheverDriverCallFails) {
@@ -159,22 +158,14 @@ TEST_P(CodecFaults, AutoFinishesOnTheCpuWhicheverDriverCallFails) {
   options.merge = true;
   const Bytes frame = encode(context(), cloud.view(), options).bytes;
   const Bytes points = decode(context(), frame).bytes;
-  gpcl_context_options automatic = GetParam().options;
-  automatic.backend = GPCL_BACKEND_AUTO;
-  const Context own = make_context(automatic);
-  gpcl_test_auto_picks(own.get(), backend());
-  for (const bool encodes : {true, false}) {
-    long call = 0;
-    do {
-      gpcl_test_fail_gpu_call(own.get(), ++call);
-      ASSERT_TRUE(encodes ? encode(own.get(), cloud.view(), options).bytes == frame
-                          : decode(own.get(), frame).bytes == points)
-          << "call " << call;
-      ASSERT_EQ(gpcl_last_backend(own.get()),
-                gpcl_test_fault_pending(own.get()) ? backend() : GPCL_BACKEND_CPU);
-    } while (!gpcl_test_fault_pending(own.get()));
-    EXPECT_GT(call, 5);
-  }
+  fail_each_call_of([&](gpcl_context *failing) {
+    EXPECT_TRUE(encode(failing, cloud.view(), options).bytes == frame);
+    expect_cpu_only_after_a_fault(failing);
+  });
+  fail_each_call_of([&](gpcl_context *failing) {
+    EXPECT_TRUE(decode(failing, frame).bytes == points);
+    expect_cpu_only_after_a_fault(failing);
+  });
 }
 
 } // namespace

@@ -138,7 +138,7 @@ TEST_P(Codec, LeavesABadFrameAsItWasWhenDecodingInPlace) {
   const Bytes shorter = forged(good, kPoints, GPCL_UINT32, word_at(good, kPoints) - 1);
   Bytes memory = shorter;
   memory.resize(150 * 22 + good.size());
-  gpcl_array points = room(memory.data(), 150);
+  gpcl_array points = make_array(memory.data(), 150);
   EXPECT_EQ(gpcl_decode(context(), memory.data(), good.size(), nullptr, &points),
             GPCL_ERROR_FORMAT);
   EXPECT_TRUE(std::equal(shorter.begin(), shorter.end(), memory.begin()));

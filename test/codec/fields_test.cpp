@@ -17,7 +17,7 @@ gpcl_status decode_as(gpcl_context *context, const Bytes &frame, Cloud &cloud,
                       const void *blank = nullptr) {
   const Layout &layout = cloud.layout;
   const gpcl_point_type type = {layout.stride, layout.fields.data(), layout.fields.size(), blank};
-  gpcl_array points = room(cloud.bytes.data(), cloud.count);
+  gpcl_array points = make_array(cloud.bytes.data(), cloud.count);
   return gpcl_decode(context, frame.data(), frame.size(), &type, &points);
 }
 

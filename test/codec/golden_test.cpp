@@ -96,10 +96,9 @@ TEST(CodecFormat, ThePlainDecoderOpensEveryGoldenFrame) {
 }
 
 TEST(CodecSize, IsATenthBelowDracosOnTheKittiScan) {
-  const char *folder = std::getenv("GPCL_REAL_DATA");
-  if (!folder)
-    GTEST_SKIP() << "GPCL_REAL_DATA is not set";
-  const Cloud cloud = read_cloud(std::string(folder) + "/kitti_hdl64_seq_0.bin");
+  const Cloud cloud = kitti_scan();
+  if (cloud.count == 0)
+    GTEST_SKIP() << "GPCL_REAL_DATA has no scan";
   // Draco 1.5.5 at its best level, duplicates merged.
   for (const auto &[step, draco] : {std::pair{0.001, 347541}, {0.01, 192057}, {0.05, 82624}}) {
     gpcl_encode_options options = at_step(step);

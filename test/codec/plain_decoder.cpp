@@ -86,11 +86,10 @@ struct Section {
 Section read_section(BitString &in, size_t contexts, bool geometry, size_t channels,
                      size_t blocks) {
   Section section;
-  for (size_t c = 0; c < contexts; ++c)
-    section.tables.push_back(make_table(std::vector<uint32_t>(!geometry || c > 1103 ? 16
-                                                              : c > 1007            ? 4
-                                                                                    : 6,
-                                                              1)));
+  for (size_t c = 0; c < contexts; ++c) {
+    const size_t symbols = !geometry || c > 1103 ? 16 : c > 1007 ? 4 : 6;
+    section.tables.push_back(make_table(std::vector<uint32_t>(symbols, 1)));
+  }
   for (size_t c = in.gap(); c < contexts; c += 1 + in.gap()) {
     std::vector<uint32_t> levels(in.bits(4) + 1);
     for (uint32_t &level : levels)

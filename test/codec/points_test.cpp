@@ -173,7 +173,7 @@ TEST_P(Codec, EncodesWhatTheVoxelGridGivesAtATenthOfTheLeaf) {
        {GPCL_POLICY_CENTROID, GPCL_POLICY_FIRST, GPCL_POLICY_NEAREST, GPCL_POLICY_UNIFORM}) {
     const gpcl_voxel_options voxel = {{{0.7, 0.7, 0.7}, {}, {}}, policy, 0, {}, nullptr};
     Cloud voxels(cloud.layout, cloud.count);
-    gpcl_array points = room(voxels.bytes.data(), voxels.count);
+    gpcl_array points = make_array(voxels.bytes.data(), voxels.count);
     gpcl_outputs outputs{};
     outputs.points = &points;
     ASSERT_EQ(gpcl_voxel_grid(one_cpu_thread(), &view, &voxel, &outputs), GPCL_OK);

@@ -70,14 +70,6 @@ gpcl_encode_options at_step(double step, const std::vector<gpcl_field_choice> &f
   return options;
 }
 
-gpcl_array room(void *data, size_t capacity, gpcl_memory memory) {
-  gpcl_array array{};
-  array.data = data;
-  array.capacity = capacity;
-  array.memory = memory;
-  return array;
-}
-
 gpcl_context *one_cpu_thread() {
   static const Context context = make_context(GPCL_BACKEND_CPU, 1);
   return context.get();

@@ -11,8 +11,6 @@ using namespace core_test;
 
 gpcl_encode_options at_step(double step, const std::vector<gpcl_field_choice> &fields = {});
 
-gpcl_array room(void *data, size_t capacity, gpcl_memory memory = GPCL_MEMORY_HOST);
-
 struct Frame {
   Bytes bytes;
   gpcl_encode_report report;

@@ -1,6 +1,6 @@
 // An index's life: its memory, its travels between back ends, and its refusals.
 #include "calls.h"
-#include "cuda_core/testing.h"
+#include "core/support/faults.h"
 
 namespace core_test {
 namespace {
@@ -48,9 +48,7 @@ TEST_P(IndexLife, FillsTheCallersArrayOrSaysTheNeed) {
   const gpcl_radius_options radius{0.5, false, 0};
   const Indices expected = brute_radius(cloud, cloud, radius).indices;
   Indices room(expected.size(), -7);
-  gpcl_array indices{};
-  indices.data = room.data();
-  indices.capacity = room.size() - 1;
+  gpcl_array indices = make_array(room.data(), room.size() - 1);
   const gpcl_neighbours outputs{&indices, nullptr, nullptr, nullptr};
   EXPECT_EQ(gpcl_radius_search(context(), index.get(), nullptr, &radius, &outputs),
             GPCL_ERROR_CAPACITY);
@@ -75,7 +73,7 @@ TEST_P(IndexLife, WorksInPinnedAndDeviceMemory) {
 
 GPCL_RUN_ON_EVERY_BACKEND(IndexLife);
 
-using IndexOnGpu = OnBackend;
+using IndexOnGpu = OnFailingGpu;
 
 TEST_P(IndexOnGpu, FollowsSearchesToAnotherBackEnd) {
   const Context own = fresh_context();
@@ -93,23 +91,10 @@ TEST_P(IndexOnGpu, FollowsSearchesToAnotherBackEnd) {
 TEST_P(IndexOnGpu, AutoFinishesOnTheCpuWhicheverDriverCallFails) {
   const Cloud cloud = scan(xyz12(), 40);
   const Operation filter = statistical_outliers({5, 1, false, false, nullptr});
-  gpcl_context_options options = GetParam().options;
-  options.backend = GPCL_BACKEND_AUTO;
-  const Context own = make_context(options);
-  gpcl_test_auto_picks(own.get(), backend());
-  const long blocks = gpcl_test_live_blocks();
-  long call = 0;
-  // Calls to the driver are counted from a warm context, so that every one gets its turn to fail.
-  for (bool fired = true; fired; ++call) {
-    gpcl_test_fail_gpu_call(own.get(), call);
-    Index(own.get(), cloud).check_within(&cloud, {0.5, false, 0});
-    EXPECT_TRUE(meets(run(own.get(), filter, cloud), filter.reference(cloud))) << "call " << call;
-    fired = !gpcl_test_fault_pending(own.get());
-  }
-  EXPECT_GT(call, 10);
-  gpcl_test_fail_gpu_call(own.get(), 0);
-  gpcl_trim(own.get());
-  EXPECT_EQ(gpcl_test_live_blocks(), blocks);
+  fail_each_call_of([&](gpcl_context *failing) {
+    Index(failing, cloud).check_within(&cloud, {0.5, false, 0});
+    EXPECT_TRUE(meets(run(failing, filter, cloud), filter.reference(cloud)));
+  });
 }
 
 TEST_P(IndexOnGpu, RefusesSearchesAfterAFailedRebuild) {

@@ -1,10 +1,9 @@
 // Lookup, nearest, radius and box queries, against brute force.
-#include "cuda_core/testing.h"
+#include "core/support/faults.h"
 #include "neighbours/brute_force.h"
 #include "octree.h"
 
 #include <algorithm>
-#include <fstream>
 
 namespace core_test {
 namespace {
@@ -99,13 +98,10 @@ TEST_P(OctreeQueries, AreExactWhenOneLargeLeafHoldsMostPoints) {
 }
 
 TEST_P(OctreeQueries, AreExactInALargeRealScan) {
-  const char *folder = std::getenv("GPCL_REAL_DATA");
-  std::ifstream file(std::string(folder ? folder : "") + "/kitti_hdl64_seq_0.bin",
-                     std::ios::binary);
-  if (!file)
+  const Cloud cloud = kitti_scan();
+  if (cloud.count == 0)
     GTEST_SKIP() << "GPCL_REAL_DATA has no scan";
-  const Bytes bytes(std::istreambuf_iterator<char>(file), {});
-  check_queries(context(), Cloud(xyzi16(), bytes), 3, {at_depth(7)});
+  check_queries(context(), cloud, 3, {at_depth(7)});
 }
 
 TEST_P(OctreeQueries, ServeOneAtATimeFromTheHost) {
@@ -165,26 +161,14 @@ TEST_P(OctreeQueries, AllocateNothingOnceWarmAndMoveToTheCpu) {
 
 GPCL_RUN_ON_EVERY_BACKEND(OctreeQueries);
 
-using OctreeFault = OnBackend;
+using OctreeFault = OnFailingGpu;
 GPCL_RUN_ON(, OctreeFault, gpu_backends());
 
 TEST_P(OctreeFault, IsFinishedOnTheCpuUnderAutoAndLeaksNothing) {
   const Cloud cloud = scan(xyz12(), 100);
-  gpcl_context_options options = GetParam().options;
-  options.backend = GPCL_BACKEND_AUTO;
-  const Context own = make_context(options);
-  gpcl_test_auto_picks(own.get(), backend());
-  const long blocks = gpcl_test_live_blocks();
-  long call = 0;
-  for (bool fired = true; fired; ++call) {
-    gpcl_test_fail_gpu_call(own.get(), call);
-    check_lookup(Octree(own.get(), cloud, at_depth(2)), cloud, cloud);
-    fired = call == 0 || !gpcl_test_fault_pending(own.get());
-  }
-  EXPECT_GT(call, 10);
-  gpcl_test_fail_gpu_call(own.get(), 0);
-  gpcl_trim(own.get());
-  EXPECT_EQ(gpcl_test_live_blocks(), blocks);
+  fail_each_call_of([&](gpcl_context *failing) {
+    check_lookup(Octree(failing, cloud, at_depth(2)), cloud, cloud);
+  });
 }
 
 // Only the tuned path orders the points as a k-d tree for so many neighbours.

@@ -1,7 +1,7 @@
 #include "calls.h"
 
+#include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <numeric>
 
 namespace pointnet_test {
@@ -56,17 +56,8 @@ void add_strays(Random &random, Points &points, size_t every) {
 }
 
 Points real_scan() {
-  Points scan{{}, 4, {}};
-  const char *folder = std::getenv("GPCL_REAL_DATA");
-  FILE *file =
-      folder ? std::fopen((std::string(folder) + "/kitti_hdl64_seq_0.bin").c_str(), "rb") : nullptr;
-  if (!file)
-    return scan;
-  for (float point[4]; std::fread(point, sizeof point, 1, file) == 1;)
-    scan.values.insert(scan.values.end(), point, point + 4);
-  (void)std::fclose(file);
-  scan.sizes.push_back(static_cast<int32_t>(scan.count()));
-  return scan;
+  const core_test::Cloud scan = core_test::kitti_scan();
+  return {core_test::from_bytes<float>(scan.bytes), 4, {static_cast<int32_t>(scan.count)}};
 }
 
 void *Call::keep(const void *words, size_t count) {
@@ -74,24 +65,25 @@ void *Call::keep(const void *words, size_t count) {
   return inputs_.emplace_back(memory_, core_test::Bytes(bytes, bytes + 4 * count)).data();
 }
 
-const int32_t *Call::keep_sizes(const Ints &sizes, bool stacked) {
-  for (const int32_t size : sizes)
-    stacked |= size != sizes[0];
+const int32_t *Call::keep_sizes(const Ints &sizes) {
+  const bool stacked =
+      std::adjacent_find(sizes.begin(), sizes.end(), std::not_equal_to<>()) != sizes.end();
   return stacked ? static_cast<int32_t *>(keep(sizes.data(), sizes.size())) : nullptr;
 }
 
 template <typename Value>
 gpcl_batch Call::keep(const Rows<Value> &rows) {
-  return {keep(rows.values.data(), rows.values.size()), rows.count(), rows.width, rows.sizes.size(),
-          keep_sizes(rows.sizes, rows.stacked),         memory_};
+  return {keep(rows.values.data(), rows.values.size()),
+          rows.count(),
+          rows.width,
+          rows.sizes.size(),
+          keep_sizes(rows.sizes),
+          memory_};
 }
 
 gpcl_array Call::add_result(size_t count) {
-  gpcl_array array{};
-  array.data = results_.emplace_back(memory_, core_test::Bytes(4 * count, kPoison)).data();
-  array.capacity = count;
-  array.memory = memory_;
-  return array;
+  void *data = results_.emplace_back(memory_, core_test::Bytes(4 * count, kPoison)).data();
+  return core_test::make_array(data, count, memory_);
 }
 
 Call Call::ball_query(gpcl_memory memory, const Points &points, const Points &centres,
@@ -113,7 +105,7 @@ Call Call::sample(gpcl_memory memory, const Points &points, const Ints &samples,
   Call call(memory);
   const gpcl_batch of_points = call.keep(points);
   options.samples = total(samples);
-  options.sizes = call.keep_sizes(samples, false);
+  options.sizes = call.keep_sizes(samples);
   gpcl_array indices = call.add_result(options.samples);
   call.workspace_bytes = gpcl_sample_farthest_workspace(of_points.clouds, of_points.count);
   call.launch_ = [=](gpcl_context *context, gpcl_workspace workspace) mutable {
@@ -153,10 +145,7 @@ Call Call::gradient(gpcl_memory memory, const Points &features, const Rows<int32
 }
 
 Ints Call::result(bool second) const {
-  const core_test::Bytes bytes = (second ? results_.back() : results_.front()).read();
-  Ints words(bytes.size() / 4);
-  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<uint8_t *>(words.data()));
-  return words;
+  return core_test::from_bytes<int32_t>((second ? results_.back() : results_.front()).read());
 }
 
 Ints Call::run(gpcl_context *context) {

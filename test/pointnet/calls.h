@@ -55,7 +55,7 @@ public:
 private:
   explicit Call(gpcl_memory memory) : memory_(memory) {}
   void *keep(const void *words, size_t count);
-  const int32_t *keep_sizes(const Ints &sizes, bool stacked);
+  const int32_t *keep_sizes(const Ints &sizes);
   template <typename Value>
   gpcl_batch keep(const Rows<Value> &rows);
   gpcl_array add_result(size_t count);

@@ -2,7 +2,7 @@
 #include "calls.h"
 
 #include "core/support/cuda_caller.h"
-#include "cuda_core/testing.h"
+#include "core/support/faults.h"
 
 #include <cmath>
 
@@ -156,26 +156,16 @@ TEST_P(Layer, SpoilsWhatBadSizesOrIndicesOnTheDeviceTouch) {
 
 GPCL_RUN_ON_EVERY_BACKEND(Layer);
 
-using LayerFault = OnBackend;
+using LayerFault = core_test::OnFailingGpu;
 
 TEST_P(LayerFault, IsFinishedOnTheCpuUnderAuto) {
-  gpcl_context_options options = GetParam().options;
-  options.backend = GPCL_BACKEND_AUTO;
-  const Context automatic = core_test::make_context(options);
-  gpcl_test_auto_picks(automatic.get(), backend());
-  for (Case &each : every_operation(GPCL_MEMORY_HOST, 600)) {
-    each.call.run(automatic.get());
-    bool failed = true;
-    for (long driver_call = 1; failed && !HasFailure(); ++driver_call) {
+  for (Case &each : every_operation(GPCL_MEMORY_HOST, 600))
+    fail_each_call_of([&](gpcl_context *failing) {
       each.call.poison();
-      gpcl_test_fail_gpu_call(automatic.get(), driver_call);
-      EXPECT_EQ(each.call.launch(automatic.get()), GPCL_OK);
-      failed = !gpcl_test_fault_pending(automatic.get());
-      gpcl_test_fail_gpu_call(automatic.get(), 0);
-      EXPECT_TRUE(same(each.call.result(), each.expected)) << "driver call " << driver_call;
-      EXPECT_EQ(gpcl_last_backend(automatic.get()), failed ? GPCL_BACKEND_CPU : backend());
-    }
-  }
+      EXPECT_EQ(each.call.launch(failing), GPCL_OK);
+      EXPECT_TRUE(same(each.call.result(), each.expected));
+      expect_cpu_only_after_a_fault(failing);
+    });
 }
 
 GPCL_RUN_ON(, LayerFault, core_test::gpu_backends());

@@ -15,8 +15,7 @@ template <typename Value>
 struct Rows {
   std::vector<Value> values;
   size_t width;
-  Ints sizes; // passed to gpcl only if they differ, or with `stacked`
-  bool stacked = false;
+  Ints sizes; // passed to gpcl only if they differ
 
   size_t count() const { return values.size() / width; }
   const Value *row(size_t number) const { return &values[number * width]; }

@@ -1,13 +1,8 @@
 // Fails each driver call and device allocation of each operation in turn.
-#include "support/backends.h"
-
-#include "cuda_core/testing.h"
+#include "support/faults.h"
 
 namespace core_test {
 namespace {
-
-// Far more driver calls than any operation makes.
-constexpr long kEndless = 5000;
 
 struct Scenario {
   bool automatic; // or else the back end is asked for by name
@@ -15,7 +10,7 @@ struct Scenario {
   Request request;
 };
 
-class Faults : public OnBackend {
+class Faults : public OnFailingGpu {
 protected:
   static void fail_each_call(const std::vector<Operation> &operations, const Scenario &scenario) {
     const Cloud cloud = scan(xyzi16(), 300);
@@ -27,7 +22,7 @@ protected:
       for (; call < kEndless && !HasFailure(); ++call) {
         SCOPED_TRACE(operation.name + ", failing call " + std::to_string(call));
         if (!context || !scenario.warm)
-          context = new_context(scenario);
+          context = scenario.automatic ? auto_context() : fresh_context();
         if (scenario.warm && call == 1)
           run(context.get(), operation, cloud, scenario.request);
         if (!fail_one_call(context.get(), call, operation, cloud, scenario, expected))
@@ -41,16 +36,6 @@ protected:
   }
 
 private:
-  static Context new_context(const Scenario &scenario) {
-    gpcl_context_options options = GetParam().options;
-    if (scenario.automatic)
-      options.backend = GPCL_BACKEND_AUTO;
-    Context context = make_context(options);
-    if (scenario.automatic)
-      gpcl_test_auto_picks(context.get(), backend());
-    return context;
-  }
-
   // False once the operation makes fewer calls than `call`.
   static bool fail_one_call(gpcl_context *context, long call, const Operation &operation,
                             const Cloud &cloud, const Scenario &scenario, const Outcome &expected) {

@@ -11,7 +11,8 @@ const char *memory_name(gpcl_memory memory);
 
 Bytes read_memory(const void *data, gpcl_memory memory, size_t size);
 
-inline gpcl_array make_array(void *data, size_t capacity, gpcl_memory memory, size_t count) {
+inline gpcl_array make_array(void *data, size_t capacity, gpcl_memory memory = GPCL_MEMORY_HOST,
+                             size_t count = 0) {
   gpcl_array array{};
   array.data = data;
   array.capacity = capacity;

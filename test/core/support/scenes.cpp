@@ -1,6 +1,8 @@
 #include "scenes.h"
 
 #include <cmath>
+#include <cstdlib>
+#include <fstream>
 #include <numeric>
 
 namespace core_test {
@@ -163,6 +165,14 @@ Cloud scan(const Layout &layout, size_t count, const Position &centre) {
   for (size_t i = 5, hole = 0; i < count; i += 37, ++hole)
     cloud.set(i, cloud.axes[hole % 3].name, kHoles[hole % 4]);
   return cloud;
+}
+
+Cloud kitti_scan() {
+  const char *folder = std::getenv("GPCL_REAL_DATA");
+  std::ifstream file;
+  if (folder)
+    file.open(std::string(folder) + "/kitti_hdl64_seq_0.bin", std::ios::binary);
+  return {xyzi16(), Bytes(std::istreambuf_iterator<char>(file), {})};
 }
 
 Cloud cloud_at(const std::vector<Position> &positions, const Layout &layout) {

@@ -45,6 +45,8 @@ std::vector<Layout> every_layout();
 Cloud finite_scan(const Layout &layout, size_t count, const Position &centre = {});
 // The same, with a NaN or an infinity in the position of one point in 37.
 Cloud scan(const Layout &layout, size_t count, const Position &centre = {});
+// A real scan of xyzi16() from $GPCL_REAL_DATA; empty without it.
+Cloud kitti_scan();
 // Points at these positions, with random other bytes.
 Cloud cloud_at(const std::vector<Position> &positions, const Layout &layout = xyzi16());
 // Points on multiples of `step` and one float to either side of them.
