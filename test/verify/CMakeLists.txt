@@ -2,6 +2,9 @@ if(NOT TARGET gpcl_verify)
   return()
 endif()
 
+gpcl_add_test(screen_test SOURCES screen_test.cpp LIBRARIES gpcl_comparison gpcl::gpcl)
+target_compile_options(screen_test PRIVATE -O0)
+
 # The whole adapter suite, with its hostile clouds, must neither crash PCL nor raise a false alarm.
 if(TARGET against_pcl_test)
   add_test(NAME adapter_under_verify

@@ -22,13 +22,18 @@ static bool limits_a_float(const gpcl_cloud *cloud, const gpcl_limits *limits) {
   return !field || field->type == GPCL_FLOAT32;
 }
 
+/* To find their box, typed grids always trust is_dense, and the blob has since it took indices. */
+static bool trusts_to_be_dense(const gpcl_verify_call *call) {
+  return call->input.is_dense && (!call->is_blob || call->pcl_version >= PCL_1_14_1);
+}
+
 /* PCL takes the box of the points within its limits as floats, and numbers its cells in an int. */
 static known_difference screen_grid(const gpcl_verify_call *call, const gpcl_cloud *cloud) {
   gpcl_limits limits = call->voxel.limits;
   limits.min = io_round_to_float(limits.min);
   limits.max = io_round_to_float(limits.max);
   voxel_bounds box = find_voxel_bounds(cloud, &limits);
-  if (box.has_non_finite && call->input.is_dense && !call->is_blob)
+  if (box.has_non_finite && trusts_to_be_dense(call))
     return KNOWN_FALSELY_DENSE_GRID;
   if (box.low[0] > box.high[0])
     return KNOWN_EMPTY_GRID;
