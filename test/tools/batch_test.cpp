@@ -29,6 +29,8 @@ TEST_F(Batch, FiltersEachScanOfAFolderAndPrintsOnePlainLine) {
 }
 
 TEST_F(Batch, DrawsABarOnATerminalUnlessQuiet) {
+  if (!can_open_terminal())
+    GTEST_SKIP() << "no pseudo-terminal can be opened";
   EXPECT_TRUE(contains(run("convert", "", Errors::to_terminal).err,
                        "\r[###############               ] 1/2 files"));
   EXPECT_EQ(run("convert", "--quiet", Errors::to_terminal).err, "");

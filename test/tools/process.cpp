@@ -44,6 +44,15 @@ pid_t start(Words &arguments, int out, int err) {
 
 } // namespace
 
+bool can_open_terminal() {
+  int ends[2];
+  if (openpty(&ends[0], &ends[1], nullptr, nullptr, nullptr) != 0)
+    return false;
+  close(ends[0]);
+  close(ends[1]);
+  return true;
+}
+
 Outcome run_gpcl(Words arguments, const std::string &options, Errors errors) {
   std::istringstream words(options);
   for (std::string word; words >> word;)

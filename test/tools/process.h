@@ -14,6 +14,9 @@ struct Outcome {
 
 enum class Errors { to_pipe, to_terminal };
 
+// False where /dev/pts is not mounted, as in a bare chroot.
+bool can_open_terminal();
+
 // `options` are split at blanks and follow the `arguments`, which are taken as they are.
 Outcome run_gpcl(Words arguments, const std::string &options = "", Errors errors = Errors::to_pipe);
 
