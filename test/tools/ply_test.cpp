@@ -56,6 +56,17 @@ TEST_F(Ply, SaysWhenAFieldChangesShapeOrType) {
   EXPECT_EQ(again.values("t"), Numbers{5e9});
 }
 
+TEST_F(Ply, KeepsTwoColoursApart) {
+  const std::string colors = bytes_of<uint32_t>({0x04010203, 0xffc08040}); // as a float, a NaN
+  const Cloud cloud(put("a.pcd", "FIELDS rgba rgb\nPOINTS 1\nDATA binary\n" + colors));
+  for (const gpcl_encoding encoding : {GPCL_ENCODING_BINARY, GPCL_ENCODING_ASCII}) {
+    EXPECT_TRUE(contains(save(path("a.ply"), cloud, encoding), "the second colour, 'rgb'"));
+    const Cloud again(path("a.ply"));
+    EXPECT_EQ(again.layout(), "rgba:uint32 rgb:uint32");
+    EXPECT_EQ(again.bytes(), colors);
+  }
+}
+
 TEST_F(Ply, KeepsTheViewpointToFloatPrecision) {
   Cloud cloud(put("a.pcd", text_pcd(xyz_fields, {"1 2 3"})));
   for (int largest = 0; largest < 4; largest++) {

@@ -5,9 +5,15 @@
 
 #include <string.h>
 
-/* How many of a field's bytes are written as colour channels. */
-static int channel_count(const gpcl_field *field) {
-  return io_is_color(field) ? (int)strlen(field->name) : 0;
+/* How many of a field's bytes are written as red, green, blue and alpha. A vertex has one set of
+ * those, so a second colour is written as an integer with its bits. */
+static int channel_count(const gpcl_cloud *cloud, const gpcl_field *field) {
+  if (!io_is_color(field))
+    return 0;
+  for (const gpcl_field *earlier = cloud->fields; earlier < field; earlier++)
+    if (io_is_color(earlier))
+      return 0;
+  return (int)strlen(field->name);
 }
 
 /* PLY has no 64-bit integers; a double holds them up to 2^53. */
@@ -22,12 +28,16 @@ static const char *property_name(const gpcl_field *field) {
   return field->name;
 }
 
-static void declare_field(io_output *output, const gpcl_field *field) {
+static void declare_field(io_output *output, const gpcl_cloud *cloud, const gpcl_field *field) {
   const char *type = io_describe_type(stored_type(field))->ply_name;
   size_t count = io_element_count(field);
-  if (io_is_color(field)) {
-    for (int i = 0; i < channel_count(field); i++)
+  int channels = channel_count(cloud, field);
+  if (channels > 0) {
+    for (int i = 0; i < channels; i++)
       io_write_text(output, "property uchar %s\n", io_ply_channels[i].name);
+  } else if (io_is_color(field)) {
+    io_write_text(output, "property uint %s\n", field->name);
+    io_warn(output->report, "stored the second colour, '%s', as one uint32", field->name);
   } else if (count == 1) {
     io_write_text(output, "property %s %s\n", type, property_name(field));
   } else {
@@ -51,7 +61,7 @@ static void write_header(io_output *output, const gpcl_cloud_file *file, bool as
   io_write_text(output, "element vertex %zu\n", count);
   for (size_t i = 0; i < cloud->field_count; i++)
     if (!io_is_padding(&cloud->fields[i]))
-      declare_field(output, &cloud->fields[i]);
+      declare_field(output, cloud, &cloud->fields[i]);
   if (!io_is_identity(file->viewpoint)) {
     io_write_text(output, "element camera 1\n");
     for (int i = 0; i < IO_CAMERA_SIZE; i++)
@@ -60,10 +70,14 @@ static void write_header(io_output *output, const gpcl_cloud_file *file, bool as
   io_write_text(output, "end_header\n");
 }
 
-static void write_field(io_output *output, const gpcl_field *field, const unsigned char *bytes,
-                        bool as_text) {
+static void write_field(io_output *output, const gpcl_cloud *cloud, const gpcl_field *field,
+                        const unsigned char *point, bool as_text) {
+  const unsigned char *bytes = point + field->offset;
   if (io_is_color(field)) {
-    for (int i = 0; i < channel_count(field); i++)
+    int channels = channel_count(cloud, field);
+    if (channels == 0)
+      io_write_value(output, bytes, GPCL_UINT32, as_text);
+    for (int i = 0; i < channels; i++)
       io_write_value(output, bytes + io_ply_channels[i].byte, GPCL_UINT8, as_text);
     return;
   }
@@ -91,7 +105,7 @@ bool io_write_ply(io_output *output, const gpcl_cloud_file *file) {
     const unsigned char *point = io_point(cloud, index);
     for (size_t i = 0; i < cloud->field_count; i++)
       if (!io_is_padding(&cloud->fields[i]))
-        write_field(output, &cloud->fields[i], point + cloud->fields[i].offset, as_text);
+        write_field(output, cloud, &cloud->fields[i], point, as_text);
     io_end_record(output, as_text);
   }
   if (!io_is_identity(file->viewpoint))
