@@ -43,6 +43,12 @@ bool removes_outliers(const gpcl_verify_call *call) {
          call->filter == GPCL_VERIFY_STATISTICAL_OUTLIERS;
 }
 
+gpcl_cloud whole_input(const gpcl_verify_call *call) {
+  gpcl_cloud whole = call->input.points;
+  whole.indices = NULL;
+  return whole;
+}
+
 static void turn_back(double point[3], int axis, double angle) {
   int a = (axis + 1) % 3, b = (axis + 2) % 3;
   double turned = cos(angle) * point[a] + sin(angle) * point[b];

@@ -47,6 +47,9 @@ const char *describe_known(known_difference known);
 
 bool removes_outliers(const gpcl_verify_call *call);
 
+/* The input without its indices. */
+gpcl_cloud whole_input(const gpcl_verify_call *call);
+
 /* Why PCL must not run the call, which needs no results yet; KNOWN_NONE if it may. */
 known_difference screen_call(const gpcl_verify_call *call);
 

@@ -72,8 +72,7 @@ static known_difference screen_voxel_grid(const gpcl_verify_call *call) {
 static known_difference screen_uniform_sampling(const gpcl_verify_call *call) {
   if (call->negative && !call->extracts_removed && !call->keeps_organized)
     return KNOWN_IGNORED_SETTING;
-  gpcl_cloud whole = call->input.points; /* PCL's box takes no notice of the indices */
-  whole.indices = NULL;
+  gpcl_cloud whole = whole_input(call); /* PCL's box takes no notice of the indices */
   return screen_grid(call, &whole);
 }
 
@@ -115,8 +114,7 @@ static known_difference screen_outlier_blob(const gpcl_verify_call *call) {
 /* A search that cannot fill its list leaves PCL to read what was there before. */
 static known_difference screen_searched_points(const gpcl_verify_call *call, size_t neighbours) {
   const double farthest = 4e18; /* from the origin: twice this, squared, is below FLT_MAX */
-  gpcl_cloud whole = call->input.points;
-  whole.indices = NULL;
+  gpcl_cloud whole = whole_input(call);
   position_fields xyz = find_position(&whole);
   size_t finite = 0;
   for (size_t i = 0; i < whole.count; i++) {

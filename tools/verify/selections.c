@@ -44,8 +44,7 @@ static bool has_sticky_value(const gpcl_verify_call *call, position input, posit
 
 static known_difference excuse_place(const gpcl_verify_call *call, size_t index, position ours,
                                      position theirs) {
-  gpcl_cloud whole = call->input.points;
-  whole.indices = NULL;
+  gpcl_cloud whole = whole_input(call);
   position_fields xyz = find_position(&whole);
   position input = position_at(&whole, &xyz, index);
   double distance = distance_between(ours, theirs);
