@@ -141,6 +141,11 @@ TEST_F(Filter, AFieldThatIsMissingOrUnfitExitsWithOneAndWritesNothing) {
   EXPECT_EQ(list(), Words{"in.pcd"});
 }
 
+TEST_F(Filter, AnErrorPassesOnNoControlCodeOfTheFile) {
+  given("FIELDS x y z \x1b[2J\n", {"1 2 3 4"});
+  EXPECT_TRUE(contains(run("voxel", "--leaf 1 --vote ring").err, "it has x y z ?[2J\n"));
+}
+
 TEST_F(Filter, ABackEndAskedForByNameFailsIfItsDeviceIsAbsent) {
   given(xyz_fields, {"1 2 3"});
   const Outcome outcome = run("voxel", "--leaf 1 --backend cuda --device 99");

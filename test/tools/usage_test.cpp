@@ -7,8 +7,8 @@ using Usage = FileTest;
 
 TEST_F(Usage, HelpAndVersionGoToStandardOutput) {
   const std::string overview = run_gpcl({"--help"}).out;
-  for (const std::string command :
-       {"voxel", "crop", "outliers", "chain", "convert", "info", "compare", "run"}) {
+  for (const std::string command : {"voxel", "crop", "outliers", "chain", "convert", "encode",
+                                    "decode", "octree", "info", "compare", "run"}) {
     EXPECT_TRUE(contains(overview, "  " + command));
     const Outcome help = run_gpcl({command, "--help"});
     EXPECT_EQ(help.code, 0);
@@ -19,8 +19,9 @@ TEST_F(Usage, HelpAndVersionGoToStandardOutput) {
 }
 
 TEST_F(Usage, TheManualCoversEveryOption) {
-  const std::string manual = contents("docs/command.md");
-  for (const char *command : {"voxel", "crop", "outliers", "chain", "convert"}) {
+  const std::string manual = contents("docs/command.md") + contents("docs/compression-tools.md");
+  for (const char *command :
+       {"voxel", "crop", "outliers", "chain", "convert", "encode", "decode"}) {
     const std::string help = run_gpcl({command, "--help"}).out;
     for (size_t at = 0; (at = help.find(" --", at)) != std::string::npos;) {
       at++;

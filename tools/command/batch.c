@@ -1,21 +1,22 @@
 #include "batch.h"
 
 #include "console.h"
-#include "jobs.h"
+#include "context_options.h"
+#include "frame_file.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct batch {
   const batch_settings *settings;
-  gpcl_context *context; /* NULL when only converting */
+  const batch_task *task;
+  void *work;
+  const char *input;
+  const char *output;
+  job_list list;
   size_t files_done;
-  size_t points_in;
-  size_t points_out;
-  double filter_seconds;
   bool ran_on[GPCL_BACKEND_OPENCL + 1];
 } batch;
 
@@ -46,166 +47,113 @@ const option batch_options[] = {
     {"--quiet", NULL, "print only errors and warnings", set_quiet},
     {0}};
 
-static bool filter_cloud(batch *work, const char *path, const gpcl_cloud_file *input,
-                         gpcl_cloud_file *output) {
-  gpcl_io_report report;
-  double start = now();
-  bool done = run_plan(work->context, &work->settings->plan, input, output, &report);
-  work->filter_seconds += now() - start;
-  if (!done)
-    complain("%s: %s", path, report.error);
-  else if (report.warning[0])
-    complain("warning: %s: %s", path, report.warning);
-  work->ran_on[gpcl_last_backend(work->context)] |= done;
-  return done;
+static bool list_batch(batch *all) {
+  const char *ending = all->settings->ending;
+  if (all->task->writes_frames)
+    ending = "gpc";
+  else if (all->task->reads_frames && !ending)
+    ending = "pcd";
+  return list_jobs(all->input, all->task->reads_frames ? names_frame_file : names_scan, all->output,
+                   ending, &all->list);
 }
 
-bool has_rival(const job *files) {
-  if (files->rival)
-    complain("%s: %s would also be written to %s", files->input, files->rival, files->output);
-  return files->rival != NULL;
-}
-
-/* A reader warns of what it leaves out, which converting in place would lose for good. */
-static bool would_lose_only_copy(const job *files, const gpcl_io_report *reading) {
-  struct stat input, output;
-  bool loses = reading->warning[0] && stat(files->input, &input) == 0 &&
-               stat(files->output, &output) == 0 && input.st_dev == output.st_dev &&
-               input.st_ino == output.st_ino;
-  if (loses)
-    complain("%s: not converted in place, which would lose that part; name another output",
-             files->input);
-  return loses;
-}
-
-static bool run_job(batch *work, const job *files) {
-  if (has_rival(files))
-    return false;
-  gpcl_io_report report;
-  gpcl_cloud_file input;
-  if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
-    return false;
-  gpcl_cloud_file output = input;
-  bool done =
-      (work->context ? filter_cloud(work, files->input, &input, &output)
-                     : !would_lose_only_copy(files, &report)) &&
-      show_report(gpcl_write_cloud(files->output, &output, work->settings->encoding, &report),
-                  &report);
-  if (done) {
-    work->points_in += input.cloud.count;
-    work->points_out += output.cloud.count;
+/* Finds what is wrong with the names before any work is spent. */
+static exit_code check_names(const command *self, const batch *all) {
+  const bool encodes = all->task->writes_frames, has_frames = encodes || all->task->reads_frames;
+  const char *input = all->input, *output = all->output;
+  if (is_folder(input)) {
+    if (!is_folder(output) && (names_scan(output) || (has_frames && names_frame_file(output))))
+      return misused(self, "%s is a folder, so %s must be one too", input, output);
+  } else if (encodes && names_frame_file(input)) {
+    return misused(self, "%s is compressed already; 'gpcl decode' gives its points", input);
+  } else if (!is_folder(output) && all->settings->ending) {
+    return misused(self, "--to is for a folder; a file's type follows its name");
   }
-  gpcl_free_cloud(&input);
-  return done;
-}
-
-void print_backends(const bool ran_on[GPCL_BACKEND_OPENCL + 1]) {
-  const char *link = "on";
-  for (gpcl_backend backend = GPCL_BACKEND_CPU; backend <= GPCL_BACKEND_OPENCL; backend++)
-    if (ran_on[backend]) {
-      fprintf(stderr, " %s %s", link, gpcl_backend_name(backend));
-      link = "and";
-    }
-  fputc('\n', stderr);
-}
-
-static void print_summary(const batch *work, const char *output, size_t file_count, bool folder) {
-  fprintf(stderr, "%s: ", output);
-  if (folder)
-    fprintf(stderr, "%zu of %zu files, ", work->files_done, file_count);
-  if (!work->context) {
-    fprintf(stderr, "%zu points\n", work->points_out);
-    return;
+  gpcl_io_report report;
+  for (size_t i = 0; i < all->list.count; i++) {
+    const char *path = all->list.jobs[i].output;
+    if (encodes && !names_frame_file(path))
+      return misused(self, "%s: the name must end in .gpc", path);
+    if (!encodes && !gpcl_check_output(path, all->settings->encoding, &report))
+      return misused(self, "%s", report.error);
   }
-  fprintf(stderr, "%zu -> %zu points, filtered in %.2f ms", work->points_in, work->points_out,
-          work->filter_seconds * 1e3);
-  print_backends(work->ran_on);
+  return EXIT_DONE;
 }
 
-/* A driver takes some 0.4 s to start, and the GPU then saves 2 or 3 milliseconds on a 2 MB
- * scan (measured on an H100). A single file is filtered before the driver is up in any case. */
-static bool can_repay_waking(const job_list *list) {
-  const off_t least_bytes = (off_t)256 << 20;
-  off_t bytes = 0;
-  struct stat status;
-  for (size_t i = 0; i < list->count && bytes < least_bytes; i++)
-    bytes += stat(list->jobs[i].input, &status) == 0 ? status.st_size : 0;
-  return list->count > 1 && bytes >= least_bytes;
-}
-
-gpcl_context *open_context(const batch_settings *settings, bool stay_cold) {
-  gpcl_context_options options = settings->context;
-  options.stay_cold = stay_cold;
-  gpcl_context *context = gpcl_context_create(&options);
-  if (context && (options.backend <= GPCL_BACKEND_AUTO || gpcl_warm_up(context) == GPCL_OK))
-    return context;
-  complain("%s", context ? gpcl_last_error(context) : "out of memory");
-  gpcl_context_destroy(context);
-  return NULL;
-}
-
-static bool prepare_folder(const job_list *list, const char *input, const char *output) {
-  if (list->count == 0)
-    complain("%s: holds no .pcd, .ply or .bin file", input);
-  else if (!make_folder(output))
-    complain("%s: cannot make the folder: %s", output, strerror(errno));
+static bool prepare_folder(const batch *all) {
+  if (all->list.count == 0)
+    complain("%s: holds no %s file", all->input,
+             all->task->reads_frames ? ".gpc" : ".pcd, .ply or .bin");
+  else if ((is_folder(all->input) || is_folder(all->output)) && !make_folder(all->output))
+    complain("%s: cannot make the folder: %s", all->output, strerror(errno));
   else
     return true;
   return false;
 }
 
-static void run_jobs(batch *work, const job_list *list, bool with_bar) {
-  double start = now();
-  for (size_t i = 0; i < list->count; i++) {
-    if (with_bar)
-      show_progress(i, list->count, now() - start);
-    work->files_done += run_job(work, &list->jobs[i]);
+static void run_job(batch *all, gpcl_context *context, const job *files) {
+  if (files->rival) {
+    complain("%s: %s would also be written to %s", files->input, files->rival, files->output);
+  } else if (all->task->run(all->work, context, files)) {
+    all->files_done++;
+    if (context)
+      all->ran_on[gpcl_last_backend(context)] = true;
+  }
+}
+
+static void print_summary(const batch *all) {
+  char backends[sizeof " on cpu and cuda and opencl"] = "";
+  for (gpcl_backend backend = GPCL_BACKEND_CPU; backend <= GPCL_BACKEND_OPENCL; backend++) {
+    const size_t used = strlen(backends);
+    if (all->ran_on[backend])
+      snprintf(backends + used, sizeof backends - used, " %s %s", used ? "and" : "on",
+               gpcl_backend_name(backend));
+  }
+  if (is_folder(all->input))
+    fprintf(stderr, "%s: %zu of %zu files, ", all->output, all->files_done, all->list.count);
+  else
+    fprintf(stderr, "%s: ", all->list.jobs->output);
+  all->task->summarize(all->work, backends);
+}
+
+static void run_jobs(batch *all, gpcl_context *context) {
+  const bool quiet = all->settings->quiet, folder = is_folder(all->input);
+  const double start = now();
+  for (size_t i = 0; i < all->list.count; i++) {
+    if (folder && !quiet)
+      show_progress(i, all->list.count, now() - start);
+    run_job(all, context, &all->list.jobs[i]);
   }
   hide_progress();
+  if (!quiet && (folder || all->files_done > 0))
+    print_summary(all);
 }
 
-static exit_code run_list(const batch_settings *settings, const job_list *list, const char *input,
-                          const char *output) {
-  batch work = {.settings = settings};
-  bool folder = is_folder(input);
-  if (settings->plan.step_count > 0)
-    work.context = open_context(settings, !can_repay_waking(list));
-  bool ready = (settings->plan.step_count == 0 || work.context) &&
-               (!(folder || is_folder(output)) || prepare_folder(list, input, output));
-  if (ready)
-    run_jobs(&work, list, folder && !settings->quiet);
-  if (ready && !settings->quiet && (folder || work.files_done > 0))
-    print_summary(&work, folder ? output : list->jobs->output, list->count, folder);
-  gpcl_context_destroy(work.context);
-  return ready && work.files_done == list->count ? EXIT_DONE : EXIT_FAILED;
-}
-
-/* Finds what is wrong with the outputs' names before any work is spent. */
-static exit_code check_outputs(const command *self, const batch_settings *settings,
-                               const job_list *list, const char *input, const char *output) {
-  if (!is_folder(output)) {
-    if (is_folder(input) && gpcl_cloud_format(output))
-      return misused(self, "%s is a folder, so %s must be one too", input, output);
-    if (!is_folder(input) && settings->ending)
-      return misused(self, "--to is for a folder; a file's type follows its name");
+static exit_code run_list(batch *all) {
+  gpcl_context *context = NULL;
+  if (all->task->repays_waking) {
+    context = open_context(all->settings->context,
+                           all->task->repays_waking(&all->list) ? WAKE_MEANWHILE : STAY_COLD);
+    if (!context)
+      return EXIT_FAILED;
   }
-  gpcl_io_report report;
-  for (size_t i = 0; i < list->count; i++)
-    if (!gpcl_check_output(list->jobs[i].output, settings->encoding, &report))
-      return misused(self, "%s", report.error);
-  return EXIT_DONE;
+  const bool ready = prepare_folder(all);
+  if (ready)
+    run_jobs(all, context);
+  gpcl_context_destroy(context);
+  return ready && all->files_done == all->list.count ? EXIT_DONE : EXIT_FAILED;
 }
 
-exit_code run_batch(const command *self, const batch_settings *settings, const char *input,
-                    const char *output) {
-  job_list list = {0};
+exit_code run_batch(const command *self, const batch_settings *settings, char **operands,
+                    const batch_task *task, void *work) {
+  batch all = {settings, task, work, .input = operands[0], .output = operands[1]};
   exit_code code = EXIT_FAILED;
-  if (access(input, R_OK) != 0 || !list_jobs(input, output, settings->ending, &list))
-    complain("%s: cannot open: %s", input, strerror(errno));
+  if (access(all.input, R_OK) != 0 || !list_batch(&all))
+    complain("%s: cannot open: %s", all.input, strerror(errno));
   else
-    code = check_outputs(self, settings, &list, input, output);
+    code = check_names(self, &all);
   if (code == EXIT_DONE)
-    code = run_list(settings, &list, input, output);
-  free_jobs(&list);
+    code = run_list(&all);
+  free_jobs(&all.list);
   return code;
 }

@@ -1,33 +1,35 @@
-/* Reads, filters and writes one file, or a folder of them through one context. */
+/* Does a task to one file, or to a folder of them through one context. */
 #ifndef GPCL_COMMAND_BATCH_H
 #define GPCL_COMMAND_BATCH_H
 
+#include "io/cloud_file.h"
 #include "jobs.h"
 #include "options.h"
-#include "plan.h"
 
 typedef struct batch_settings {
-  filter_plan plan; /* with no steps, files are only converted */
   gpcl_context_options context;
   gpcl_encoding encoding;
-  const char *ending; /* of outputs in a folder; NULL keeps each input's */
+  const char *ending; /* of scans written into a folder; NULL for the default */
   bool quiet;
 } batch_settings;
 
 /* The target is a batch_settings. */
 extern const option batch_options[];
 
-/* Ends a summary's line with the back ends that are set in `ran_on`. */
-void print_backends(const bool ran_on[GPCL_BACKEND_OPENCL + 1]);
+/* Each function gets the `work` that run_batch() was given. */
+typedef struct batch_task {
+  bool reads_frames; /* .gpc files, and not scans */
+  bool writes_frames;
+  /* Whether a GPU would save more time than its start takes. NULL if no context is needed. */
+  bool (*repays_waking)(const job_list *list);
+  /* Prints its own errors and warnings. */
+  bool (*run)(void *work, gpcl_context *context, const job *files);
+  /* Goes on from the output's name. `backends` is such as " on cpu and cuda". */
+  void (*summarize)(const void *work, const char *backends);
+} batch_task;
 
-/* Complains and gives NULL on failure. A named back end that is absent then fails once, not once
- * for each file. */
-gpcl_context *open_context(const batch_settings *settings, bool stay_cold);
-
-/* Complains if the job's output is also another's. */
-bool has_rival(const job *files);
-
-exit_code run_batch(const command *self, const batch_settings *settings, const char *input,
-                    const char *output);
+/* `operands` are IN and OUT. */
+exit_code run_batch(const command *self, const batch_settings *settings, char **operands,
+                    const batch_task *task, void *work);
 
 #endif

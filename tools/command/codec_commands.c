@@ -1,5 +1,6 @@
 /* The commands that turn scans into .gpc files, and back. */
-#include "codec_batch.h"
+#include "codec_options.h"
+#include "codec_tally.h"
 #include "console.h"
 #include "context_options.h"
 #include "frame_file.h"
@@ -8,18 +9,10 @@
 
 #include <string.h>
 
-/* For steps whose reports do not start with the path. */
-static bool show_outcome(bool done, gpcl_io_report *report, const char *path) {
-  io_finish_report(report, path);
-  return show_report(done, report);
-}
-
-static size_t packed_size(const gpcl_cloud *cloud) {
-  size_t bytes = 0;
-  for (size_t i = 0; i < cloud->field_count; i++)
-    bytes += io_is_padding(&cloud->fields[i]) ? 0 : io_field_size(&cloud->fields[i]);
-  return bytes * cloud->count;
-}
+typedef struct codec_work {
+  codec_settings settings;
+  codec_tally total;
+} codec_work;
 
 /* `frame` is lent by the context until its next call. */
 static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
@@ -30,14 +23,14 @@ static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
   gpcl_encode_report counts = {0};
   fitted_plan fitted;
   const double start = now();
-  const bool done = fit_plan(&settings->batch.plan, &input->cloud, &fitted, report) &&
+  const bool done = fit_plan(&settings->merges, &input->cloud, &fitted, report) &&
                     (gpcl_encode(context, &fitted.cloud, &options, frame, &counts) == GPCL_OK ||
                      IO_FAIL(report, "%s", gpcl_last_error(context)));
   free_fitted_plan(&fitted);
   *tally = (codec_tally){.points = counts.points,
                          .non_finite = counts.non_finite,
                          .merged = counts.merged,
-                         .plain_bytes = packed_size(&input->cloud),
+                         .plain_bytes = io_packed_size(&input->cloud) * input->cloud.count,
                          .frame_bytes = frame->count,
                          .geometry_bytes = counts.geometry_bytes,
                          .step = counts.step,
@@ -45,17 +38,21 @@ static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
   return done;
 }
 
-static bool encode_file(gpcl_context *context, const codec_settings *settings, const job *files,
-                        codec_tally *tally) {
+static bool encode_file(void *target, gpcl_context *context, const job *files) {
+  codec_work *work = target;
   gpcl_io_report report;
   gpcl_cloud_file input;
   if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
     return false;
   gpcl_array frame = {0};
-  const bool encoded = encode_cloud(context, settings, &input, &frame, tally, &report);
+  codec_tally tally;
+  const bool encoded = encode_cloud(context, &work->settings, &input, &frame, &tally, &report);
   gpcl_free_cloud(&input);
-  return show_outcome(encoded, &report, files->input) &&
-         show_report(write_frame_file(files->output, &frame, &report), &report);
+  const bool done = show_report_on(files->input, encoded, &report) &&
+                    show_report(write_frame_file(files->output, &frame, &report), &report);
+  if (done)
+    add_tally(&work->total, &tally);
+  return done;
 }
 
 static bool find_frame(frame_file *file, size_t number, gpcl_io_report *report) {
@@ -90,48 +87,75 @@ static bool decode_frame(const frame_file *file, gpcl_cloud_file *output, codec_
   return true;
 }
 
-static bool decode_file(gpcl_context *context, const codec_settings *settings, const job *files,
-                        codec_tally *tally) {
+static bool decode_file(void *target, gpcl_context *context, const job *files) {
+  codec_work *work = target;
+  const codec_settings *settings = &work->settings;
   gpcl_io_report report;
   frame_file file;
   gpcl_cloud_file output = {0};
+  codec_tally tally = {0};
   const bool decoded = open_frame_file(&file, context, files->input, &report) &&
                        find_frame(&file, settings->frame, &report) && load_frame(&file) &&
-                       decode_frame(&file, &output, tally, &report);
+                       decode_frame(&file, &output, &tally, &report);
   const bool done =
-      show_outcome(decoded, &report, files->input) &&
+      show_report_on(files->input, decoded, &report) &&
       show_report(gpcl_write_cloud(files->output, &output, settings->batch.encoding, &report),
                   &report);
   close_frame_file(&file);
+  if (done)
+    add_tally(&work->total, &tally);
   return done;
 }
 
+/* A driver takes some 0.4 s to start, and a KITTI scan 30 to 50 ms of one CPU core. */
+static bool has_many_files(const job_list *list) {
+  enum { LEAST_FILES = 64 };
+  return list->count >= LEAST_FILES;
+}
+
+static void summarize_encoding(const void *work, const char *backends) {
+  const codec_tally *total = &((const codec_work *)work)->total;
+  fprintf(stderr, "%zu -> ", total->points + total->non_finite + total->merged);
+  print_tally(total, "encoded", backends);
+}
+
+static void summarize_decoding(const void *work, const char *backends) {
+  print_tally(&((const codec_work *)work)->total, "decoded", backends);
+}
+
 static exit_code run_encode(const command *self, char **arguments) {
-  codec_settings settings = {0};
-  add_step(&settings.batch.plan, VOXEL);
+  static const batch_task task = {.writes_frames = true,
+                                  .repays_waking = has_many_files,
+                                  .run = encode_file,
+                                  .summarize = summarize_encoding};
+  codec_work work = {0};
+  codec_settings *settings = &work.settings;
+  add_step(&settings->merges, VOXEL);
   const option_group groups[] = {
-      {encode_options, &settings}, {context_options, &settings.batch.context}, {0}};
+      {encode_options, settings}, {context_options, &settings->batch.context}, {0}};
   exit_code code;
   if (!parse_options(self, groups, arguments, &code))
     return code;
-  const char *complaint = check_encode_settings(&settings);
-  if (complaint)
-    return misused(self, "%s", complaint);
-  const codec_direction direction = {.encodes = true, .run = encode_file};
-  return run_codec_batch(self, &direction, &settings, arguments[0], arguments[1]);
+  const char *complaint = check_encode_settings(settings);
+  return complaint ? misused(self, "%s", complaint)
+                   : run_batch(self, &settings->batch, arguments, &task, &work);
 }
 
 static exit_code run_decode(const command *self, char **arguments) {
-  codec_settings settings = {0};
-  const option_group groups[] = {{decode_options, &settings},
-                                 {batch_options, &settings.batch},
-                                 {context_options, &settings.batch.context},
+  static const batch_task task = {.reads_frames = true,
+                                  .repays_waking = has_many_files,
+                                  .run = decode_file,
+                                  .summarize = summarize_decoding};
+  codec_work work = {0};
+  batch_settings *batch = &work.settings.batch;
+  const option_group groups[] = {{decode_options, &work.settings},
+                                 {batch_options, batch},
+                                 {context_options, &batch->context},
                                  {0}};
   exit_code code;
   if (!parse_options(self, groups, arguments, &code))
     return code;
-  const codec_direction direction = {.run = decode_file};
-  return run_codec_batch(self, &direction, &settings, arguments[0], arguments[1]);
+  return run_batch(self, batch, arguments, &task, &work);
 }
 
 const command encode_command = {

@@ -30,15 +30,15 @@ static const char *set_leaf(void *target, const char *text) {
 static const char *set_policy(void *target, const char *text) {
   codec_settings *settings = target;
   settings->has_voxel_detail = true;
-  const char *complaint = borrow(voxel_detail_options, "--policy", &settings->batch.plan, text);
-  settings->encode.policy = settings->batch.plan.steps[0].voxel.policy;
+  const char *complaint = borrow(voxel_detail_options, "--policy", &settings->merges, text);
+  settings->encode.policy = settings->merges.steps[0].voxel.policy;
   return complaint;
 }
 
 static const char *add_vote(void *target, const char *text) {
   codec_settings *settings = target;
   settings->has_voxel_detail = true;
-  return borrow(voxel_detail_options, "--vote", &settings->batch.plan, text);
+  return borrow(voxel_detail_options, "--vote", &settings->merges, text);
 }
 
 static const char *set_merge(void *target, const char *unused) {
@@ -114,7 +114,7 @@ const char *check_encode_settings(const codec_settings *settings) {
     return "needs a step, as in --step 0.01: each coordinate then comes back within 0.005";
   if (settings->has_voxel_detail && settings->encode.leaf == 0)
     return "--policy and --vote need --leaf";
-  if (settings->batch.plan.vote_count > 0 && settings->encode.policy != GPCL_POLICY_CENTROID)
+  if (settings->merges.vote_count > 0 && settings->encode.policy != GPCL_POLICY_CENTROID)
     return "--vote needs the centroid policy: the others merge nothing";
   return NULL;
 }

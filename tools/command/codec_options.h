@@ -3,12 +3,14 @@
 #define GPCL_COMMAND_CODEC_OPTIONS_H
 
 #include "batch.h"
+#include "plan.h"
 
 #include <gpcl/gpcl.h>
 
 /* Points into itself, so it cannot be copied. */
 typedef struct codec_settings {
-  batch_settings batch; /* to encode, begin its plan with VOXEL: it says how fields are merged */
+  batch_settings batch;
+  filter_plan merges; /* to encode, begun with VOXEL: it says how a leaf merges the fields */
   gpcl_encode_options encode;
   gpcl_field_choice choices[GPCL_MAX_FRAME_FIELDS];
   char names[GPCL_MAX_FRAME_FIELDS][GPCL_MAX_FIELD_NAME + 1];

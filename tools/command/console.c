@@ -1,5 +1,7 @@
 #include "console.h"
 
+#include "io/report.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -43,6 +45,11 @@ bool show_report(bool done, const gpcl_io_report *report) {
   else if (report->warning[0])
     complain("warning: %s", report->warning);
   return done;
+}
+
+bool show_report_on(const char *path, bool done, gpcl_io_report *report) {
+  io_finish_report(report, path);
+  return show_report(done, report);
 }
 
 double now(void) {

@@ -9,6 +9,8 @@ void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints the error or the warning of a call on a file, and passes its outcome on. */
 bool show_report(bool done, const gpcl_io_report *report);
+/* The same for a report whose texts do not start with the path yet. */
+bool show_report_on(const char *path, bool done, gpcl_io_report *report);
 
 /* Draws the bar if standard error is a terminal. `elapsed` is in seconds. */
 void show_progress(size_t done, size_t total, double elapsed);

@@ -1,6 +1,6 @@
 #include "context_options.h"
 
-#include <gpcl/gpcl.h>
+#include "console.h"
 
 static const char *set_backend(void *target, const char *text) {
   gpcl_context_options *options = target;
@@ -24,3 +24,14 @@ const option context_options[] = {
     {"--device", "N", "the GPU's number, as in 'gpcl info'", set_device},
     {"--threads", "N", "CPU threads", set_threads},
     {0}};
+
+gpcl_context *open_context(gpcl_context_options options, waking when) {
+  options.stay_cold = when != WAKE_MEANWHILE;
+  const bool waits = when == WAKE_FIRST || options.backend > GPCL_BACKEND_AUTO;
+  gpcl_context *context = gpcl_context_create(&options);
+  if (context && (!waits || gpcl_warm_up(context) == GPCL_OK))
+    return context;
+  complain("%s", context ? gpcl_last_error(context) : "out of memory");
+  gpcl_context_destroy(context);
+  return NULL;
+}

@@ -6,14 +6,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* A header takes some 200 bytes, and 35 KiB with the most fields and the longest names. */
 enum { USUAL_HEADER_BYTES = 1 << 12, MOST_HEADER_BYTES = 1 << 20 };
 
 bool names_frame_file(const char *path) {
-  const char *dot = strrchr(path, '.');
-  return dot && strcasecmp(dot, ".gpc") == 0;
+  return gpcl_has_ending(path, "gpc");
 }
 
 static bool fail(const frame_file *file, const char *cause) {

@@ -1,9 +1,9 @@
-#include "codec_batch.h"
+#include "codec_tally.h"
 #include "console.h"
+#include "context_options.h"
 #include "frame_file.h"
 #include "io/pose.h"
 #include "io/view.h"
-#include "options.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -187,18 +187,16 @@ static bool print_frames(const char *path, frame_file *file) {
 }
 
 static bool print_frame_file(const char *path) {
-  gpcl_context *context = gpcl_context_create(&(gpcl_context_options){.backend = GPCL_BACKEND_CPU});
-  if (!context) {
-    complain("out of memory");
+  gpcl_context *context =
+      open_context((gpcl_context_options){.backend = GPCL_BACKEND_CPU}, STAY_COLD);
+  if (!context)
     return false;
-  }
   gpcl_io_report report;
   frame_file file;
   const bool done = open_frame_file(&file, context, path, &report) && print_frames(path, &file);
   close_frame_file(&file);
   gpcl_context_destroy(context);
-  io_finish_report(&report, path);
-  return show_report(done, &report);
+  return show_report_on(path, done, &report);
 }
 
 static exit_code run_info(const command *self, char **arguments) {

@@ -21,6 +21,12 @@ bool is_folder(const char *path) {
   return ends_in_slash(path) || folder_exists(path);
 }
 
+bool is_same_file(const char *path, const char *other) {
+  struct stat one, two;
+  return stat(path, &one) == 0 && stat(other, &two) == 0 && one.st_dev == two.st_dev &&
+         one.st_ino == two.st_ino;
+}
+
 bool make_folder(const char *path) {
   enum { FOLDER_MODE = 0777 };
   char *partial = strdup(path);
@@ -57,7 +63,7 @@ static bool list_file(const char *input, const char *output, const char *ending,
   return list->jobs->input && list->jobs->output;
 }
 
-static bool names_scan(const char *path) {
+bool names_scan(const char *path) {
   return gpcl_cloud_format(path) != NULL;
 }
 
@@ -91,8 +97,8 @@ static int by_output(const void *left, const void *right) {
   return strcmp(((const job *)left)->output, ((const job *)right)->output);
 }
 
-bool list_files(const char *input, name_test *takes, const char *output, const char *ending,
-                job_list *list) {
+bool list_jobs(const char *input, name_test *takes, const char *output, const char *ending,
+               job_list *list) {
   *list = (job_list){0};
   if (!(is_folder(input) ? list_folder(input, takes, output, ending, list)
                          : list_file(input, output, ending, list)))
@@ -105,10 +111,6 @@ bool list_files(const char *input, name_test *takes, const char *output, const c
       jobs[i].rival = jobs[i - 1].input;
     }
   return true;
-}
-
-bool list_jobs(const char *input, const char *output, const char *ending, job_list *list) {
-  return list_files(input, names_scan, output, ending, list);
 }
 
 void free_jobs(job_list *list) {

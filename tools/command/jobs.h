@@ -19,16 +19,19 @@ typedef struct job_list {
 /* Whether the path is a folder, or ends in a slash and so names one to be made. */
 bool is_folder(const char *path);
 
-/* One job for a file, or one for each scan directly in a folder. An output inside a folder has its
- * input's name, with `ending` if that is not NULL. On failure errno says why. Always free `list`.
- */
-bool list_jobs(const char *input, const char *output, const char *ending, job_list *list);
+/* Whether both exist, and are one file. */
+bool is_same_file(const char *path, const char *other);
 
-/* The same for a folder's files of another kind. */
 typedef bool name_test(const char *name);
-bool list_files(const char *input, name_test *takes, const char *output, const char *ending,
-                job_list *list);
 
+/* Whether the path ends in .pcd, .ply or .bin. */
+bool names_scan(const char *path);
+
+/* One job for a file, or one for each file directly in a folder that `takes` accepts. An output
+ * inside a folder has its input's name, with `ending` if that is not NULL. On failure errno says
+ * why. Always free `list`. */
+bool list_jobs(const char *input, name_test *takes, const char *output, const char *ending,
+               job_list *list);
 void free_jobs(job_list *list);
 
 /* Like mkdir -p. On failure errno says why. */

@@ -31,17 +31,6 @@ static bool load_pcl(compare_settings *settings, comparison *all) {
   return true;
 }
 
-/* A speed-up is that of a running node, so the GPU is woken first. Saved outputs need no speed. */
-static bool open_context(compare_settings *settings) {
-  settings->context.stay_cold = true;
-  gpcl_context *context = settings->trial.context = gpcl_context_create(&settings->context);
-  bool wakes = !settings->against || settings->context.backend > GPCL_BACKEND_AUTO;
-  if (context && (!wakes || gpcl_warm_up(context) == GPCL_OK))
-    return true;
-  complain("%s", context ? gpcl_last_error(context) : "out of memory");
-  return false;
-}
-
 static void print_note(FILE *stream, const char *note, size_t number) {
   (void)number;
   fputs("  ", stream);
@@ -85,8 +74,9 @@ static bool compare_files(const compare_settings *settings, job_list *list, comp
 
 static bool compare_operand(const compare_settings *settings, const char *input, comparison *all) {
   job_list list;
-  bool done = list_jobs(input, settings->against ? settings->against : "./", NULL, &list) &&
-              (list.count == 0 || compare_files(settings, &list, all));
+  bool done =
+      list_jobs(input, names_scan, settings->against ? settings->against : "./", NULL, &list) &&
+      (list.count == 0 || compare_files(settings, &list, all));
   if (!done)
     complain("%s: cannot open: %s", input, strerror(errno));
   else if (list.count == 0)
@@ -99,7 +89,7 @@ static bool compare_operand(const compare_settings *settings, const char *input,
 static bool write_report(const char *path, report_kind kind, const comparison *all) {
   static void (*const writers[REPORT_KINDS])(FILE *, const comparison *) = {
       [JSON] = write_json, [JUNIT] = write_junit, [HTML] = write_html};
-  gpcl_io_report report;
+  gpcl_io_report report = {0};
   io_output output;
   bool done = io_open_output(&output, path, &report);
   if (done) {
@@ -108,13 +98,16 @@ static bool write_report(const char *path, report_kind kind, const comparison *a
     done = io_commit_output(&output);
   }
   io_close_output(&output);
-  if (!done)
-    complain("%s: %s", path, report.error);
-  return done;
+  return show_report_on(path, done, &report);
 }
 
 static exit_code compare_all(compare_settings *settings, char **inputs, comparison *all) {
-  if ((!settings->against && !load_pcl(settings, all)) || !open_context(settings))
+  if (!settings->against && !load_pcl(settings, all))
+    return EXIT_FAILED;
+  /* A speed-up is that of a running node, whose GPU is awake. Saved outputs need no speed. */
+  settings->trial.context =
+      open_context(settings->context, settings->against ? STAY_COLD : WAKE_FIRST);
+  if (!settings->trial.context)
     return EXIT_FAILED;
   bool done = true, differs = false;
   for (; *inputs; inputs++)

@@ -1,6 +1,6 @@
 #include "picture.h"
 
-#include "png.h"
+#include "io/png.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -97,7 +97,8 @@ static bool write_image(FILE *stream, const gpcl_cloud *cloud, const frame *view
     return false;
   plot(cloud, view, pixels);
   fprintf(stream, "<image width=\"%d\" height=\"%d\" href=\"", WIDTH, HEIGHT);
-  bool done = write_png_address(stream, &(png_image){WIDTH, HEIGHT, pixels, palette, SHADES + 1});
+  bool done =
+      io_write_png_address(stream, &(io_png_image){WIDTH, HEIGHT, pixels, palette, SHADES + 1});
   fputs("\"/>\n", stream);
   free(pixels);
   return done;

@@ -35,10 +35,14 @@ bool gpcl_parse_encoding(const char *name, gpcl_encoding *encoding) {
   return false;
 }
 
-static const file_format *find_format(const char *path) {
+bool gpcl_has_ending(const char *path, const char *ending) {
   const char *dot = strrchr(path, '.');
-  for (size_t i = 0; dot && i < sizeof formats / sizeof *formats; i++)
-    if (strcasecmp(dot + 1, formats[i].ending) == 0)
+  return dot && strcasecmp(dot + 1, ending) == 0;
+}
+
+static const file_format *find_format(const char *path) {
+  for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+    if (gpcl_has_ending(path, formats[i].ending))
       return &formats[i];
   return NULL;
 }
@@ -50,8 +54,7 @@ const char *gpcl_cloud_format(const char *path) {
 
 static bool require_format(const char *path, const file_format **format, gpcl_io_report *report) {
   *format = find_format(path);
-  const char *dot = strrchr(path, '.');
-  if (dot && strcasecmp(dot, ".gpc") == 0)
+  if (gpcl_has_ending(path, "gpc"))
     return IO_FAIL(report, "only 'gpcl decode' reads a .gpc file, and only 'gpcl encode' writes "
                            "one; here the name must end in .pcd, .ply or .bin");
   return *format || IO_FAIL(report, "unknown format: the name must end in .pcd, .ply or .bin");

@@ -51,6 +51,9 @@ bool gpcl_write_cloud(const char *path, const gpcl_cloud_file *file, gpcl_encodi
 /* Whether the path names a format that has this encoding. Touches no file. */
 bool gpcl_check_output(const char *path, gpcl_encoding encoding, gpcl_io_report *report);
 
+/* Whether the path ends in a dot and `ending`, in either case. */
+bool gpcl_has_ending(const char *path, const char *ending);
+
 /* "pcd", "ply" or "bin", if the path ends so in either case; otherwise NULL. */
 const char *gpcl_cloud_format(const char *path);
 

@@ -69,13 +69,6 @@ static bool unpack(io_input *input, size_t packed_size, unsigned char *plain, si
   return done;
 }
 
-static size_t size_without_padding(const gpcl_cloud *cloud) {
-  size_t size = 0;
-  for (size_t i = 0; i < cloud->field_count; i++)
-    size += io_is_padding(&cloud->fields[i]) ? 0 : io_field_size(&cloud->fields[i]);
-  return size;
-}
-
 static bool check_sizes(io_input *input, const gpcl_cloud *cloud, uint64_t count,
                         uint64_t packed_size, uint64_t size) {
   if (packed_size > input->bytes_left)
@@ -83,7 +76,7 @@ static bool check_sizes(io_input *input, const gpcl_cloud *cloud, uint64_t count
                    "header says %" PRIu64 " compressed bytes, data ends after %" PRIu64,
                    packed_size, input->bytes_left);
   /* Writers differ on whether padding fields are stored. */
-  if (size != count * cloud->stride && size != count * size_without_padding(cloud))
+  if (size != count * cloud->stride && size != count * io_packed_size(cloud))
     return IO_FAIL(input->report,
                    "header says %" PRIu64 " points of %zu bytes, data unpacks to %" PRIu64 " bytes",
                    count, cloud->stride, size);

@@ -85,10 +85,7 @@ static void split_into_planes(const gpcl_cloud_file *file, unsigned char *planes
 }
 
 static bool write_compressed(io_output *output, const gpcl_cloud_file *file) {
-  size_t size = 0;
-  for (size_t i = 0; i < file->cloud.field_count; i++)
-    if (is_stored(file, &file->cloud.fields[i]))
-      size += io_field_size(&file->cloud.fields[i]) * io_point_count(&file->cloud);
+  size_t size = io_packed_size(&file->cloud) * io_point_count(&file->cloud);
   if (io_lzf_bound(size) > UINT32_MAX)
     return IO_FAIL(output->report, "%zu bytes are too many for binary_compressed; use binary",
                    size);

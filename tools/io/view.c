@@ -34,6 +34,13 @@ bool io_is_padding(const gpcl_field *field) {
   return strcmp(field->name, "_") == 0;
 }
 
+size_t io_packed_size(const gpcl_cloud *cloud) {
+  size_t size = 0;
+  for (size_t i = 0; i < cloud->field_count; i++)
+    size += io_is_padding(&cloud->fields[i]) ? 0 : io_field_size(&cloud->fields[i]);
+  return size;
+}
+
 bool io_is_color(const gpcl_field *field) {
   return (strcasecmp(field->name, "rgb") == 0 || strcasecmp(field->name, "rgba") == 0) &&
          io_type_size(field->type) == 4 && io_element_count(field) == 1;

@@ -62,7 +62,7 @@ static void put_row(writer *out, const uint8_t *row, uint32_t width) {
   }
 }
 
-static void put_pixels(writer *out, const png_image *image) {
+static void put_pixels(writer *out, const io_png_image *image) {
   enum { ADLER_PRIME = 65521, LAST_FIXED_BLOCK = 3 };
   put_bytes(out, "\x78\x01", 2);
   put_bits(out, LAST_FIXED_BLOCK, 3);
@@ -101,7 +101,7 @@ static void end_chunk(writer *out, writer start) {
   put_number(out, ~crc);
 }
 
-static void put_png(writer *out, const png_image *image) {
+static void put_png(writer *out, const io_png_image *image) {
   static const uint8_t eight_bit_palette[] = {8, 3, 0, 0, 0};
   put_bytes(out, "\x89PNG\r\n\x1a\n", 8);
   writer chunk = begin_chunk(out, "IHDR");
@@ -128,7 +128,7 @@ static void write_base64(FILE *stream, const uint8_t *bytes, size_t size) {
   }
 }
 
-uint8_t *encode_png(const png_image *image, size_t *size) {
+uint8_t *io_encode_png(const io_png_image *image, size_t *size) {
   enum { MOST_BESIDE_PIXELS = 1024 }; /* the palette, and the frames of four chunks */
   writer out = {calloc(2 * ((size_t)image->width + 1) * image->height + MOST_BESIDE_PIXELS, 1), 0};
   if (out.bytes)
@@ -137,9 +137,9 @@ uint8_t *encode_png(const png_image *image, size_t *size) {
   return out.bytes;
 }
 
-bool write_png_address(FILE *stream, const png_image *image) {
+bool io_write_png_address(FILE *stream, const io_png_image *image) {
   size_t size;
-  uint8_t *bytes = encode_png(image, &size);
+  uint8_t *bytes = io_encode_png(image, &size);
   if (!bytes)
     return false;
   fputs("data:image/png;base64,", stream);

@@ -1,0 +1,29 @@
+/* What encoding or decoding came to, for one file or the sum of several. */
+#ifndef GPCL_COMMAND_CODEC_TALLY_H
+#define GPCL_COMMAND_CODEC_TALLY_H
+
+#include <gpcl/gpcl.h>
+
+#include <stdio.h>
+
+typedef struct codec_tally {
+  size_t points; /* in the frame */
+  size_t non_finite;
+  size_t merged;
+  size_t plain_bytes; /* of the points as packed binary; to encode, of all that were read */
+  size_t frame_bytes;
+  size_t geometry_bytes;
+  double step;    /* of several, the largest */
+  double seconds; /* in the codec */
+} codec_tally;
+
+codec_tally tally_of_frame(const gpcl_frame_header *header);
+void add_tally(codec_tally *total, const codec_tally *tally);
+
+/* Prints the sizes of frames that have at least one point, with no line end. */
+void print_frame_sizes(FILE *stream, const codec_tally *tally);
+
+/* Prints a summary to standard error. `verb` is "encoded" or "decoded". */
+void print_tally(const codec_tally *total, const char *verb, const char *backends);
+
+#endif
