@@ -1,6 +1,6 @@
 # Both targets are headers only, so they take the PCL version and Eigen alignment of their user.
 
-# gpcl::cpp: <gpcl/chain.h> and <gpcl/backend.h>, which need no PCL.
+# gpcl::cpp: <gpcl/chain.h>, <gpcl/backend.h> and <gpcl/compression/codec.h>, which need no PCL.
 find_package(Threads REQUIRED)
 add_library(gpcl_cpp INTERFACE)
 add_library(gpcl::cpp ALIAS gpcl_cpp)
@@ -8,14 +8,15 @@ set_target_properties(gpcl_cpp PROPERTIES EXPORT_NAME cpp)
 target_include_directories(gpcl_cpp INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(gpcl_cpp INTERFACE cxx_std_14)
-target_link_libraries(gpcl_cpp INTERFACE gpcl ${CMAKE_THREAD_LIBS_INIT})
+# GPCL_VERIFY calls dlopen(), also in the swap, which links this target alone.
+target_link_libraries(gpcl_cpp INTERFACE gpcl ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 
 # gpcl::pcl: <gpcl/filters/...>.
 if(GPCL_HAVE_PCL)
   add_library(gpcl_pcl INTERFACE)
   add_library(gpcl::pcl ALIAS gpcl_pcl)
   set_target_properties(gpcl_pcl PROPERTIES EXPORT_NAME pcl)
-  target_link_libraries(gpcl_pcl INTERFACE gpcl_cpp pcl_filters pcl_common ${CMAKE_DL_LIBS})
+  target_link_libraries(gpcl_pcl INTERFACE gpcl_cpp pcl_filters pcl_common)
 endif()
 
 add_subdirectory(swap)

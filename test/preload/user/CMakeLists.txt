@@ -19,7 +19,7 @@ if(CALL_SWAP)
   find_package(gpcl REQUIRED)
   gpcl_swap_filters(node)
   # A file may use gpcl's own classes as well, and include them first.
-  target_compile_options(node PRIVATE "SHELL:-include gpcl/filters/crop_box.h"
-    "SHELL:-include gpcl/filters/radius_outlier_removal.h"
-    "SHELL:-include gpcl/filters/voxel_grid.h" "SHELL:-include gpcl/filters/chain.h")
+  target_compile_options(node PRIVATE "SHELL:-include gpcl/filters/chain.h"
+    "SHELL:-include gpcl/filters/crop_box.h" "SHELL:-include gpcl/filters/radius_outlier_removal.h"
+    "SHELL:-include gpcl/filters/voxel_grid.h")
 endif()
