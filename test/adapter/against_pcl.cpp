@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 
 namespace adapter_test {
@@ -124,6 +125,28 @@ std::vector<const Subject *> formsOf(Filter filter) {
 
 Message sampleCloud(const Subject &subject, unsigned seed) {
   return randomCloud(subject.prototype, 3000, 3, seed);
+}
+
+void forEveryMixOfOptions(Job job, std::size_t cloud_size,
+                          const std::function<void(const Job &)> &check) {
+  job.indices = randomIndices(cloud_size * 3 / 5, cloud_size);
+  for (int mix = 0; mix < 64; ++mix) {
+    SCOPED_TRACE("mix " + std::to_string(mix));
+    job.negative = mix & 1;
+    job.keep_organized = mix & 2;
+    job.extract_removed = mix & 2 || mix & 4; // PCL warns if it must turn this on itself
+    job.user_value = mix & 4 ? NAN : static_cast<float>(mix);
+    job.use_indices = mix & 8;
+    job.as_indices = mix & 16;
+    job.in_place = mix & 32;
+    job.through_base = mix % 3 == 0;
+    check(job);
+  }
+}
+
+std::string realDataFolder() {
+  const char *variable = std::getenv("GPCL_REAL_DATA");
+  return variable && *variable ? std::string(variable) + "/" : "";
 }
 
 Outcome AgainstPcl::run(const Subject &subject, Job job, const Message &input) {

@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,13 @@ std::vector<const Subject *> formsOf(Filter filter);
 
 // About four points to a voxel of the default Job, and a sixth of them in its box.
 Message sampleCloud(const Subject &subject, unsigned seed = 1);
+
+// Calls `check` with `job` and each mix of the options that come from pcl::FilterIndices.
+void forEveryMixOfOptions(Job job, std::size_t cloud_size,
+                          const std::function<void(const Job &)> &check);
+
+// The folder in GPCL_REAL_DATA, with a slash after it; empty if that is not set.
+std::string realDataFolder();
 
 class AgainstPcl : public OnBackend {
 protected:

@@ -1,9 +1,8 @@
-// What all four filters promise alike: odd input, bad input, calls in place, threads and real
-// scans.
+// What the filters of kFilters promise alike: odd input, bad input, calls in place, threads and
+// real scans. outliers_test.cpp has the same for the other two.
 #include "against_pcl.h"
 
 #include <cmath>
-#include <cstdlib>
 #include <functional>
 #include <thread>
 
@@ -195,10 +194,9 @@ TEST_P(EveryFilter, MatchesPclOnTheBundledScan) {
 }
 
 TEST_P(EveryFilter, MatchesPclOnRealScans) {
-  const char *variable = std::getenv("GPCL_REAL_DATA");
-  if (!variable)
+  const std::string folder = realDataFolder();
+  if (folder.empty())
     GTEST_SKIP() << "GPCL_REAL_DATA is not set";
-  const std::string folder = std::string(variable) + "/";
   expectPclsResultsOnScan(xyzi(), folder + "street_hdl64_ascii.pcd", 0.1f);
   expectPclsResultsOnScan(xyzi(), folder + "terrain_utm_float.pcd", 2);
   expectPclsResultsOnScan(blob(), folder + "kitti_hdl64_seq_0.bin", 0.2f);

@@ -2,7 +2,6 @@
 #include "against_pcl.h"
 
 #include <cmath>
-#include <cstdlib>
 #include <functional>
 
 namespace adapter_test {
@@ -16,22 +15,9 @@ class Outliers : public AgainstPcl {
 protected:
   Outliers() { radius.as_indices = statistical.as_indices = true; }
 
-  static void forEveryMixOfOptions(const std::function<void(Job)> &check) {
+  static void forEveryJob(const std::function<void(const Job &)> &check) {
     for (const Filter filter : kOutlierFilters)
-      for (int mix = 0; mix < 64; ++mix) {
-        SCOPED_TRACE("mix " + std::to_string(mix));
-        Job job(filter);
-        job.negative = mix & 1;
-        job.keep_organized = mix & 2;
-        job.extract_removed = mix & 2 || mix & 4; // PCL warns if it must turn this on itself
-        job.user_value = mix & 4 ? NAN : static_cast<float>(mix);
-        job.use_indices = mix & 8;
-        job.indices = randomIndices(120, 200);
-        job.as_indices = mix & 16;
-        job.in_place = mix & 32;
-        job.through_base = mix % 3 == 0;
-        check(job);
-      }
+      forEveryMixOfOptions(Job(filter), 200, check);
   }
 
   // About three neighbours within the default radius.
@@ -68,7 +54,7 @@ GPCL_ON_EVERY_BACKEND(Outliers);
 
 TEST_P(Outliers, MatchPclWithEveryMixOfOptions) {
   const Message input = smallCloud(xyzi());
-  forEveryMixOfOptions([&](const Job &job) {
+  forEveryJob([&](const Job &job) {
     const Outcome outcome = expectPclsResult(xyzi(), job, input);
     EXPECT_EQ(outcome.removed.empty(), !job.extract_removed);
     EXPECT_GT(outcome.indices.size() + outcome.cloud.size(), 0u);
@@ -133,7 +119,7 @@ TEST_P(Outliers, BlobDoesWhatPclsTypedFormDoesWithOneNeighbourLess) {
   const Message typed = smallCloud(xyzi());
   const Message input =
       atPositionsOf(typed, packedPrototype({{"ring", 0, GPCL_UINT16}, {"z"}, {"y"}, {"x"}}));
-  forEveryMixOfOptions([&](Job job) {
+  forEveryJob([&](Job job) {
     const Outcome theirs = xyzi().run(Library::kPcl, job, typed);
     job.neighbours += job.filter == Filter::kStatisticalOutliers || !job.as_indices;
     const Outcome ours = run(blob(), job, input);
@@ -237,10 +223,9 @@ TEST_P(Outliers, MatchPclOnASimulatedScan) {
 }
 
 TEST_P(Outliers, MatchPclOnRealScans) {
-  const char *variable = std::getenv("GPCL_REAL_DATA");
-  if (!variable)
+  const std::string folder = realDataFolder();
+  if (folder.empty())
     GTEST_SKIP() << "GPCL_REAL_DATA is not set";
-  const std::string folder = std::string(variable) + "/";
   expectPclsResultsOnScan(xyzi(), folder + "street_hdl64_ascii.pcd", 0.5);
   expectPclsResultsOnScan(blob(), folder + "kitti_hdl64_seq_0.bin", 0.2);
 }

@@ -28,11 +28,11 @@ const std::vector<Subject> &pclPointTypes() {
   return subjects;
 }
 
-const Subject &pclPointType(const std::string &name) {
+const Subject &pclPointType(const char *name) {
   for (const Subject &subject : pclPointTypes())
-    if (subject.name == "pcl::" + name)
+    if (subject.name == std::string("pcl::") + name)
       return subject;
-  throw std::invalid_argument("PCL has no " + name);
+  throw std::invalid_argument(std::string("PCL has no ") + name);
 }
 
 } // namespace adapter_test

@@ -8,24 +8,14 @@ namespace {
 
 class Selection : public AgainstPcl {
 protected:
-  static void forEveryMixOfOptions(const std::function<void(const Job &)> &check) {
-    for (const Filter filter : {Filter::kCropBox, Filter::kPassThrough})
-      for (int mix = 0; mix < 64; ++mix) {
-        SCOPED_TRACE("mix " + std::to_string(mix));
-        Job job(filter);
-        job.field = "y";
-        job.min = -1;
-        job.max = 0.5;
-        job.negative = mix & 1;
-        job.keep_organized = mix & 2;
-        job.extract_removed = mix & 2 || mix & 4; // PCL warns if it must turn this on itself
-        job.user_value = mix & 4 ? NAN : static_cast<float>(mix);
-        job.use_indices = mix & 8;
-        job.indices = randomIndices(300, 500);
-        job.as_indices = mix & 16;
-        job.in_place = mix & 32;
-        check(job);
-      }
+  static void forEveryJob(const std::function<void(const Job &)> &check) {
+    for (const Filter filter : {Filter::kCropBox, Filter::kPassThrough}) {
+      Job job(filter);
+      job.field = "y";
+      job.min = -1;
+      job.max = 0.5;
+      forEveryMixOfOptions(job, 500, check);
+    }
   }
 
   static Message organized(const Message &prototype) {
@@ -38,7 +28,7 @@ GPCL_ON_EVERY_BACKEND(Selection);
 
 TEST_P(Selection, MatchesPclWithEveryMixOfOptions) {
   const Message input = organized(xyzi().prototype);
-  forEveryMixOfOptions([&](const Job &job) { expectPclsResult(xyzi(), job, input); });
+  forEveryJob([&](const Job &job) { expectPclsResult(xyzi(), job, input); });
 }
 
 // PCL's blobs ignore indices, list the wrong points as removed, keep their first user value and
@@ -48,7 +38,7 @@ TEST_P(Selection, BlobDoesWhatPclsTypedFormDoes) {
   Message input = organized(packedPrototype({{"ring", 0, GPCL_UINT16}, {"z"}, {"y"}, {"x"}}));
   for (std::size_t i = 0; i < input.size(); ++i)
     input.setPosition(i, typed.position(i));
-  forEveryMixOfOptions([&](const Job &job) {
+  forEveryJob([&](const Job &job) {
     const Outcome ours = run(blob(), job, input), theirs = xyzi().run(Library::kPcl, job, typed);
     expectSamePositions(ours, theirs);
   });

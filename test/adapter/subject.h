@@ -96,7 +96,7 @@ const Subject &blob();       // 22 bytes: x, y, z, intensity, uint16 ring, time
 
 // Every point type of PCL that has a position, with VoxelGrid and CropBox.
 const std::vector<Subject> &pclPointTypes();
-const Subject &pclPointType(const std::string &name);
+const Subject &pclPointType(const char *name);
 
 // Of the PCL in use, such as 101300 for 1.13.0.
 int pclVersion();
