@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 from typing import TYPE_CHECKING, Any, Callable, Tuple, TypeVar
 
 import numpy as np
@@ -20,7 +21,7 @@ _OPTIONAL = ("queries", "sizes", "new_sizes", "npoint")
 
 @functools.lru_cache(maxsize=256)
 def dtype_name(dtype: object) -> str:
-    """"float32" for NumPy's and for PyTorch's. Foreign byte order gives a name like ">f4"."""
+    """Such as "float32", for NumPy and PyTorch alike; or ">f4", for a foreign byte order."""
     return str(dtype).replace("torch.", "")
 
 
@@ -37,7 +38,7 @@ def is_tensor(name: str, array: object) -> bool:
     """Tells without importing PyTorch, and refuses what is neither a tensor nor a NumPy array."""
     if isinstance(array, np.ndarray):
         return False
-    if hasattr(array, "data_ptr"):
+    if "torch" in sys.modules and isinstance(array, sys.modules["torch"].Tensor):
         return True
     raise TypeError(f"{name} must be a NumPy array or a PyTorch tensor, not {type(array).__name__}")
 

@@ -59,6 +59,18 @@ def test_pointnet_layer_compiles_to_one_graph_for_every_size(compiled, device):
         torch.testing.assert_close(actual, layers.output_and_gradients(layers.with_torch, tensors))
 
 
+def test_jvp_compiles():
+    def tangent_of(features):
+        def rows(each):
+            return gpcl.gather_points(each, torch.tensor([2, 0])) + each[0]
+
+        return torch.func.jvp(rows, (features,), (features * 2,))[1]
+
+    torch.compiler.reset()
+    compiled = torch.compile(tangent_of, fullgraph=True, backend="aot_eager")
+    assert compiled(torch.eye(3)).tolist() == [[2, 0, 2], [4, 0, 0]]
+
+
 def pipeline(points):
     near = gpcl.crop_box(points, (-0.8, -0.8, -0.8), [0.8, 0.8, 1], rotation=(0, 0, 0.1))
     voxels = gpcl.remove_radius_outliers(gpcl.voxel_grid(near, 0.2), 0.3, 2)

@@ -11,8 +11,9 @@ from typing import Any, Callable
 import torch
 
 from gpcl import _filters, _grouping, _neighbours, _pointnet, _voxels
-from gpcl.torch import _legacy, _shapes
-from gpcl.torch._gradients import GRADIENTS
+from gpcl.torch import _shapes
+from gpcl.torch._autograd import autograd_kernel, below_autograd
+from gpcl.torch._derivatives import DERIVATIVES
 
 # Not torch.library.custom_op(): its checks cost more than a small ball query does.
 _LIBRARY = torch.library.Library("gpcl", "DEF")
@@ -30,6 +31,8 @@ def _untraced(run: Callable[..., Any]) -> Callable[..., Any]:
 
     Stopping that takes importing the compiler, which costs seconds: so only once it is there.
     """
+    if not _CAN_TRACE:
+        return run
     hidden: Callable[..., Any] | None = None
 
     def kernel(*arguments: Any) -> Any:
@@ -47,23 +50,18 @@ def _register(
     schema: str, run: Callable[..., Any], shapes: Callable[..., Any], tags: tuple[str, ...] = ()
 ) -> None:
     name = schema[: schema.index("(")]
-    gradient = GRADIENTS.get(name)
     if _CAN_TRACE:
-        run = _untraced(run)
         known = [tag for tag in (*tags, "pt2_compliant_tag") if hasattr(torch.Tag, tag)]
         _LIBRARY.define(schema, tags=[getattr(torch.Tag, tag) for tag in known])
         torch.library.register_fake(f"gpcl::{name}", shapes, lib=_LIBRARY)
-        if gradient:
-            torch.library.register_autograd(
-                f"gpcl::{name}", gradient.backward, setup_context=gradient.save, lib=_LIBRARY
-            )
     else:
         _LIBRARY.define(schema.replace("SymInt", "int"))
-        if gradient:
-            kernel = _legacy.autograd_kernel(run, gradient, schema.endswith("[]"))
-            _LIBRARY.impl(name, kernel, "Autograd")
-    _LIBRARY.impl(name, run, "CompositeExplicitAutograd")
     OPERATORS[name] = getattr(torch.ops.gpcl, name).default
+    _LIBRARY.impl(name, _untraced(run), "CompositeExplicitAutograd")
+    if name in DERIVATIVES:
+        rest = below_autograd(OPERATORS[name]) if _CAN_TRACE else run
+        kernel = autograd_kernel(rest, DERIVATIVES[name], schema.endswith("[]"))
+        _LIBRARY.impl(name, _untraced(kernel), "Autograd")
 
 
 _register(

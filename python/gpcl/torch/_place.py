@@ -27,7 +27,6 @@ _current_stream: Callable[[int], int] = getattr(
 
 class _TensorPlace(Place):
     # Bound straight to PyTorch's methods, these cost no Python frame.
-    address = staticmethod(torch.Tensor.data_ptr)
     count = staticmethod(torch.Tensor.numel)
     itemsize = staticmethod(torch.Tensor.element_size)
 
@@ -42,6 +41,10 @@ class _TensorPlace(Place):
 
     def narrow(self, array: Any) -> Any:
         return array.clamp(-1, c.MAX_POINTS + 1).to(torch.int32)
+
+    def address(self, array: Any) -> int:
+        """Not bound like the others: the compiler of PyTorch 2.4 would fail on it."""
+        return array.data_ptr()  # type: ignore[no-any-return]
 
     def empty(self, shape: Shape, dtype: Any) -> Any:
         return torch.empty(shape, dtype=_DTYPES.get(dtype, dtype), device=self._device)
