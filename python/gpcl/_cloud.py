@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import warnings
 from typing import Any, Iterable, Sequence
 
 import numpy as np
@@ -20,6 +21,8 @@ TYPES = {
 TYPE_NAMES = {number: name for name, number in TYPES.items()}
 _FIRST_COLUMNS = ("x", "y", "z", "intensity")
 _PADDING = "_"
+# Position, intensity, colour and a normal are fewer columns than this, and a cloud is more points.
+_TOO_WIDE_FOR_THREE_POINTS = 16
 
 
 def is_structured(points: Any) -> bool:
@@ -107,6 +110,10 @@ class CloudView:
         check_points(name, points)
         self.point = point_dtype(points)
         self.row: Shape = () if is_structured(points) else (points.shape[1],)
+        if self.row and points.shape[0] == 3 and self.row[0] >= _TOO_WIDE_FOR_THREE_POINTS:
+            # Three points may truly have that many columns, so this cannot be an error.
+            warnings.warn(f"{name} are taken as 3 points of {self.row[0]} columns; "
+                          "if the rows are x, y and z, swap the last two axes")
         table = _shared_table(self.point, self.point.names)
         self._points = place.dense(name, points)
         count = points.shape[0] if self.row else points.size
@@ -122,16 +129,19 @@ class CloudView:
             wanted = wanted.swapcase()
         if wanted in held:
             return held.index(wanted)
-        names = ", ".join(self.point.names or ())
-        raise ValueError(f"the points have no field {name!r}; they have {names}")
+        raise _no_field(name, self.point)
+
+
+def _no_field(name: str, point: np.dtype[Any]) -> ValueError:
+    names = ", ".join(point.names or ())
+    return ValueError(f"the points have no field {name!r}; they have {names}")
 
 
 def as_columns(points: Any, columns: Sequence[str]) -> Any:
     """Some fields of a structured array as a plain one. A field of n elements is n columns."""
-    names = points.dtype.names
     for name in columns:
-        if name not in names:
-            raise ValueError(f"the points have no field {name!r}; they have {', '.join(names)}")
+        if name not in points.dtype.names:
+            raise _no_field(name, points.dtype)
     if len(columns) == 0:
         raise ValueError("columns must name at least one field")
     flat = points.reshape(-1)

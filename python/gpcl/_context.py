@@ -39,7 +39,7 @@ class Context:
         # Rebuilt in place by each search that keeps no index.
         self.spare_index = c_void_p()
         self._stream = 0
-        self._dead_indexes: list[tuple[Any, c_void_p]] = []
+        self._dead_trees: list[tuple[Any, c_void_p]] = []
         self._lost_in_fork = False
         self._finalizer = weakref.finalize(self, _destroy, self.handle, self.spare_index)
         # A daemon thread may be in a call at exit.
@@ -47,7 +47,7 @@ class Context:
         _alive[self.handle] = self
 
     def wait(self) -> Context:
-        """Locks this very context, for an index that belongs to it."""
+        """Locks this very context, for a tree that belongs to it."""
         if self._lost_in_fork:
             raise BackendError("another thread was at work when this process forked: "
                                "build the index again")
@@ -65,9 +65,9 @@ class Context:
 
     def unlock(self) -> None:
         try:
-            while self._dead_indexes:
-                destroy, index = self._dead_indexes.pop()
-                destroy(index)
+            while self._dead_trees:
+                destroy, tree = self._dead_trees.pop()
+                destroy(tree)
         finally:
             self.lock.release()
 
@@ -82,9 +82,9 @@ class Context:
             library.set_stream(self.handle, stream)
             self._stream = stream
 
-    def destroy_index(self, index: c_void_p, destroy: Any = library.index_destroy) -> None:
+    def discard(self, destroy: Any, tree: c_void_p) -> None:
         """Never waits: the garbage collector may call this in the thread that holds the lock."""
-        self._dead_indexes.append((destroy, index))
+        self._dead_trees.append((destroy, tree))
         if self.lock.acquire(False):
             self.unlock()
 

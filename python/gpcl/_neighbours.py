@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import ctypes
-import weakref
-from typing import Any, Generic, NoReturn
+from typing import Any
 
-from gpcl import _c as c
 from gpcl import _library as library
-from gpcl._arguments import integer, real, within
-from gpcl._arrays import Array, Shape, dispatch, is_tensor, require_dtype, shape_error
-from gpcl._cloud import TYPE_NAMES, CloudView, is_structured
+from gpcl._arguments import integer, within
+from gpcl._arrays import Array, Shape, dispatch, require_dtype, shape_error
+from gpcl._cloud import CloudView, is_structured
 from gpcl._context import Context
 from gpcl._place import Place, place_of
+from gpcl._tree import Functions, Searcher, Tree, radius_options, radius_settings
+
+_INDEX = Functions(
+    library.index_build, library.index_destroy, library.describe_index, library.nearest_search,
+    library.radius_search,
+)
 
 
 def knn(points: Array, queries: Array | None, k: int) -> tuple[Array, Array]:
@@ -43,12 +46,12 @@ def radius_search(
     """
     squared_distances, indices, counts = dispatch(
         "radius_search", run_radius_search, {"points": points, "queries": queries},
-        *_radius_settings(radius, max_neighbours, strict),
+        *radius_settings(radius, max_neighbours, strict),
     )
     return indices, squared_distances, counts
 
 
-class NeighbourIndex(Generic[Array]):
+class NeighbourIndex(Tree[Array]):
     """A search tree over a copy of the points' positions: built once, searched many times.
 
     Queries must be of the points' kind, and on their device. Results carry no gradient, and
@@ -56,94 +59,7 @@ class NeighbourIndex(Generic[Array]):
     """
 
     def __init__(self, points: Array) -> None:
-        is_tensor("points", points)
-        self._place: Place = place_of("points", points)
-        self._handle: ctypes.c_void_p = ctypes.c_void_p()
-        view = CloudView(self._place, "points", points)
-        self._count: int = view.cloud.count
-        with self._place.borrow() as context:
-            self._context: Context = context
-            weakref.finalize(self, context.destroy_index, self._handle).atexit = False
-            context.call(library.index_build, view.cloud, self._handle)
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a NeighbourIndex cannot be pickled or copied; build another")
-
-    def knn(self, queries: Array | None, k: int) -> tuple[Array, Array]:
-        """As gpcl.knn(), for one cloud."""
-        view, k = self._view(queries), within("k", integer("k", k), 1)
-        with self._context.wait() as context:
-            self._place.enter(context)
-            rows = view.cloud.count if view else self._count
-            found = _nearest_arrays(self._place, (rows, k), _distance_type(self._handle))
-            _find_nearest(self._place, context, self._handle, view, *found)
-        return found
-
-    def radius_search(
-        self,
-        queries: Array | None,
-        radius: float,
-        *,
-        max_neighbours: int | None = None,
-        strict: bool = False,
-    ) -> tuple[Array, Array, Array]:
-        """As gpcl.radius_search()."""
-        view = self._view(queries)
-        options = _radius_options(*_radius_settings(radius, max_neighbours, strict))
-        with self._context.wait() as context:
-            self._place.enter(context)
-            return _find_within(self._place, context, self._handle, view, options)
-
-    def _view(self, queries: Any) -> CloudView | None:
-        if queries is not None:
-            is_tensor("queries", queries)
-            if place_of("queries", queries) is not self._place:
-                raise TypeError(f"queries must be {self._place.name}, as the index's points were")
-        return _view_of(self._place, queries)
-
-
-def _radius_settings(radius: float, most: int | None, strict: bool) -> tuple[float, int, bool]:
-    limit = c.MAX_POINTS if most is None else integer("max_neighbours", most)
-    return real("radius", radius), limit, bool(strict)
-
-
-def _radius_options(radius: float, most: int, strict: bool) -> c.RadiusOptions:
-    limit = within("max_neighbours", most, 1)
-    return c.RadiusOptions(radius, strict, 0 if limit == c.MAX_POINTS else limit)
-
-
-def _view_of(place: Place, queries: Any) -> CloudView | None:
-    return None if queries is None else CloudView(place, "queries", queries)
-
-
-def _distance_type(index: ctypes.c_void_p) -> str:
-    return TYPE_NAMES[library.describe_index(index).type]
-
-
-def _nearest_arrays(place: Place, shape: Shape, dtype: Any) -> tuple[Any, Any]:
-    return place.empty(shape, "int32"), place.empty(shape, dtype)
-
-
-def _find_nearest(
-    place: Place, context: Context, index: ctypes.c_void_p, queries: CloudView | None,
-    indices: Any, squared_distances: Any,
-) -> None:
-    found = c.Neighbours(*(ctypes.pointer(place.room(a)) for a in (indices, squared_distances)))
-    context.call(library.nearest_search, index, queries and queries.cloud, indices.shape[1], found)
-
-
-def _find_within(
-    place: Place, context: Context, index: ctypes.c_void_p, queries: CloudView | None,
-    options: c.RadiusOptions,
-) -> tuple[Any, Any, Any]:
-    results = [place.result(dtype) for dtype in ("int32", _distance_type(index), "int32")]
-    found = c.Neighbours(*(result.pointer for result in results))
-    context.call(library.radius_search, index, queries and queries.cloud, options, found)
-    indices, squared_distances, counts = (result.collect(context) for result in results)
-    return indices, squared_distances, counts
+        super().__init__("index", _INDEX, points)
 
 
 def batched_knn_shape(points: Any, queries: Any, k: int) -> Shape:
@@ -154,38 +70,42 @@ def batched_knn_shape(points: Any, queries: Any, k: int) -> Shape:
     return points.shape[0], queries.shape[1], k
 
 
+def _views(place: Place, points: Any, queries: Any) -> tuple[CloudView, CloudView | None]:
+    view = CloudView(place, "points", points)
+    return view, None if queries is None else CloudView(place, "queries", queries)
+
+
+def _build_spare_index(context: Context, place: Place, points: CloudView) -> Searcher:
+    context.call(library.index_build, points.cloud, context.spare_index)
+    return Searcher(_INDEX, context.spare_index, context, place)
+
+
+def _nearest(place: Place, points: Any, queries: Any, k: int, into: Any = None) -> tuple[Any, Any]:
+    view, asked = _views(place, points, queries)
+    with place.borrow() as context:
+        return _build_spare_index(context, place, view).nearest(asked, k, into)
+
+
 def run_knn(points: Any, queries: Any, k: int) -> tuple[Any, Any]:
     """An operator gives its floats first, as torch.topk() does and opcheck() needs."""
     place, k = place_of("points", points), within("k", k, 1)
     if points.ndim == 3 and not is_structured(points):
-        found = _nearest_arrays(place, batched_knn_shape(points, queries, k), points.dtype)
+        shape = batched_knn_shape(points, queries, k)
+        indices, squared_distances = place.empty(shape, "int32"), place.empty(shape, points.dtype)
         for number, cloud in enumerate(points):
             asked = None if queries is None else queries[number]
-            _build_and_find(place, cloud, asked, k, (found[0][number], found[1][number]))
+            _nearest(place, cloud, asked, k, (indices[number], squared_distances[number]))
     else:
-        found = _build_and_find(place, points, queries, k, None)
-    return found[1], found[0]
-
-
-def _build_and_find(
-    place: Place, points: Any, queries: Any, k: int, found: tuple[Any, Any] | None
-) -> tuple[Any, Any]:
-    view, asked = CloudView(place, "points", points), _view_of(place, queries)
-    with place.borrow() as context:
-        index = context.spare_index
-        context.call(library.index_build, view.cloud, index)
-        if found is None:
-            found = _nearest_arrays(place, ((asked or view).cloud.count, k), _distance_type(index))
-        _find_nearest(place, context, index, asked, *found)
-    return found
+        indices, squared_distances = _nearest(place, points, queries, k)
+    return squared_distances, indices
 
 
 def run_radius_search(
     points: Any, queries: Any, radius: float, max_neighbours: int, strict: bool
 ) -> tuple[Any, Any, Any]:
-    place, options = place_of("points", points), _radius_options(radius, max_neighbours, strict)
-    view, asked = CloudView(place, "points", points), _view_of(place, queries)
+    place, options = place_of("points", points), radius_options(radius, max_neighbours, strict)
+    view, asked = _views(place, points, queries)
     with place.borrow() as context:
-        context.call(library.index_build, view.cloud, context.spare_index)
-        found = _find_within(place, context, context.spare_index, asked, options)
-    return found[1], found[0], found[2]
+        index = _build_spare_index(context, place, view)
+        indices, squared_distances, counts = index.in_radius(asked, options)
+    return squared_distances, indices, counts

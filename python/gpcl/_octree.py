@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import ctypes
-import weakref
-from typing import Any, Generic, NoReturn
+from typing import Any
 
 import numpy as np
 
 from gpcl import _c as c
 from gpcl import _library as library
 from gpcl._arguments import Numbers, Rows, integer, real, reals, within
-from gpcl._arrays import Array, Shape, dtype_name, is_tensor, require_dtype, shape_error
-from gpcl._cloud import TYPE_NAMES, TYPES, CloudView
-from gpcl._context import Context
-from gpcl._neighbours import _radius_options, _radius_settings
-from gpcl._place import Place, place_of
+from gpcl._arrays import Array, Shape, dtype_name, require_dtype, shape_error
+from gpcl._cloud import TYPE_NAMES, TYPES
+from gpcl._tree import Functions, Tree
+
+_OCTREE = Functions(
+    library.octree_build, library.octree_destroy, library.describe_octree,
+    library.octree_nearest_search, library.octree_radius_search,
+)
 
 
-class Octree(Generic[Array]):
+class Octree(Tree[Array]):
     """An octree over a copy of the points' positions, in the layout that octree networks take.
 
     Level 0 is the root, and `depth` the last. Each non-empty node has eight children, side by
@@ -48,17 +50,8 @@ class Octree(Generic[Array]):
             options.origin[:], options.edge = reals("origin", origin, 3), real("edge", edge)
             if options.edge == 0:
                 raise ValueError("edge is 0; it must be positive")
-        is_tensor("points", points)
-        self._place: Place = place_of("points", points)
-        self._handle: ctypes.c_void_p = ctypes.c_void_p()
-        view = CloudView(self._place, "points", points)
-        with self._place.borrow() as context:
-            self._context: Context = context
-            destroy = library.octree_destroy
-            weakref.finalize(self, context.destroy_index, self._handle, destroy).atexit = False
-            context.call(library.octree_build, view.cloud, options, self._handle)
+        super().__init__("octree", _OCTREE, points, options)
         info = library.describe_octree(self._handle)
-        self._count: int = info.count
         self._real: str = TYPE_NAMES[info.type]
         self.depth: int = info.depth
         self.origin: tuple[float, ...] = tuple(info.origin)
@@ -66,12 +59,6 @@ class Octree(Generic[Array]):
         self.leaf_count: int = info.leaves
         self.node_counts: tuple[int, ...] = tuple(info.nodes[: self.depth + 1])
         self.non_empty_counts: tuple[int, ...] = tuple(info.non_empty[: self.depth + 1])
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("an Octree cannot be pickled or copied; build another")
 
     def keys(self, level: int) -> Array:
         """The nodes' Morton keys, with x highest, as sorted int64."""
@@ -135,32 +122,6 @@ class Octree(Generic[Array]):
         self._call(library.octree_locate, view.cloud, None, self._room(indices))
         return indices
 
-    def knn(self, queries: Array | None, k: int) -> tuple[Array, Array]:
-        """Gives (indices, squared_distances), as gpcl.knn()."""
-        view, k = None if queries is None else self._view(queries), within("k", integer("k", k), 1)
-        shape = (view.cloud.count if view else self._count, k)
-        found = self._place.empty(shape, "int32"), self._place.empty(shape, self._real)
-        rooms = c.Neighbours(*map(self._room, found))
-        self._call(library.octree_nearest_search, view and view.cloud, k, rooms)
-        return found
-
-    def radius_search(
-        self,
-        queries: Array | None,
-        radius: float,
-        *,
-        max_neighbours: int | None = None,
-        strict: bool = False,
-    ) -> tuple[Array, Array, Array]:
-        """Gives (indices, squared_distances, counts), as gpcl.radius_search()."""
-        view = None if queries is None else self._view(queries)
-        options = _radius_options(*_radius_settings(radius, max_neighbours, strict))
-        indices, squared_distances, counts = self._find_rows(
-            library.octree_radius_search, view and view.cloud, options,
-            indices="int32", squared_distances=self._real, counts="int32",
-        )
-        return indices, squared_distances, counts
-
     def box_search(self, boxes: Rows) -> tuple[Array, Array]:
         """Gives (indices, counts): the points of each box in turn, in input order.
 
@@ -171,10 +132,11 @@ class Octree(Generic[Array]):
                           np.float64, order="C")
         if bounds.ndim != 2 or bounds.shape[1] != 6:
             raise shape_error("boxes", bounds, "(M, 6)")
-        indices, counts = self._find_rows(
-            library.octree_box_search, bounds.ctypes.data, len(bounds),
-            indices="int32", counts="int32",
-        )
+        with self._context.wait():
+            indices, counts = self._enter().find(
+                library.octree_box_search, bounds.ctypes.data, len(bounds),
+                indices="int32", counts="int32",
+            )
         return indices, counts
 
     def _of_nodes(self, name: str, level: int, dtype: str = "int32", row: Shape = ()) -> Array:
@@ -190,20 +152,3 @@ class Octree(Generic[Array]):
         with self._context.wait() as context:
             self._place.enter(context)
             context.call(function, self._handle, *arguments)
-
-    def _find_rows(self, function: Any, *arguments: object, **dtypes: str) -> list[Any]:
-        results = {name: self._place.result(dtype) for name, dtype in dtypes.items()}
-        found = c.Neighbours(**{name: result.pointer for name, result in results.items()})
-        with self._context.wait() as context:
-            self._place.enter(context)
-            context.call(function, self._handle, *arguments, found)
-            return [result.collect(context) for result in results.values()]
-
-    def _check_place(self, name: str, array: Any) -> None:
-        is_tensor(name, array)
-        if place_of(name, array) is not self._place:
-            raise TypeError(f"{name} must be {self._place.name}, as the octree's points were")
-
-    def _view(self, queries: Any) -> CloudView:
-        self._check_place("queries", queries)
-        return CloudView(self._place, "queries", queries)

@@ -50,7 +50,7 @@ def warm_up() -> None:
 
 
 def last_backend() -> str | None:
-    """"cpu", "cuda" or "opencl": what gave this thread's last result. None before any."""
+    """What gave this thread's last result: "cpu", "cuda" or "opencl". None before any."""
     backend = _context.outcome.last[0]
     return None if backend == c.BACKEND_DEFAULT else library.backend_name(backend).decode()
 

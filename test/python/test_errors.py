@@ -53,6 +53,9 @@ CASES = [
     (TypeError, "indices must be a NumPy", lambda a: gpcl.gather_points(a.batch, None)),
     (ValueError, "(2, M, S)", lambda a: gpcl.group_points(a.batch, a.indices[:1])),
     (ValueError, "(B, M)", lambda a: gpcl.gather_points(a.batch, a.indices)),
+    (ValueError, "depth is 0; it must be from 1 to 21", lambda a: gpcl.Octree(a.xyz, 0)),
+    (ValueError, "depth is 22", lambda a: gpcl.Octree(a.xyz, 22)),
+    (ValueError, "shape (20, C)", lambda a: gpcl.Octree(a.xyz).means(a.xyz[:5])),
     (ValueError, "one of 'auto'", lambda a: gpcl.configure(backend="gpu")),
     (TypeError, "cannot be pickled", lambda a: copy.deepcopy(gpcl.NeighbourIndex(a.xyz))),
 ]
@@ -77,6 +80,22 @@ def test_bad_argument_is_named(device, error, text, call):
 def test_dtype_that_c_cannot_read_is_refused(dtype, error, text):
     with pytest.raises(error, match=text):
         gpcl.voxel_grid(np.zeros(2, dtype), 1)
+
+
+def test_channels_first_is_a_warning(kind):
+    batch = kind.put(cloud(6, 2, 3, 64))
+    with pytest.warns(UserWarning, match="points are taken as 3 points of 64 columns"):
+        assert gpcl.knn(batch, None, 2)[0].shape == (2, 3, 2)
+    with pytest.warns(UserWarning, match="queries are taken as 3 points"):
+        gpcl.knn(batch.swapaxes(1, 2), batch, 2)
+    with pytest.warns(UserWarning, match="swap the last two axes"):
+        gpcl.voxel_grid(batch[0], 1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shape", [(3, 9), (4, 64), (64, 3)])
+def test_few_or_wide_points_are_no_warning(shape):
+    assert gpcl.knn(cloud(7, *shape), None, 1)[0].ravel().tolist() == list(range(shape[0]))
 
 
 def test_arrays_and_tensors_do_not_mix():

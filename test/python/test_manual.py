@@ -1,4 +1,4 @@
-"""docs/python.md and the examples say what is so."""
+"""The manual and the examples say what is so."""
 
 import inspect
 import re
@@ -7,10 +7,14 @@ import sys
 
 import gpcl
 import pytest
-from support import DATA, ROOT, need_torch
+from support import DATA, ROOT, cloud, need_torch
 
 MANUAL = (ROOT / "docs/python.md").read_text()
-BLOCKS = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+BLOCKS = {
+    f"{page.stem}-{number}": block
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for number, block in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+}
 
 
 @pytest.fixture(autouse=True)
@@ -19,11 +23,13 @@ def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("block", BLOCKS, ids=range(len(BLOCKS)))
+@pytest.mark.parametrize("block", BLOCKS.values(), ids=list(BLOCKS))
 def test_example_in_the_manual_prints_what_its_comments_say(block, capsys):
     if "import torch" in block:
         need_torch()
-    exec(block, {})  # noqa: S102
+    # A fragment takes these for granted; a whole example imports what it needs.
+    given = {"gpcl": gpcl, "points": cloud(1, 500, 3), "queries": cloud(2, 5, 3)}
+    exec(block, {} if "import gpcl" in block else given)  # noqa: S102
     assert capsys.readouterr().out.splitlines() == re.findall(
         r"^print\(.*# (.*)", block, re.MULTILINE
     )

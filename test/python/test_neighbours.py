@@ -41,12 +41,13 @@ def test_radius_search_matches_brute_force(kind, options, radius):
     check_all(kind, found, within(points, queries, radius, **options))
 
 
-def test_index_outlives_its_points_and_other_work(kind):
+@pytest.mark.parametrize("tree", [gpcl.NeighbourIndex, gpcl.Octree])
+def test_tree_outlives_its_points_and_other_work(kind, tree):
     points, queries = lattice(7, 400, 3), lattice(8, 50, 3)
     given = kind.put(points.copy())
-    index = gpcl.NeighbourIndex(given)
+    index = tree(given)
     given *= 0
-    gpcl.knn(given, None, 2), gpcl.NeighbourIndex(given), gpcl.trim(), gpcl.configure()
+    gpcl.knn(given, None, 2), tree(given), gpcl.trim(), gpcl.configure()
     assert len(index) == 400
     check_all(kind, index.knn(kind.put(queries), 3), support.knn(points, queries, 3))
     check_all(kind, index.knn(None, 3), support.knn(points, points, 3))

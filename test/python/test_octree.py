@@ -7,7 +7,8 @@ from unittest import mock
 import gpcl
 import numpy as np
 import pytest
-from support import ROOT
+import support
+from support import ROOT, need_torch
 
 
 @pytest.fixture
@@ -18,34 +19,28 @@ def points():
 @pytest.fixture
 def ocnn(monkeypatch):
     """One of ocnn's ready-made networks, which nothing here uses, imports torchvision."""
-    pytest.importorskip("torch")
+    need_torch()
     for name in ("torchvision", "torchvision.models"):
         monkeypatch.setitem(sys.modules, name, mock.Mock())
     return pytest.importorskip("ocnn")
 
 
-def test_queries_equal_brute_force(points):
-    octree, queries = gpcl.Octree(points, 3), points[:40] + np.float32(0.01)
-    squares = (points - queries[:, None]) ** 2
-    distances = (squares[..., 0] + squares[..., 1]) + squares[..., 2]
-    indices, squared = octree.knn(queries, 7)
-    assert np.array_equal(indices, distances.argsort(1, kind="stable")[:, :7])
-    assert np.array_equal(squared, np.sort(distances)[:, :7])
-    assert np.array_equal(octree.radius_search(queries, 0.125)[2], (distances <= 0.125**2).sum(1))
-    assert np.array_equal(octree.find_point(points), np.arange(len(points)))
-    assert (octree.find_point(queries) == -1).all()
+def test_points_and_boxes_are_found(kind, points):
+    """test_neighbours.py has the nearest and radius searches."""
+    octree = gpcl.Octree(kind.put(points), 3)
+    kind.check(octree.find_point(kind.put(points)), np.arange(len(points)), "int32")
+    kind.check(octree.find_point(kind.put(points[:40] + 0.01)), np.full(40, -1), "int32")
     inside, counts = octree.box_search([[0, 0, 0, 1, 1, 1]])
-    assert np.array_equal(inside, np.flatnonzero((points >= 0).all(1)))
+    kind.check(inside, np.flatnonzero((points >= 0).all(1)), "int32")
     assert counts.tolist() == [len(inside)]
 
 
-def test_leaves_have_the_counts_and_means_of_their_points(points):
-    octree = gpcl.Octree(points, 9, max_leaf_points=50)
-    leaves, values = octree.find_leaf(points), points[:, :2].astype(np.float64) ** 2
-    assert np.array_equal(octree.counts(), np.bincount(leaves))
-    assert octree.counts().max() <= 50
-    for means, column in ((octree.means()[:, 2], points[:, 2]), (octree.means(values)[:, 1], values[:, 1])):
-        assert np.allclose(means, np.bincount(leaves, column) / octree.counts(), rtol=0, atol=1e-7)
+def test_leaves_have_the_counts_and_means_of_their_points(kind, points):
+    octree, values = gpcl.Octree(kind.put(points), 9, max_leaf_points=50), points.astype("f8") ** 2
+    leaves, counts = kind.get(octree.find_leaf(kind.put(points))), kind.get(octree.counts())
+    assert np.array_equal(counts, np.bincount(leaves)) and counts.max() <= 50
+    for means, rows in ((octree.means(), points), (octree.means(kind.put(values)), values)):
+        np.testing.assert_allclose(kind.get(means), support.means(rows, leaves, counts), 0, 1e-7)
 
 
 def test_an_empty_cloud_has_an_empty_root(points):
@@ -54,12 +49,6 @@ def test_an_empty_cloud_has_an_empty_root(points):
     assert octree.labels(0).tolist() == [0]
     assert octree.neighbours(2).shape == (0, 27)
     assert octree.knn(points[:1], 2)[0].tolist() == [[-1, -1]]
-
-
-@pytest.mark.parametrize("depth", [0, -1, 22])
-def test_a_bad_depth_is_named(points, depth):
-    with pytest.raises(ValueError, match=f"depth is {depth}; it must be from 1 to 21"):
-        gpcl.Octree(points, depth)
 
 
 def test_keys_labels_and_neighbours_are_ocnns(points, ocnn):
@@ -83,29 +72,13 @@ def test_the_example_convolves_as_ocnn_does(capsys):
     assert float(capsys.readouterr().out.split()[-1]) < 1e-5
 
 
-def test_a_cuda_tensor_gives_the_same_on_its_device(points):
-    torch = pytest.importorskip("torch")
-    if not torch.cuda.is_available():
-        pytest.skip("no CUDA device")
-    tensor = torch.from_numpy(points).cuda()
-
-    def results(cloud):
+def test_a_cuda_tensor_has_the_same_nodes_on_its_device(points):
+    def nodes(cloud):
         octree = gpcl.Octree(cloud, 4)
-        return (
-            octree.keys(4), octree.labels(3), octree.neighbours(4), octree.counts(),
-            octree.means(cloud), octree.find_point(cloud), *octree.knn(cloud, 5),
-            *octree.radius_search(cloud, 0.05), *octree.box_search([[0, 0, 0, 1, 1, 1]]),
-        )
+        return octree.keys(4), octree.labels(3), octree.neighbours(4)
 
-    found = results(tensor)
+    kind = support.Kind("cuda")
+    found = nodes(kind.put(points))
     assert gpcl.last_backend() == "cuda"
-    for result, expected in zip(found, results(points)):
-        assert result.is_cuda
-        assert np.array_equal(result.cpu().numpy(), expected)
-
-
-def test_the_manuals_example_runs(points):
-    example = (ROOT / "docs/octree.md").read_text().split("```python\n")[1].split("```")[0]
-    names = {"gpcl": gpcl, "points": points, "queries": points[:5]}
-    exec(example, names)  # noqa: S102
-    assert names["indices"][:, 0].tolist() == [0, 1, 2, 3, 4]
+    for pair in zip(found, nodes(points)):
+        kind.check(*pair)

@@ -63,8 +63,8 @@ def test_index_may_die_while_its_context_is_at_work():
     index = gpcl.NeighbourIndex(cloud(3, 9, 3))
     with _context.pool.borrow(None) as context:
         del index
-        assert len(context._dead_indexes) == 1
-    assert not context._dead_indexes
+        assert len(context._dead_trees) == 1
+    assert not context._dead_trees
 
 
 FORK = """
