@@ -3,6 +3,13 @@ add_library(bench_timing STATIC plot.cpp timing.cpp)
 gpcl_apply_conventions(bench_timing)
 target_include_directories(bench_timing PUBLIC .)
 
+# With it, scans from files and the C interface.
+if(TARGET gpcl_io)
+  add_library(bench_support STATIC context.cpp voxel/clouds.cpp)
+  gpcl_apply_conventions(bench_support)
+  target_link_libraries(bench_support PUBLIC bench_timing gpcl::gpcl PRIVATE gpcl_io)
+endif()
+
 # Links a .cu file of baselines into a benchmark, with the CUDA runtime, and defines
 # GPCL_HAVE_BASELINE. Does nothing without nvcc.
 function(gpcl_add_baseline target source)

@@ -1,9 +1,8 @@
 // The codecs that are compared, behind one interface. All code positions alone.
 #pragma once
 
+#include "context.h"
 #include "voxel/clouds.h"
-
-#include <gpcl/gpcl.h>
 
 #include <array>
 #include <memory>
@@ -23,22 +22,6 @@ public:
 };
 
 using CodecPtr = std::unique_ptr<Codec>;
-
-using Context = std::unique_ptr<gpcl_context, decltype(&gpcl_context_destroy)>;
-
-// Null if the back end is not usable, or is OpenCL on a CPU.
-Context openBackend(gpcl_backend backend, int threads = 0);
-
-template <typename T>
-gpcl_array roomIn(std::vector<T> &elements) {
-  gpcl_array array{};
-  array.data = elements.data();
-  array.capacity = elements.size();
-  return array;
-}
-
-// Throws the context's message.
-void require(gpcl_context *context, gpcl_status status);
 
 // Each keeps a reference to `points`. The frame and the decoded points are in pageable memory.
 CodecPtr makeGpcl(gpcl_context *context, const Positions &points, double step, double leaf = 0);

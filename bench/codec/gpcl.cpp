@@ -1,7 +1,5 @@
 #include "codecs.h"
 
-#include <stdexcept>
-
 namespace bench {
 namespace {
 
@@ -40,21 +38,6 @@ private:
 };
 
 } // namespace
-
-Context openBackend(gpcl_backend backend, int threads) {
-  gpcl_device_info info{};
-  gpcl_context_options options{};
-  options.backend = backend;
-  options.threads = threads;
-  const bool usable = gpcl_describe_device(backend, 0, &info) && info.usable &&
-                      (info.is_gpu || backend == GPCL_BACKEND_CPU);
-  return {usable ? gpcl_context_create(&options) : nullptr, gpcl_context_destroy};
-}
-
-void require(gpcl_context *context, gpcl_status status) {
-  if (status != GPCL_OK)
-    throw std::runtime_error(gpcl_last_error(context));
-}
 
 CodecPtr makeGpcl(gpcl_context *context, const Positions &points, double step, double leaf) {
   return std::make_unique<Gpcl>(context, points, step, leaf);

@@ -27,7 +27,7 @@ int main(int argc, char **argv) try {
       {"stages", bench::printStages}};
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.size() == 3 && words[0] == "plot") {
-    bench::writePlot(readScan(words[1]), words[2]);
+    bench::writeErrorPlot(readScan(words[1]), words[2]);
     return 0;
   }
   if (words.size() < 2 || tables.count(words[0]) == 0)

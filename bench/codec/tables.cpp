@@ -17,14 +17,16 @@ struct Backend {
   Context context;
 };
 
+// OpenCL on a CPU is left out.
 std::vector<Backend> usableBackends() {
   std::vector<Backend> all;
-  all.push_back({"CPU, 1 thread", openBackend(GPCL_BACKEND_CPU, 1)});
-  all.push_back({"CPU", openBackend(GPCL_BACKEND_CPU)});
-  all.push_back({"CUDA", openBackend(GPCL_BACKEND_CUDA)});
-  all.push_back({"OpenCL", openBackend(GPCL_BACKEND_OPENCL)});
-  all.erase(std::remove_if(all.begin(), all.end(), [](const Backend &b) { return !b.context; }),
-            all.end());
+  all.push_back({"CPU, 1 thread", openContext(GPCL_BACKEND_CPU, 1)});
+  all.push_back({"CPU", openContext(GPCL_BACKEND_CPU)});
+  if (isUsable(GPCL_BACKEND_CUDA))
+    all.push_back({"CUDA", openContext(GPCL_BACKEND_CUDA)});
+  gpcl_device_info opencl{};
+  if (gpcl_describe_device(GPCL_BACKEND_OPENCL, 0, &opencl) && opencl.usable && opencl.is_gpu)
+    all.push_back({"OpenCL", openContext(GPCL_BACKEND_OPENCL)});
   return all;
 }
 
@@ -165,7 +167,7 @@ CodecPtr atItsBest(const Rival &rival, const Positions &points, double step) {
 }
 
 void printSizes(const std::vector<Scan> &scans) {
-  const Context context = openBackend(GPCL_BACKEND_CPU);
+  const Context context = openContext(GPCL_BACKEND_CPU);
   Row columns = {"Scan", "Step", "Points", "Bits a point", "gpcl"};
   for (const Rival &rival : rivals())
     columns.push_back(rival.name);
@@ -187,7 +189,7 @@ void printSizes(const std::vector<Scan> &scans) {
 }
 
 void printDesigns(const std::vector<Scan> &scans) {
-  const Context context = openBackend(GPCL_BACKEND_CPU);
+  const Context context = openContext(GPCL_BACKEND_CPU);
   printHeading("Bytes by design (against Morton differences)",
                {"Scan", "Step", "Morton differences", "Occupancy bytes", ".gpc"});
   for (const Scan &scan : scans) {

@@ -31,6 +31,6 @@ void printSpeeds(const std::vector<Scan> &scans);
 void printStages(const std::vector<Scan> &scans);
 
 // Size against error, as SVG.
-void writePlot(const Scan &scan, const std::string &path);
+void writeErrorPlot(const Scan &scan, const std::string &path);
 
 } // namespace bench

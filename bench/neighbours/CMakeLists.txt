@@ -3,13 +3,17 @@ if(NOT TARGET gpcl::pcl OR NOT TARGET gpcl_io)
   return()
 endif()
 
-# Only rivals.cpp includes PCL's headers, which are slow to compile.
-add_executable(neighbours_bench main.cpp rivals.cpp ../voxel/clouds.cpp)
-gpcl_apply_conventions(neighbours_bench)
-target_link_libraries(neighbours_bench PRIVATE bench_timing gpcl::pcl gpcl_io)
+# Only this includes PCL's headers, which are slow to compile. The octree's benchmark shares it.
+add_library(search_rivals STATIC rivals.cpp)
+gpcl_apply_conventions(search_rivals)
+target_link_libraries(search_rivals PUBLIC bench_support PRIVATE gpcl::pcl pcl_kdtree)
 
 find_path(GPCL_NANOFLANN_DIR nanoflann.hpp)
 if(GPCL_NANOFLANN_DIR)
-  target_include_directories(neighbours_bench SYSTEM PRIVATE ${GPCL_NANOFLANN_DIR})
-  target_compile_definitions(neighbours_bench PRIVATE GPCL_HAVE_NANOFLANN)
+  target_include_directories(search_rivals SYSTEM PRIVATE ${GPCL_NANOFLANN_DIR})
+  target_compile_definitions(search_rivals PRIVATE GPCL_HAVE_NANOFLANN)
 endif()
+
+add_executable(neighbours_bench main.cpp)
+gpcl_apply_conventions(neighbours_bench)
+target_link_libraries(neighbours_bench PRIVATE search_rivals)

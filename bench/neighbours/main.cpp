@@ -1,14 +1,13 @@
 // Times the outlier filters and neighbour search beside PCL and nanoflann.
+#include "context.h"
 #include "rivals.h"
-
-#include <gpcl/gpcl.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <iostream>
-#include <memory>
 #include <random>
+#include <set>
 #include <stdexcept>
 
 namespace bench {
@@ -27,73 +26,66 @@ const Way kWays[] = {{"CPU, 1 thread", GPCL_BACKEND_CPU, 1, GPCL_MEMORY_HOST},
                      {"CUDA", GPCL_BACKEND_CUDA, 0, GPCL_MEMORY_HOST},
                      {"CUDA, on device", GPCL_BACKEND_CUDA, 0, GPCL_MEMORY_DEVICE}};
 
-// A context with a cloud, and a result that it lends.
-class Session {
+// A cloud, placed for one way of working on it, and the last result, which the context lends.
+class Worker {
 public:
-  Session(const Way &way, const Points &points)
-      : cloud(gpcl_float_cloud(&points[0].x, points.size(), 4)) {
-    result.memory = way.memory;
-    gpcl_context_options options{};
-    options.backend = way.backend;
-    options.threads = way.threads;
-    context = gpcl_context_create(&options);
-    const std::size_t bytes = points.size() * sizeof(Point);
-    require(gpcl_allocate(context, way.memory, bytes, &copy_));
-    require(gpcl_copy(context, copy_, way.memory, points.data(), GPCL_MEMORY_HOST, bytes));
-    cloud.data = copy_;
-    cloud.memory = way.memory;
+  Worker(const Way &way, const Points &points)
+      : context_(openContext(way.backend, way.threads)), points_(context(), way.memory, points),
+        cloud_(points_.cloud()) {
+    result_.memory = way.memory;
   }
-  Session(const Session &) = delete;
-  Session &operator=(const Session &) = delete;
-  ~Session() {
-    gpcl_index_destroy(index);
-    gpcl_free(context, cloud.memory, copy_);
-    gpcl_context_destroy(context);
-  }
+  ~Worker() { gpcl_index_destroy(index_); }
 
-  void require(gpcl_status status) const {
-    if (status != GPCL_OK)
-      throw std::runtime_error(gpcl_last_error(context));
+  void build() { require(context(), gpcl_index_build(context(), &cloud_, &index_)); }
+
+  // The k nearest of every point, within the radius unless that is 0. The result is the distances.
+  void search(std::size_t k, double radius) {
+    gpcl_array indices{};
+    indices.memory = result_.memory;
+    const gpcl_neighbours outputs{&indices, &result_, nullptr, nullptr};
+    const gpcl_radius_options options{radius, false, k};
+    require(context(), radius > 0
+                           ? gpcl_radius_search(context(), index_, nullptr, &options, &outputs)
+                           : gpcl_nearest_search(context(), index_, nullptr, k, &outputs));
   }
 
-  void build() { require(gpcl_index_build(context, &cloud, &index)); }
-
-  void filter(std::initializer_list<gpcl_step> steps, bool points = false) {
+  void filter(std::initializer_list<gpcl_step> steps, bool gives_points = false) {
     gpcl_outputs outputs{};
-    (points ? outputs.points : outputs.indices) = &result;
-    require(gpcl_run_chain(context, &cloud, steps.begin(), steps.size(), &outputs));
+    (gives_points ? outputs.points : outputs.indices) = &result_;
+    words_in_element_ = gives_points ? sizeof(Point) / sizeof(std::uint32_t) : 1;
+    require(context(), gpcl_run_chain(context(), &cloud_, steps.begin(), steps.size(), &outputs));
   }
 
-  // The first four bytes for each element of the result.
-  std::vector<std::uint32_t> words() const {
-    std::vector<std::uint32_t> words(result.count);
-    require(gpcl_copy(context, words.data(), GPCL_MEMORY_HOST, result.data, result.memory,
-                      words.size() * sizeof words[0]));
-    return words;
-  }
+  std::size_t resultCount() const { return result_.count; }
 
-  gpcl_context *context;
-  gpcl_cloud cloud;
-  gpcl_array result{};
-  gpcl_index *index = nullptr;
+  std::vector<std::uint32_t> resultBits() const {
+    return readBack<std::uint32_t>(context(), result_, result_.count * words_in_element_);
+  }
 
 private:
-  void *copy_ = nullptr;
+  gpcl_context *context() const { return context_.get(); }
+
+  Context context_;
+  Buffer points_;
+  gpcl_cloud cloud_;
+  gpcl_index *index_ = nullptr;
+  gpcl_array result_{};
+  std::size_t words_in_element_ = 1;
 };
 
-using Work = std::function<void(Session &)>;
+using Work = std::function<void(Worker &)>;
 
 Work radiusOutliers(double radius, std::uint32_t min_neighbours) {
-  return [=](Session &session) {
+  return [=](Worker &worker) {
     const gpcl_radius_outlier_options options{radius, min_neighbours, false, false};
     gpcl_step step{};
     step.radius_outliers = &options;
-    session.filter({step});
+    worker.filter({step});
   };
 }
 
 Work statisticalOutliers(std::uint32_t k, double leaf = 0) {
-  return [=](Session &session) {
+  return [=](Worker &worker) {
     const gpcl_statistical_outlier_options options{k, 1, false, true, nullptr};
     gpcl_voxel_options voxel{};
     std::fill_n(voxel.grid.leaf, 3, leaf);
@@ -101,22 +93,16 @@ Work statisticalOutliers(std::uint32_t k, double leaf = 0) {
     first.voxel = &voxel;
     last.statistical_outliers = &options;
     if (leaf > 0)
-      session.filter({first, last}, true);
+      worker.filter({first, last}, true);
     else
-      session.filter({last});
+      worker.filter({last});
   };
 }
 
 Work buildAndSearch(std::size_t k, double radius = 0) {
-  return [=](Session &session) {
-    gpcl_array indices{};
-    indices.memory = session.result.memory;
-    const gpcl_neighbours outputs{&indices, &session.result, nullptr, nullptr};
-    const gpcl_radius_options options{radius, false, k};
-    session.build();
-    session.require(
-        radius > 0 ? gpcl_radius_search(session.context, session.index, nullptr, &options, &outputs)
-                   : gpcl_nearest_search(session.context, session.index, nullptr, k, &outputs));
+  return [=](Worker &worker) {
+    worker.build();
+    worker.search(k, radius);
   };
 }
 
@@ -145,11 +131,11 @@ public:
       std::memcpy(expected.data(), answer.data(), expected.size() * sizeof(Element));
     Row row{name, races ? number(slow.median) : ""};
     for (const Way &way : ways_) {
-      Session session(way, points_);
-      const Timing timing = measure([&] { return work(session), session.result.count; });
+      Worker worker(way, points_);
+      const Timing timing = measure([&] { return work(worker), worker.resultCount(); });
       if (!races && &way == ways_.data())
-        expected = session.words();
-      if (session.words() != expected)
+        expected = worker.resultBits();
+      if (worker.resultBits() != expected)
         throw std::runtime_error(name + ": " + way.name + " gave another result");
       row.push_back(number(timing.median) + (races ? " (" + ratio(slow, timing) + ")" : ""));
     }
@@ -186,15 +172,12 @@ Points spoil(Points points) {
   return points;
 }
 
-void run(const std::string &path, const std::vector<std::string> &words) {
-  const auto has = [&](const char *word) { return std::count(words.begin(), words.end(), word); };
+void run(const std::string &path, const std::set<std::string> &words) {
+  const auto has = [&](const char *word) { return words.count(word) > 0; };
   std::vector<Way> ways;
-  for (const Way &way : kWays) {
-    gpcl_device_info info{};
-    if (has(gpcl_backend_name(way.backend)) && gpcl_describe_device(way.backend, 0, &info) &&
-        info.usable)
+  for (const Way &way : kWays)
+    if (has(gpcl_backend_name(way.backend)) && isUsable(way.backend))
       ways.push_back(way);
-  }
   Table table(ways, has("rivals"));
   const Points scan = readPoints(path);
   if (has("scan")) {
@@ -214,7 +197,7 @@ void run(const std::string &path, const std::vector<std::string> &words) {
     table.add("Statistical outliers, k 50", statisticalOutliers(50),
               pclStatisticalOutliers(scan, 50, 1, kept), kept);
     table.add("Voxel grid 0.2 m, then statistical outliers", statisticalOutliers(20, 0.2));
-    table.add("Build", [](Session &session) { session.build(); });
+    table.add("Build", [](Worker &worker) { worker.build(); });
     table.add("Build and all within 0.2 m", buildAndSearch(0, 0.2));
   }
   if (has("spoilt")) {
@@ -233,14 +216,16 @@ void run(const std::string &path, const std::vector<std::string> &words) {
 } // namespace bench
 
 int main(int count, char **arguments) try {
-  if (count < 2) {
+  const std::set<std::string> known = {"rivals",  "cpu",  "opencl", "cuda",  "scan",
+                                       "classes", "more", "spoilt", "small", "map"};
+  std::set<std::string> words(arguments + std::min(count, 2), arguments + count);
+  if (count < 2 || !std::includes(known.begin(), known.end(), words.begin(), words.end())) {
     std::cerr << "usage: neighbours_bench CLOUD [WORD...]\n"
                  "  columns: rivals cpu opencl cuda\n"
                  "  tables:  scan classes more spoilt small map\n"
                  "With no words: rivals cpu cuda scan more spoilt\n";
     return 2;
   }
-  std::vector<std::string> words(arguments + 2, arguments + count);
   if (words.empty())
     words = {"rivals", "cpu", "cuda", "scan", "more", "spoilt"};
   bench::run(arguments[1], words);

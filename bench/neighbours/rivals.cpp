@@ -5,6 +5,7 @@
 
 #include <pcl/filters/radius_outlier_removal.h>
 #include <pcl/filters/statistical_outlier_removal.h>
+#include <pcl/kdtree/kdtree_flann.h>
 #include <pcl/point_types.h>
 
 #ifdef GPCL_HAVE_NANOFLANN
@@ -107,6 +108,14 @@ Call pclStatisticalOutliers(const Points &points, int k, double multiplier,
     filter.setStddevMulThresh(multiplier);
     filter.filter(kept);
     return kept.size();
+  };
+}
+
+Call buildKdTreeFlann(const Points &points) {
+  return [cloud = toPcl(points)] {
+    pcl::KdTreeFLANN<pcl::PointXYZ> tree;
+    tree.setInputCloud(cloud);
+    return cloud->size();
   };
 }
 

@@ -1,8 +1,6 @@
 // Times the octree beside its two halves, the neighbour index, KdTreeFLANN and nanoflann.
-#include "kdtree_flann.h"
+#include "context.h"
 #include "neighbours/rivals.h"
-
-#include <gpcl/gpcl.h>
 
 #include <algorithm>
 #include <iostream>
@@ -43,32 +41,32 @@ double medianOf(const std::function<void()> &work) {
   return times[times.size() / 2];
 }
 
-// One CPU thread, or a GPU. CUDA's clouds and results are in device memory.
-class Session {
+Points drawQueries(const Points &points, std::size_t count) {
+  Points queries(count);
+  std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the same queries on every run
+  for (Point &query : queries)
+    query = points[random() % points.size()];
+  return queries;
+}
+
+// Times designs on one cloud, with one CPU thread or a GPU. CUDA's clouds and results are in device
+// memory.
+class DesignTimer {
 public:
-  Session(gpcl_backend backend, const Points &points) {
-    gpcl_context_options options{};
-    options.backend = backend;
-    options.threads = backend == GPCL_BACKEND_CPU ? 1 : 0;
-    context_ = gpcl_context_create(&options);
-    memory_ = backend == GPCL_BACKEND_CUDA ? GPCL_MEMORY_DEVICE : GPCL_MEMORY_HOST;
-    Points queries(backend == GPCL_BACKEND_CPU ? kCpuQueries : kGpuQueries);
-    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the same queries on every run
-    for (Point &query : queries)
-      query = points[random() % points.size()];
-    on_host_ = gpcl_float_cloud(&points[0].x, points.size(), 4);
-    cloud_ = place(points);
-    queries_ = place(queries);
+  DesignTimer(gpcl_backend backend, const Points &points)
+      : context_(openContext(backend, backend == GPCL_BACKEND_CPU ? 1 : 0)),
+        memory_(backend == GPCL_BACKEND_CUDA ? GPCL_MEMORY_DEVICE : GPCL_MEMORY_HOST),
+        placed_points_(context(), memory_, points),
+        placed_queries_(
+            context(), memory_,
+            drawQueries(points, backend == GPCL_BACKEND_CPU ? kCpuQueries : kGpuQueries)),
+        on_host_(gpcl_float_cloud(&points[0].x, points.size(), 4)), cloud_(placed_points_.cloud()),
+        queries_(placed_queries_.cloud()) {
     indices_.memory = distances_.memory = memory_;
   }
-  Session(const Session &) = delete;
-  Session &operator=(const Session &) = delete;
-  ~Session() {
-    gpcl_free(context_, memory_, const_cast<void *>(cloud_.data));
-    gpcl_free(context_, memory_, const_cast<void *>(queries_.data));
+  ~DesignTimer() {
     gpcl_index_destroy(index_);
     gpcl_octree_destroy(octree_);
-    gpcl_context_destroy(context_);
   }
 
   Row time(const Design &design, bool searches_all) {
@@ -78,7 +76,7 @@ public:
     row.push_back(memory_ == GPCL_MEMORY_HOST ? ""
                                               : number(medianOf([&] { build(design, on_host_); })));
     row.push_back(design.is_index ? "" : timeQuery(0, [&] {
-      require(gpcl_octree_locate(context_, octree_, &queries_, nullptr, &indices_));
+      require(context(), gpcl_octree_locate(context(), octree_, &queries_, nullptr, &indices_));
     }));
     row.push_back(timeQuery(1, [&] { search(design, &queries_, 20); }));
     gpcl_cloud few = queries_;
@@ -97,39 +95,26 @@ public:
   }
 
 private:
-  void require(gpcl_status status) const {
-    if (status != GPCL_OK)
-      throw std::runtime_error(gpcl_last_error(context_));
-  }
-
-  gpcl_cloud place(const Points &points) {
-    gpcl_cloud cloud = gpcl_float_cloud(nullptr, points.size(), 4);
-    void *copy = nullptr;
-    require(gpcl_allocate(context_, memory_, points.size() * sizeof(Point), &copy));
-    require(gpcl_copy(context_, copy, memory_, points.data(), GPCL_MEMORY_HOST,
-                      points.size() * sizeof(Point)));
-    cloud.data = copy;
-    cloud.memory = memory_;
-    return cloud;
-  }
+  gpcl_context *context() const { return context_.get(); }
 
   void build(const Design &design, const gpcl_cloud &cloud) {
-    require(design.is_index ? gpcl_index_build(context_, &cloud, &index_)
-                            : gpcl_octree_build(context_, &cloud, &design.options, &octree_));
+    require(context(), design.is_index
+                           ? gpcl_index_build(context(), &cloud, &index_)
+                           : gpcl_octree_build(context(), &cloud, &design.options, &octree_));
   }
 
   void search(const Design &design, const gpcl_cloud *queries, std::size_t k) {
     const gpcl_neighbours found{&indices_, &distances_, nullptr, nullptr};
-    require(design.is_index ? gpcl_nearest_search(context_, index_, queries, k, &found)
-                            : gpcl_octree_nearest_search(context_, octree_, queries, k, &found));
+    require(context(), design.is_index
+                           ? gpcl_nearest_search(context(), index_, queries, k, &found)
+                           : gpcl_octree_nearest_search(context(), octree_, queries, k, &found));
   }
 
   // Every design must give the indices that the first gave.
   std::string timeQuery(int column, const std::function<void()> &work) {
     const double time = medianOf(work);
-    std::vector<std::int32_t> answer(std::min<std::size_t>(indices_.count, 200000));
-    require(gpcl_copy(context_, answer.data(), GPCL_MEMORY_HOST, indices_.data, memory_,
-                      answer.size() * sizeof answer[0]));
+    const std::size_t compared = std::min<std::size_t>(indices_.count, 200000);
+    const auto answer = readBack<std::int32_t>(context(), indices_, compared);
     if (answers_[column].empty())
       answers_[column] = answer;
     if (answer != answers_[column])
@@ -137,9 +122,10 @@ private:
     return number(time);
   }
 
-  gpcl_context *context_;
+  Context context_;
   gpcl_memory memory_;
-  gpcl_cloud on_host_{}, cloud_{}, queries_{};
+  Buffer placed_points_, placed_queries_;
+  gpcl_cloud on_host_, cloud_, queries_;
   gpcl_array indices_{}, distances_{};
   gpcl_octree *octree_ = nullptr;
   gpcl_index *index_ = nullptr;
@@ -164,11 +150,11 @@ void timeDesigns(gpcl_backend backend, const Points &points) {
                    ", microseconds",
                {"", "Build", "From host", "Lookup", "20 nearest", "100 nearest",
                 "Build and 20 nearest of all", "Bytes a point"});
-  Session session(backend, points);
+  DesignTimer timer(backend, points);
   for (const Design &design : kDesigns) {
     const bool is_scan = points.size() <= kLargestScan, is_flat = design.options.flat_leaves;
-    printRow(session.time(design, backend == GPCL_BACKEND_CUDA ? is_scan || !is_flat
-                                                               : is_scan && !is_flat));
+    printRow(timer.time(design,
+                        backend == GPCL_BACKEND_CUDA ? is_scan || !is_flat : is_scan && !is_flat));
   }
 }
 

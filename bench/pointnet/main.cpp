@@ -12,7 +12,7 @@ int main(int argc, char **argv) try {
       {"ball", bench::printBallQuery},
       {"grouping", bench::printGrouping},
       {"host", bench::printHostCalls},
-      {"other", bench::printHardClouds},
+      {"other", bench::printOtherClouds},
       {"sampling", bench::printSampling}};
   bool understood = argc > 1 && argv[1][0] != '-';
   for (int i = 2; i < argc; ++i)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
-#include <stdexcept>
 
 namespace bench {
 namespace {
@@ -40,42 +39,25 @@ std::vector<std::int32_t> chooseCentres(const Scene &scene, Kind kind, std::mt19
   const gpcl_batch batch = points.batch(scene.sizes.clouds, 3);
   gpcl_sampling_options options{};
   options.samples = chosen.size();
-  gpcl_array indices{};
-  indices.data = chosen.data();
-  indices.capacity = chosen.size();
-  require(gpcl_sample_farthest(cuda(), &batch, &options, &indices));
+  gpcl_array indices = roomIn(chosen);
+  require(cuda(), gpcl_sample_farthest(cuda(), &batch, &options, &indices));
   return chosen;
 }
 
 } // namespace
 
 gpcl_context *cuda() {
-  static gpcl_context *const context = [] {
-    gpcl_context_options options{};
-    options.backend = GPCL_BACKEND_CUDA;
-    return gpcl_context_create(&options);
-  }();
+  // It lasts as long as the process.
+  static gpcl_context *const context = openContext(GPCL_BACKEND_CUDA).release();
   return context;
 }
 
-void require(gpcl_status status, gpcl_context *context) {
-  if (status != GPCL_OK)
-    throw std::runtime_error(gpcl_last_error(context));
-}
+Words::Words(std::size_t count) : buffer_(cuda(), GPCL_MEMORY_DEVICE, count * sizeof(float)) {}
 
-Words::Words(std::size_t count) {
-  array_.capacity = count;
-  array_.memory = GPCL_MEMORY_DEVICE;
-  require(gpcl_allocate(cuda(), GPCL_MEMORY_DEVICE, count * sizeof(float), &array_.data));
-}
+Words::Words(const std::vector<float> &values) : buffer_(cuda(), GPCL_MEMORY_DEVICE, values) {}
 
-Words::Words(const std::vector<float> &values) : Words(values.size()) {
-  require(gpcl_copy(cuda(), array_.data, GPCL_MEMORY_DEVICE, values.data(), GPCL_MEMORY_HOST,
-                    values.size() * sizeof(float)));
-}
-
-Words::~Words() {
-  gpcl_free(cuda(), GPCL_MEMORY_DEVICE, array_.data);
+std::vector<std::int32_t> Words::bits() const {
+  return readBack<std::int32_t>(cuda(), array_, array_.capacity);
 }
 
 gpcl_batch Words::batch(int clouds, int width) const {

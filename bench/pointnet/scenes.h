@@ -2,42 +2,29 @@
 #pragma once
 
 #include "baseline.h"
+#include "context.h"
 #include "voxel/clouds.h"
-
-#include <gpcl/gpcl.h>
 
 namespace bench {
 
 // The context that times CUDA, and owns the device's memory.
 gpcl_context *cuda();
 
-// Throws the context's message on a failure.
-void require(gpcl_status status, gpcl_context *context = cuda());
-
 // Floats or int32 in device memory.
 class Words {
 public:
   explicit Words(std::size_t count);
   explicit Words(const std::vector<float> &values);
-  Words(const Words &) = delete;
-  Words &operator=(const Words &) = delete;
-  ~Words();
 
   float *floats() const { return static_cast<float *>(array_.data); }
   std::int32_t *ints() const { return static_cast<std::int32_t *>(array_.data); }
   gpcl_array *array() { return &array_; }
   gpcl_batch batch(int clouds, int width) const;
-
-  template <typename Value>
-  std::vector<Value> read() const {
-    std::vector<Value> values(array_.capacity);
-    require(gpcl_copy(cuda(), values.data(), GPCL_MEMORY_HOST, array_.data, GPCL_MEMORY_DEVICE,
-                      values.size() * sizeof(Value)));
-    return values;
-  }
+  std::vector<std::int32_t> bits() const;
 
 private:
-  gpcl_array array_{};
+  Buffer buffer_;
+  gpcl_array array_ = buffer_.room(sizeof(float));
 };
 
 enum class Kind {

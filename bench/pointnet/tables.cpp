@@ -4,8 +4,6 @@
 #include "timing.h"
 
 #include <algorithm>
-#include <cmath>
-#include <memory>
 #include <stdexcept>
 
 namespace bench {
@@ -30,7 +28,7 @@ Timing timeOf(const std::function<void()> &queue) {
 
 // A wrong answer has no speed.
 void requireEqual(const Words &ours, const Words &theirs) {
-  if (ours.read<std::int32_t>() != theirs.read<std::int32_t>())
+  if (ours.bits() != theirs.bits())
     throw std::runtime_error("gpcl and the usual kernel disagree");
 }
 
@@ -55,13 +53,14 @@ std::string timeBallQuery(const Scene &scene, float radius) {
   const gpcl_batch of_points = points.batch(sizes.clouds, 3);
   const gpcl_batch of_centres = centres.batch(sizes.clouds, 3);
   const gpcl_ball_options options{radius, static_cast<std::size_t>(sizes.nsample), {}};
-  std::string cell = compare(
-      timeOf([&] {
-        usual::ballQuery(sizes, radius, points.floats(), centres.floats(), theirs.ints());
-      }),
-      timeOf([&] {
-        require(gpcl_ball_query(cuda(), &of_points, &of_centres, &options, ours.array(), nullptr));
-      }));
+  std::string cell =
+      compare(timeOf([&] {
+                usual::ballQuery(sizes, radius, points.floats(), centres.floats(), theirs.ints());
+              }),
+              timeOf([&] {
+                require(cuda(), gpcl_ball_query(cuda(), &of_points, &of_centres, &options,
+                                                ours.array(), nullptr));
+              }));
   requireEqual(ours, theirs);
   return cell;
 }
@@ -73,10 +72,13 @@ std::string timeSampling(const Scene &scene) {
   gpcl_sampling_options options{};
   options.samples = sizes.clouds * sizes.centres;
   Words ours(options.samples), theirs(options.samples);
-  std::string cell = compare(
-      timeOf(
-          [&] { usual::sampleFarthest(sizes, points.floats(), nearest.floats(), theirs.ints()); }),
-      timeOf([&] { require(gpcl_sample_farthest(cuda(), &batch, &options, ours.array())); }));
+  std::string cell =
+      compare(timeOf([&] {
+                usual::sampleFarthest(sizes, points.floats(), nearest.floats(), theirs.ints());
+              }),
+              timeOf([&] {
+                require(cuda(), gpcl_sample_farthest(cuda(), &batch, &options, ours.array()));
+              }));
   requireEqual(ours, theirs);
   return cell;
 }
@@ -100,22 +102,19 @@ Row timeGrouping(const Scene &scene, float radius) {
   const Timing usual_backward = timeOf(
       [&] { usual::groupGradient(sizes, groups.floats(), indices.ints(), theirs.floats()); });
   const Timing forward = timeOf([&] {
-    require(gpcl_group_features(cuda(), &of_features, &of_indices, &options, groups.array()));
+    require(cuda(),
+            gpcl_group_features(cuda(), &of_features, &of_indices, &options, groups.array()));
   });
   const Timing backward = timeOf([&] {
-    require(gpcl_group_gradient(cuda(), &of_features, &of_indices, &options, groups.floats(),
-                                ours.array()));
+    require(cuda(), gpcl_group_gradient(cuda(), &of_features, &of_indices, &options,
+                                        groups.floats(), ours.array()));
   });
   requireEqual(ours, theirs);
   return {compare(usual_forward, forward), compare(usual_backward, backward)};
 }
 
 Row timeFromHost(const Scene &scene, gpcl_backend backend, int threads) {
-  gpcl_context_options settings{};
-  settings.backend = backend;
-  settings.threads = threads;
-  const std::unique_ptr<gpcl_context, decltype(&gpcl_context_destroy)> context(
-      gpcl_context_create(&settings), gpcl_context_destroy);
+  const Context context = openContext(backend, threads);
   if (gpcl_warm_up(context.get()) != GPCL_OK)
     return {"absent", "absent"};
   const gpcl_batch points{scene.points.data(), scene.points.size() / 3, 3, 1, nullptr, {}};
@@ -125,11 +124,11 @@ Row timeFromHost(const Scene &scene, gpcl_backend backend, int threads) {
   sampling.samples = centres.count;
   gpcl_array indices{};
   const Timing query = timeOf([&] {
-    require(gpcl_ball_query(context.get(), &points, &centres, &ball, &indices, nullptr),
-            context.get());
+    require(context.get(),
+            gpcl_ball_query(context.get(), &points, &centres, &ball, &indices, nullptr));
   });
   const Timing samples = timeOf([&] {
-    require(gpcl_sample_farthest(context.get(), &points, &sampling, &indices), context.get());
+    require(context.get(), gpcl_sample_farthest(context.get(), &points, &sampling, &indices));
   });
   return {number(query.median), number(samples.median)};
 }
@@ -148,7 +147,7 @@ void printBallQuery(const Points &scan) {
   }
 }
 
-void printHardClouds(const Points &scan) {
+void printOtherClouds(const Points &scan) {
   const std::pair<const char *, Kind> kinds[] = {{"shuffled", Kind::kShuffled},
                                                  {"random centres", Kind::kDenseCentres},
                                                  {"half zeros", Kind::kHalfZeros},

@@ -6,7 +6,7 @@
 namespace bench {
 
 void printBallQuery(const Points &scan);
-void printHardClouds(const Points &scan);
+void printOtherClouds(const Points &scan);
 void printSampling(const Points &scan);
 void printGrouping(const Points &scan);
 void printHostCalls(const Points &scan);
