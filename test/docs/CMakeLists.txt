@@ -1,5 +1,5 @@
-# The manual's C examples, commands and links. Its C++ and Python examples are run by the tests of
-# those parts.
+# The manual's C examples, commands and links. The tests of other parts run its other examples, and
+# manual_test.py sees to it that none is left out.
 
 add_executable(manual_first_example first_example.c)
 gpcl_use_examples(manual_first_example c c)
@@ -20,5 +20,11 @@ endforeach()
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND AND TARGET gpcl_command)
   add_test(NAME manual_test COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py)
-  set_tests_properties(manual_test PROPERTIES ENVIRONMENT GPCL_BUILD=${PROJECT_BINARY_DIR})
+  # Not the files in lib/, which an earlier configuration may have left.
+  set(targets "")
+  foreach(target gpcl_preload gpcl_compare_pcl)
+    string(APPEND targets " $<TARGET_NAME_IF_EXISTS:${target}>")
+  endforeach()
+  set_tests_properties(manual_test PROPERTIES
+    ENVIRONMENT "GPCL_BUILD=${PROJECT_BINARY_DIR};GPCL_TARGETS=${targets}")
 endif()

@@ -1,4 +1,6 @@
-"""The manual's commands run, and its links lead somewhere."""
+"""The manual's commands run, a test has each of its other examples, and its links lead somewhere."""
+
+from __future__ import annotations
 
 import os
 import re
@@ -8,63 +10,149 @@ import tempfile
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from manual import PAGES, ROOT, Example, examples, lines_of, read
+
 BUILD = Path(os.environ["GPCL_BUILD"])
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-# What a command needs that a build may have left out.
-NEEDS = {"gpcl compare": "libgpcl_compare_pcl.so", "gpcl run": "libgpcl_preload.so"}
+TARGETS = os.environ["GPCL_TARGETS"].split()
+
+# The commands that run here. Their programs are the build's, and my_node does nothing.
+COMMAND = re.compile(r"(\w+=\S+ )*(gpcl|(\./)?my_node)( |$)")
+
+# The others install or build, and a slower check does as they do.
+CHECKED_BY = {
+    r"^(\./demo|test/run)$": "test/portability/fresh-debian",
+    r"cmake --install": "test/portability/no-options",
+    r"cpack|gpcl_\*\.deb": "test/portability/deb",
+    r"^pip |^test/python/run$": "test/python/run",
+    r"-DCMAKE_PROJECT_INCLUDE=": "test/preload/check-installed",
+    r"^ln -s .*gpcl_example|^colcon build": "test/ros/check-workspaces",
+    r"^roslaunch |~/nodelets": "test/ros/ros_test.py",
+}
+# These take minutes and want a GPU, so no test runs them.
+BENCHMARK = re.compile(r"\b(\w+)_bench\b|apt install libdraco-dev")
+
+# The projects that hold each line of the manual's CMake, and of its edit to a node.
+PROJECTS = ("test/package", "test/preload/user")
+PLACEHOLDERS = re.compile(r"my_node|file:///path/to/gpcl|\bmain\b")
 
 
-def commands_of(page):
-    for block in re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-        yield from (line for line in block.splitlines() if line.startswith("gpcl "))
+def examples_in(*languages: str) -> list[Example]:
+    return [example for example in examples() if example.language in languages]
 
 
-def anchors_of(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+def text_of(folder: str, *patterns: str) -> str:
+    return "\n".join(read(file) for each in patterns for file in (ROOT / folder).rglob(each))
+
+
+def anchors_of(page: Path) -> set[str]:
+    headings = re.findall(r"^#+ (.*)", read(page), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def can_run(command):
+def links_of(page: Path) -> list[tuple[Path, str]]:
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page))
+    return [(page.parent / file if file else page, anchor) for file, anchor in links]
+
+
+def what_is_missing(command: str) -> str | None:
     if "--backend opencl" in command:
         info = subprocess.run([BUILD / "bin/gpcl", "info"], capture_output=True, check=True)
-        return re.search(rb"^opencl +0 ", info.stdout, re.MULTILINE) is not None
-    return all((BUILD / "lib" / file).exists() for at, file in NEEDS.items() if at in command)
+        return None if re.search(rb"^opencl +0 ", info.stdout, re.MULTILINE) else "an OpenCL device"
+    if "pcl_voxel_grid" in command and not shutil.which("pcl_voxel_grid"):
+        return "pcl-tools"
+    if re.search("gpcl run|LD_PRELOAD", command) and "gpcl_preload" not in TARGETS:
+        return "the preload library"
+    return "PCL" if "gpcl compare" in command and "gpcl_compare_pcl" not in TARGETS else None
 
 
-class Manual(unittest.TestCase):
-    def test_commands_run(self):
-        folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, folder)
-        (folder / "data").symlink_to(ROOT / "data")
-        (folder / "my_node").symlink_to(shutil.which("true"))
-        (folder / "scans").mkdir()
+class Commands(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        (self.folder / "data").symlink_to(ROOT / "data")
+        (self.folder / "my_node").symlink_to(str(shutil.which("true")))
+        (self.folder / "scans").mkdir()
         for copy in ("scan.pcd", "scans/driver.pcd"):
-            shutil.copy(ROOT / "data/driver.pcd", folder / copy)
-        path = os.pathsep.join([str(BUILD / "bin"), str(folder), os.environ["PATH"]])
-        commands = [command for page in PAGES for command in commands_of(page)]
-        self.assertGreater(len(commands), 10)
-        for command in filter(can_run, commands):
-            with self.subTest(command):
-                result = subprocess.run(
-                    command,
-                    shell=True,
-                    cwd=folder,
-                    env={**os.environ, "PATH": path},
-                    capture_output=True,
-                    check=False,
-                )
-                self.assertEqual(result.returncode, 0, result.stderr)
+            shutil.copy(ROOT / "data/driver.pcd", self.folder / copy)
 
-    def test_links_lead_somewhere(self):
+    def output_of(self, command: str) -> str:
+        missing = what_is_missing(command)
+        if missing:
+            self.skipTest(f"it needs {missing}")
+        path = os.pathsep.join([str(BUILD / "bin"), str(self.folder), os.environ["PATH"]])
+        result = subprocess.run(
+            command.replace("/usr/local", str(BUILD)),
+            shell=True,
+            cwd=self.folder,
+            env={**os.environ, "PATH": path},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            check=False,
+        )
+        self.assertEqual(result.returncode, 0, result.stdout)
+        self.assertNotIn("cannot be preloaded", result.stdout)
+        return result.stdout
+
+    def test_each_runs(self) -> None:
+        lines = [line for example in examples_in("sh") for line in lines_of(example)]
+        commands = list(filter(COMMAND.match, lines))
+        self.assertGreater(len(commands), 10)
+        for command in commands:
+            with self.subTest(command):
+                self.output_of(command)
+
+    def test_each_transcript_is_what_its_command_prints(self) -> None:
+        for example in examples_in("console"):
+            command, *shown = lines_of(example)
+            with self.subTest(command):
+                printed = self.output_of(command[len("$ ") :])
+                for line in shown:
+                    self.assertIn(line, printed)
+
+
+class OtherExamples(unittest.TestCase):
+    def test_each_language_has_a_test(self) -> None:
+        """test/python/test_manual.py runs all the Python, and test/ros/ros_test.py the XML."""
+        tested = {"sh", "console", "c", "cpp", "cmake", "diff", "python", "xml"}
+        self.assertEqual({example.language for example in examples()} - tested, set())
+        self.assertEqual([example.page.name for example in examples_in("xml")], ["preload.md"])
+
+    def test_each_of_c_and_cpp_is_compiled(self) -> None:
+        sources = {language: text_of("test", f"*.{language}") for language in ("c", "cpp")}
+        for page, language, number, _ in examples_in(*sources):
+            include = f'#include "{page.stem}_{number}.inc"'
+            self.assertTrue(include in sources[language], f"no .{language} test has {include}")
+
+    def test_each_line_of_cmake_and_of_an_edit_is_in_a_project_that_is_built(self) -> None:
+        projects = "\n".join(text_of(folder, "CMakeLists.txt", "*.cpp") for folder in PROJECTS)
+        lines = [line for example in examples_in("cmake") for line in lines_of(example)]
+        for example in examples_in("diff"):
+            lines += [line[1:] for line in lines_of(example) if line.startswith("+")]
+        for line in lines:
+            pattern = r"\S+".join(map(re.escape, PLACEHOLDERS.split(line)))
+            self.assertTrue(re.search(rf"^ *{pattern}$", projects, re.MULTILINE), line)
+
+    def test_each_command_is_run_or_is_a_benchmarks(self) -> None:
+        for line in (line for example in examples_in("sh") for line in lines_of(example)):
+            checks = [ROOT / path for each, path in CHECKED_BY.items() if re.search(each, line)]
+            checks += [ROOT / "bench" / name for name in BENCHMARK.findall(line)]
+            self.assertTrue(COMMAND.match(line) or checks, f"nothing runs: {line}")
+            self.assertTrue(all(path.exists() for path in checks), line)
+
+
+class Links(unittest.TestCase):
+    def test_each_leads_somewhere(self) -> None:
         for page in PAGES:
-            links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
-            for file, anchor in links:
-                with self.subTest(page=page.name, file=file, anchor=anchor):
-                    target = page.parent / file if file else page
+            for target, anchor in links_of(page):
+                with self.subTest(page=page.name, target=target.name, anchor=anchor):
                     self.assertTrue(target.exists())
                     if anchor:
                         self.assertIn(anchor, anchors_of(target))
+
+    def test_the_readme_leads_to_every_page(self) -> None:
+        linked = {target for target, _ in links_of(ROOT / "README.md")}
+        self.assertEqual(set(PAGES) - linked, {ROOT / "README.md"})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 # A user's project. user.sh copies it out of the checkout, with examples/voxel_minimal.c.
+# It holds the manual's lines of CMake, as test/docs/manual_test.py checks.
 cmake_minimum_required(VERSION 3.16)
 project(gpcl_user LANGUAGES C)
 
@@ -8,14 +9,15 @@ set(GPCL_GIT_TAG "" CACHE STRING "The commit to fetch")
 
 if(USE_PCL)
   enable_language(CXX)
-  set(components COMPONENTS pcl)
 endif()
 if(GPCL_GIT_URL)
   include(FetchContent)
   FetchContent_Declare(gpcl GIT_REPOSITORY ${GPCL_GIT_URL} GIT_TAG ${GPCL_GIT_TAG})
   FetchContent_MakeAvailable(gpcl)
+elseif(USE_PCL)
+  find_package(gpcl REQUIRED COMPONENTS pcl)
 else()
-  find_package(gpcl 0.1 REQUIRED ${components})
+  find_package(gpcl 0.1 REQUIRED)
 endif()
 if(DEFINED PCL_LIBRARIES)
   message(FATAL_ERROR "gpcl let its search for PCL set this project's variables")

@@ -7,9 +7,15 @@
 
 namespace {
 
-using Cloud = pcl::PointCloud<pcl::PointXYZ>;
+using Cloud = pcl::PointCloud<pcl::PointXYZI>;
 
-Cloud filtered(pcl::VoxelGrid<pcl::PointXYZ> &voxel, const Cloud &cloud) {
+pcl::PointXYZI pointAt(float x, float y, float z) {
+  pcl::PointXYZI point;
+  point.getVector3fMap() << x, y, z;
+  return point;
+}
+
+Cloud filtered(pcl::VoxelGrid<pcl::PointXYZI> &voxel, const Cloud &cloud) {
   voxel.setInputCloud(cloud.makeShared());
   voxel.setLeafSize(1, 1, 1);
   Cloud voxels;
@@ -23,11 +29,11 @@ Cloud largeCloud() {
   const auto coordinate = [&] { return static_cast<float>(random() % 2048) / 64 - 16; };
   Cloud cloud;
   for (int i = 0; i < 100000; ++i)
-    cloud.push_back({coordinate(), coordinate(), coordinate()});
+    cloud.push_back(pointAt(coordinate(), coordinate(), coordinate()));
   return cloud;
 }
 
-bool isSamePoint(const pcl::PointXYZ &a, const pcl::PointXYZ &b) {
+bool isSamePoint(const pcl::PointXYZI &a, const pcl::PointXYZI &b) {
   const float two_ulps_below_16 = 0.000002f;
   return (a.getArray3fMap() - b.getArray3fMap()).abs().maxCoeff() <= two_ulps_below_16;
 }
@@ -35,20 +41,20 @@ bool isSamePoint(const pcl::PointXYZ &a, const pcl::PointXYZ &b) {
 } // namespace
 
 int main() { // NOLINT(bugprone-exception-escape): a crash fails the check, as it should
-  pcl::VoxelGrid<pcl::PointXYZ> theirs;
-  gpcl::VoxelGrid<pcl::PointXYZ> ours;
+  pcl::VoxelGrid<pcl::PointXYZI> theirs;
+  gpcl::VoxelGrid<pcl::PointXYZI> voxel;
   const Cloud large = largeCloud();
-  const Cloud expected = filtered(theirs, large), actual = filtered(ours, large);
-  if (ours.getLastBackend() == GPCL_BACKEND_DEFAULT ||
+  const Cloud expected = filtered(theirs, large), actual = filtered(voxel, large);
+  if (voxel.getLastBackend() == GPCL_BACKEND_DEFAULT ||
       !std::equal(actual.begin(), actual.end(), expected.begin(), expected.end(), isSamePoint)) {
     std::fprintf(stderr, "gpcl did not run, or its voxels are not PCL's\n");
     return 1;
   }
 
   Cloud small;
-  for (const pcl::PointXYZ &point :
-       {pcl::PointXYZ(0.1f, 0, 0), {0.3f, 0, 0}, {5.2f, 1, 0}, {5.4f, 1, 0}})
+  for (const pcl::PointXYZI &point :
+       {pointAt(0.1f, 0, 0), pointAt(0.3f, 0, 0), pointAt(5.2f, 1, 0), pointAt(5.4f, 1, 0)})
     small.push_back(point);
-  for (const pcl::PointXYZ &point : filtered(ours, small))
+  for (const pcl::PointXYZI &point : filtered(voxel, small))
     std::printf("%g %g %g\n", point.x, point.y, point.z);
 }

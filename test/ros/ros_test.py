@@ -11,6 +11,7 @@ import unittest
 from pathlib import Path
 
 import robot
+import roslaunch
 import rospy
 from sensor_msgs.msg import PointCloud2, PointField
 
@@ -110,6 +111,17 @@ class Ros(unittest.TestCase):
     def test_example_node_gives_the_nodelets_clouds(self):
         clouds, _ = self.launch(["scan_filter.launch"], ["/filtered"])
         self.assert_as_pcl(clouds["/filtered"], "/voxel/output", PCL_ROUNDING)
+
+    def test_manuals_manager_is_that_of_the_stock_nodelets(self):
+        def manager_of(text):
+            config = roslaunch.config.load_config_default([], None, roslaunch_strs=[text])
+            (node,) = [node for node in config.nodes if node.name == "manager"]
+            return node.package, node.type, node.args, node.launch_prefix
+
+        manual = (SOURCE / "docs/preload.md").read_text(encoding="utf-8")
+        (shown,) = re.findall(r"```xml\n(.*?)```", manual, re.DOTALL)
+        launched = (SOURCE / "ros/gpcl_example/launch/stock_nodelets.launch").read_text()
+        self.assertEqual(manager_of(f"<launch>{shown}</launch>"), manager_of(launched))
 
     def test_package_has_the_librarys_version(self):
         version = subprocess.check_output([GPCL, "--version"], text=True).split()[1]
