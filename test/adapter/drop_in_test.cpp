@@ -123,6 +123,27 @@ TEST_P(FilterObject, KeepsAHeaderlessInputWhenItFailsInPlaceThroughTheBaseClass)
   EXPECT_EQ(coordinates(*input), coordinates(before));
 }
 
+class ThrowsOnce : public gpcl::VoxelGrid<Point> {
+  void applyFilter(Cloud &output) override {
+    if (!std::exchange(has_thrown_, true))
+      throw std::logic_error("the subclass's own");
+    gpcl::VoxelGrid<Point>::applyFilter(output);
+  }
+
+  bool has_thrown_ = false;
+};
+
+TEST_P(FilterObject, ForgetsTheOutputOfACallThatASubclassAbandoned) {
+  const Cloud before = *input;
+  ThrowsOnce filter;
+  filter.setInputCloud(input);
+  Cloud output;
+  EXPECT_THROW(filter.filter(output), std::logic_error);
+  filter.setLeafSize(0, 0, 0);
+  static_cast<pcl::Filter<Point> &>(filter).filter(*input);
+  EXPECT_EQ(coordinates(*input), coordinates(before));
+}
+
 TEST_P(FilterObject, ReportsAMissingInput) {
   voxel.filter(*input);
   EXPECT_NE(voxel.getLastError().find("setInputCloud"), std::string::npos);

@@ -32,13 +32,12 @@ public:
         setFailedOutput(*input, input == &output, output);
       return;
     }
-    destination_ = &output;
+    const Destination noted(destination_, output);
     // A subclass's hook may count on its output being apart from its input.
     if (input == &output && !isSubclassed())
       FilterAccess<PointT>::applyDirectly(*this, output);
     else
       pcl::Filter<PointT>::filter(output);
-    destination_ = nullptr;
   }
 
 protected:
@@ -74,6 +73,16 @@ protected:
   }
 
 private:
+  // A subclass's hook may throw.
+  struct Destination {
+    Destination(const CloudOf<PointT> *&member, const CloudOf<PointT> &output) : noted(member) {
+      noted = &output;
+    }
+    ~Destination() { noted = nullptr; }
+
+    const CloudOf<PointT> *&noted;
+  };
+
   const CloudOf<PointT> *destination_ = nullptr; // the caller's output, during filter() above
 };
 
