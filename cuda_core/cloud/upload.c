@@ -11,8 +11,9 @@
 #define SMALLEST_PIECE ((size_t)64 << 10)
 /* A transfer costs the caller as long as the bus takes for this much. */
 #define SMALLEST_TRANSFER ((size_t)256 << 10)
-/* A larger cloud goes through the same staging in several rounds. */
-#define MOST_STAGING ((size_t)32 << 20)
+/* A larger cloud goes in rounds, through two such halves of staging: one is packed while the last
+ * of the other is sent. */
+#define MOST_IN_A_ROUND ((size_t)16 << 20)
 
 typedef struct upload_round {
   gpcl_engine *engine;
@@ -39,8 +40,12 @@ static void send_what_is_ready(upload_round *round, size_t at_least) {
   }
   if (round->status != GPCL_OK || round->ready - round->sent < at_least)
     return;
-  round->status = gpcl_transfer(round->engine, GPCL_TO_ENGINE, round->target + round->sent,
-                                round->staging + round->sent, round->ready - round->sent);
+  /* The next round will pack into the last one's half. */
+  if (round->sent == 0 && round->first > 0)
+    round->status = gpcl_wait(round->engine);
+  if (round->status == GPCL_OK)
+    round->status = gpcl_transfer(round->engine, GPCL_TO_ENGINE, round->target + round->sent,
+                                  round->staging + round->sent, round->ready - round->sent);
   round->sent = round->ready;
 }
 
@@ -91,19 +96,18 @@ static void pack_piece(void *argument, size_t piece, size_t begin, size_t end) {
 gpcl_status gpcl_upload(gpcl_call *call, const gpcl_input *input, gpcl_footprint footprint,
                         uint8_t *packed) {
   const size_t stride = gpcl_packed_stride(footprint, input->layout.stride);
-  const size_t room = GPCL_MIN(input->count, MOST_STAGING / stride);
+  const size_t room = GPCL_MIN(input->count, MOST_IN_A_ROUND / stride);
   uint8_t *staging;
-  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, room * stride, &staging));
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, GPCL_MIN(input->count, 2 * room) * stride,
+                     &staging));
   for (size_t first = 0; first < input->count; first += room) {
-    if (first > 0)
-      GPCL_TRY(gpcl_wait(call->engine));
     const size_t count = GPCL_MIN(room, input->count - first);
     const size_t pieces = GPCL_MAX(count * input->layout.stride / SMALLEST_PIECE, 1);
     uint8_t *target = packed + first * stride;
     upload_round round = {.engine = call->engine,
                           .target = target,
                           .first = first,
-                          .staging = staging,
+                          .staging = staging + first % (2 * room) * stride,
                           .caller = pthread_self()};
     gpcl_plan_packing(input, footprint, &round.packing);
     gpcl_share(call->host->workers, count, GPCL_MIN(pieces, GPCL_MOST_PARTS), pack_piece, &round);
