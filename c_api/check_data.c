@@ -40,7 +40,7 @@ static bool suits_merge(const gpcl_field *field) {
   return false;
 }
 
-static gpcl_status check_field(gpcl_error *error, const gpcl_field *field, size_t stride) {
+gpcl_status gpcl_check_field_fits(gpcl_error *error, const gpcl_field *field, size_t stride) {
   const char *name = field->name ? field->name : "";
   if (gpcl_type_size(field->type) == 0)
     return GPCL_REFUSE(error, "field \"%s\" has the unknown type %d", name, (int)field->type);
@@ -51,12 +51,17 @@ static gpcl_status check_field(gpcl_error *error, const gpcl_field *field, size_
                        "of %zu bytes",
                        name, field->offset, gpcl_field_count(field), gpcl_type_size(field->type),
                        stride);
+  return GPCL_OK;
+}
+
+static gpcl_status check_field(gpcl_error *error, const gpcl_field *field, size_t stride) {
+  GPCL_TRY(gpcl_check_field_fits(error, field, stride));
   if (!suits_merge(field))
     return GPCL_REFUSE(
         error,
         "field \"%s\" does not suit its merge rule: a colour has 4 bytes, a normal 3 "
         "floats, and a label one integer of up to 4 bytes",
-        name);
+        field->name ? field->name : "");
   return GPCL_OK;
 }
 

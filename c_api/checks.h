@@ -29,6 +29,9 @@ static inline gpcl_status gpcl_check_room(gpcl_error *error, gpcl_array *array, 
 
 gpcl_status gpcl_check_memory_kind(gpcl_error *error, gpcl_memory memory, const char *name);
 
+/* Checks the field's type, and that it ends within the point. */
+gpcl_status gpcl_check_field_fits(gpcl_error *error, const gpcl_field *field, size_t stride);
+
 /* Checks the cloud's memory, and with `needs_position` its fields. Adds it to the request. */
 gpcl_status gpcl_check_cloud(gpcl_error *error, const gpcl_cloud *cloud, bool needs_position,
                              gpcl_input *input, gpcl_request *request);

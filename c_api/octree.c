@@ -140,11 +140,7 @@ static gpcl_status check_averaged(gpcl_error *error, const gpcl_cloud *cloud,
   const gpcl_field *field = job->field;
   GPCL_TRY(gpcl_check_given(error, field, "the field"));
   GPCL_TRY(gpcl_check_cloud(error, cloud, false, &job->input, request));
-  const size_t size = gpcl_type_size(field->type), stride = job->input.cloud.stride;
-  if (size == 0)
-    return GPCL_REFUSE(error, "the field's type, %d, is no gpcl_type", (int)field->type);
-  if (field->offset > stride || gpcl_field_count(field) > (stride - field->offset) / size)
-    return GPCL_REFUSE(error, "the field ends past the stride of %zu bytes", stride);
+  GPCL_TRY(gpcl_check_field_fits(error, field, job->input.cloud.stride));
   if (job->input.count != job->octree->index.shape.count)
     return GPCL_REFUSE(error, "the cloud has %u points, but the octree was built from %u",
                        job->input.count, job->octree->index.shape.count);
