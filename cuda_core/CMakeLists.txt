@@ -1,3 +1,7 @@
+# GCC clears and copies structs with string instructions, whose start-up is a tenth of a small call.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall GPCL_HAVE_STRINGOP_STRATEGY)
+
 function(gpcl_apply_core_settings target)
   gpcl_apply_conventions(${target})
   target_include_directories(${target} PRIVATE
@@ -6,6 +10,11 @@ function(gpcl_apply_core_settings target)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   # Neither changes a result; they let floorf and sqrtf be inlined.
   target_compile_options(${target} PRIVATE -fno-math-errno -fno-trapping-math)
+  # The CPU's loops count on the vectoriser, which -O2 would hold back.
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  target_compile_options(${target} PRIVATE
+    $<$<BOOL:${GPCL_HAVE_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>)
+  target_compile_definitions(${target} PRIVATE $<$<BOOL:${GPCL_SANITIZE}>:GPCL_SANITIZED>)
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
 endfunction()
 

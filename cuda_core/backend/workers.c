@@ -153,7 +153,11 @@ size_t gpcl_count_parts(const gpcl_workers *workers, size_t items, size_t grain)
 }
 
 void gpcl_share(gpcl_workers *workers, size_t items, size_t parts, gpcl_work *work, void *job) {
-  gpcl_crew *crew = parts > 1 ? find_crew(workers) : NULL;
+  if (parts == 1) {
+    work(job, 0, 0, items);
+    return;
+  }
+  gpcl_crew *crew = find_crew(workers);
   if (!crew) {
     for (size_t part = 0; part < parts; part++)
       do_part(work, job, items, parts, part);

@@ -29,13 +29,6 @@ gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
   gpcl_pairs pairs;
   GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
   const bool keys_are_whole = tally.frame.parts == 1 && tally.frame.part_limit[0] <= UINT32_MAX;
-  if (keys_are_whole && gpcl_runs_on_host(engine) && !engine->portable &&
-      points->count <= GPCL_MOST_POINTS_IN_RUNS) {
-    GPCL_TRY(GPCL_LAUNCH(engine, find_key_word, gpcl_exactly(points->count), .points = points->data,
-                         .markers = points->markers, .keys = pairs.keys, .frame = tally.frame,
-                         .layout = points->layout));
-    return gpcl_cpu_sort_runs(call, pairs, table);
-  }
   GPCL_TRY(gpcl_sort_by_cell(engine, points, &tally.frame, NULL, &pairs));
 
   /* The sort's spare arrays are free now. */
@@ -79,10 +72,8 @@ static gpcl_status emit_ranges(gpcl_call *call, const gpcl_bucket_table *table,
 gpcl_status gpcl_run_hash_buckets(gpcl_call *call, const void *argument) {
   const gpcl_bucket_job *job = argument;
   const gpcl_buckets *outputs = job->outputs;
-  gpcl_footprint needed = {0};
-  gpcl_need_position(&needed, &job->input.layout);
   gpcl_source source;
-  GPCL_TRY(gpcl_stage(call, &job->input, needed, &source));
+  GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
   const gpcl_lattice lattice = gpcl_make_lattice(job->spec, &job->input.layout);
   gpcl_bucket_table table;
   GPCL_TRY(gpcl_sort_into_buckets(call, &source.points, &lattice, &table));

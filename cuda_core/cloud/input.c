@@ -6,7 +6,7 @@ static bool is_named(const gpcl_field *field, const char *name, bool either_case
   const char lower = (char)(name[0] | ('a' - 'A'));
   if (either_case && lower >= 'x' && lower <= 'z' && !name[1])
     return (field->name[0] | ('a' - 'A')) == lower && !field->name[1];
-  return strcmp(field->name, name) == 0;
+  return field->name[0] == name[0] && strcmp(field->name, name) == 0;
 }
 
 const gpcl_field *gpcl_find_field(const gpcl_cloud *cloud, const char *name) {

@@ -80,6 +80,12 @@ gpcl_status gpcl_stage(gpcl_call *call, const gpcl_input *input, gpcl_footprint 
   return gpcl_stage_bits(call, input, needed, source);
 }
 
+gpcl_status gpcl_stage_positions(gpcl_call *call, const gpcl_input *input, gpcl_source *source) {
+  gpcl_footprint needed = {0};
+  gpcl_need_position(&needed, &input->layout);
+  return gpcl_stage(call, input, needed, source);
+}
+
 gpcl_status gpcl_stage_bits(gpcl_call *call, const gpcl_input *input, gpcl_footprint needed,
                             gpcl_source *source) {
   *source = (gpcl_source){.input = *input,

@@ -18,7 +18,11 @@ typedef struct gpcl_source {
 gpcl_status gpcl_stage(gpcl_call *call, const gpcl_input *input, gpcl_footprint needed,
                        gpcl_source *source);
 
-/* The same for kernels that treat positions as bits, and so need no doubles of the device. */
+/* The same for their positions alone. */
+gpcl_status gpcl_stage_positions(gpcl_call *call, const gpcl_input *input, gpcl_source *source);
+
+/* As gpcl_stage(), for kernels that treat positions as bits, and so need no doubles of the device.
+ */
 gpcl_status gpcl_stage_bits(gpcl_call *call, const gpcl_input *input, gpcl_footprint needed,
                             gpcl_source *source);
 

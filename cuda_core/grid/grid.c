@@ -45,10 +45,8 @@ gpcl_grid gpcl_describe_frame(const gpcl_frame *frame, const gpcl_layout *layout
 
 gpcl_status gpcl_run_find_grid(gpcl_call *call, const void *argument) {
   const gpcl_grid_job *job = argument;
-  gpcl_footprint needed = {0};
-  gpcl_need_position(&needed, &job->input.layout);
   gpcl_source source;
-  GPCL_TRY(gpcl_stage(call, &job->input, needed, &source));
+  GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
   const gpcl_lattice lattice = gpcl_make_lattice(job->spec, &job->input.layout);
   gpcl_frame frame;
   GPCL_TRY(gpcl_find_frame(call->engine, &source.points, &lattice, &frame));

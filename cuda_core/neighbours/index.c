@@ -4,12 +4,6 @@
 #include "neighbours/build.h"
 #include "neighbours/search.h"
 
-gpcl_status gpcl_stage_positions(gpcl_call *call, const gpcl_input *input, gpcl_source *source) {
-  gpcl_footprint needed = {0};
-  gpcl_need_position(&needed, &input->layout);
-  return gpcl_stage(call, input, needed, source);
-}
-
 gpcl_status gpcl_begin_index(gpcl_call *call, gpcl_index *index, const gpcl_input *input,
                              gpcl_source *source, uint8_t **tree) {
   GPCL_TRY(gpcl_stage_positions(call, input, source));

@@ -45,7 +45,4 @@ typedef struct gpcl_search_job {
 
 gpcl_status gpcl_run_index_search(gpcl_call *call, const void *job);
 
-/* Brings the positions of the input points to the engine. */
-gpcl_status gpcl_stage_positions(gpcl_call *call, const gpcl_input *input, gpcl_source *source);
-
 #endif

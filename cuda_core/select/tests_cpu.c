@@ -7,8 +7,8 @@ GPCL_RULE void end_test(uint32_t i, const gpcl_test *test, gpcl_ints finite, gpc
   const gpcl_ints verdict = ((outside & 1) == (int32_t)test->negative) & GPCL_KEPT;
   const gpcl_ints non_finite = (gpcl_ints){0} + (int32_t)test->non_finite_marker;
   const gpcl_ints before = gpcl_read_markers(test->before, i);
-  gpcl_write_markers(
-      test->markers, i,
+  gpcl_store_bytes(
+      test->markers + i,
       gpcl_choose(before == GPCL_KEPT, gpcl_choose(finite, verdict, non_finite), before));
 }
 

@@ -1,4 +1,5 @@
 /* Centroids: which values are averaged, and the route that averages them. */
+#include "voxel/merge_cpu.h"
 #include "voxel/voxel.h"
 
 static bool is_position(const gpcl_input *input, const gpcl_field *field) {
@@ -93,6 +94,13 @@ static gpcl_status rank_by_sorting(gpcl_call *call, const gpcl_ranking *ranking)
                      .plan = ranking->plan, .lattice = *ranking->lattice, .layout = points->layout);
 }
 
+static gpcl_status rank_on_host(gpcl_call *call, const gpcl_ranking *ranking) {
+  GPCL_TRY(gpcl_find_frame(call->engine, ranking->points, ranking->lattice, ranking->frame));
+  return gpcl_suits_patches(ranking->points, ranking->frame)
+             ? gpcl_rank_by_patches(call->engine, ranking)
+             : rank_by_sorting(call, ranking);
+}
+
 static gpcl_status finish_fields(gpcl_call *call, const gpcl_source *source,
                                  const gpcl_ranking *ranking) {
   const gpcl_cloud *cloud = &source->input.cloud;
@@ -129,15 +137,17 @@ gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
                           .bucket_of_point = bucket_of_point,
                           .bucket_count = &call->tally->buckets,
                           .frame = &call->tally->frame};
-  if (call->has_all_results)
+  if (!bucket_of_point) /* nothing follows */
     GPCL_TRY(gpcl_mirror_tally(call, &ranking));
   if (centroids)
     GPCL_TRY(plan_merge(call, source, options->blank, &ranking));
   if (centroids && !bucket_of_point && has_labels(&source->input.cloud))
     GPCL_TRY(GPCL_SCRATCH(engine, source->points.count, &ranking.bucket_of_point));
-  if (engine->table->rank_cells && !engine->portable)
-    GPCL_TRY(engine->table->rank_cells(engine, &ranking));
-  else
+  if (engine->portable)
     GPCL_TRY(rank_by_sorting(call, &ranking));
+  else if (gpcl_runs_on_host(engine))
+    GPCL_TRY(rank_on_host(call, &ranking));
+  else
+    GPCL_TRY(engine->table->rank_cells(engine, &ranking));
   return centroids ? finish_fields(call, source, &ranking) : GPCL_OK;
 }

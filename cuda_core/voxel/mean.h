@@ -18,8 +18,9 @@
  * pass that finds the largest magnitude is not needed. */
 #define GPCL_LARGEST_LEAF_SCALED_BY_CELL 4.0f
 
-/* A double quotient truncates to the exact integer one while the count is below this. */
-#define GPCL_EXACT_DOUBLE_COUNT (1u << 20)
+/* Below this count, a sum and a half over the count is further from any integer than two roundings
+ * of a double can move it. */
+#define GPCL_EXACT_DOUBLE_COUNT (1u << 18)
 
 /* Where a value's scale comes from. 0, 1 and 2 name the axis whose cell gives it. */
 enum { GPCL_SCALE_BY_LARGEST = 3, GPCL_SCALE_NOT_NEEDED };
@@ -44,13 +45,22 @@ GPCL_RULE uint32_t gpcl_magnitude(uint64_t bits, uint32_t size) {
   return ((uint32_t)(bits >> 32) & ~GPCL_FLOAT_SIGN) | (uint32_t)((uint32_t)bits != 0);
 }
 
-/* A magnitude above every float in the cell of `bits`, for a lattice anchored at zero. */
+/* How far from zero a cell may reach, for a lattice anchored there. */
+GPCL_RULE float gpcl_cell_reach(float cell, float leaf) {
+  return (fabsf(cell) + 1.0f) * leaf;
+}
+
+/* One more than the reach's own biased exponent, since that product may have been rounded down. */
+GPCL_RULE uint32_t gpcl_exponent_above(float reach) {
+  return (gpcl_float_bits(reach) >> GPCL_FLOAT_FRACTION_BITS) + 1;
+}
+
+/* A magnitude above every float in the cell of `bits`. */
 GPCL_RULE uint32_t gpcl_cell_magnitude(uint64_t bits, const gpcl_lattice *lattice, int axis) {
-  const float x = gpcl_as_float(bits), cells = fabsf(gpcl_floor_float(x, lattice, axis)) + 1.0f;
-  const bool alone = !gpcl_is_finite(gpcl_float_bits(cells), 4);
-  const float reach = alone ? fabsf(x) : cells * gpcl_as_float(lattice->leaf[axis]);
-  /* One more than the reach's exponent, since the product may have been rounded down. */
-  const uint32_t exponent = (gpcl_float_bits(reach) >> GPCL_FLOAT_FRACTION_BITS) + 1;
+  const float x = gpcl_as_float(bits), cell = gpcl_floor_float(x, lattice, axis);
+  const bool alone = !gpcl_is_finite(gpcl_float_bits(cell), 4);
+  const uint32_t exponent = gpcl_exponent_above(
+      alone ? fabsf(x) : gpcl_cell_reach(cell, gpcl_as_float(lattice->leaf[axis])));
   return GPCL_MIN(exponent, GPCL_LARGEST_FLOAT_EXPONENT) << GPCL_FLOAT_FRACTION_BITS;
 }
 
@@ -105,11 +115,12 @@ GPCL_RULE gpcl_sum gpcl_addend(uint64_t bits, gpcl_element element, uint32_t lar
   return addend;
 }
 
-/* sum / count, truncated, for a quotient below 2^32. Doubles divide faster than 64-bit integers. */
+/* sum / count, truncated, for a quotient below 2^32. A voxel's values share the one division. */
 GPCL_RULE int64_t gpcl_divide(int64_t sum, uint32_t count) {
 #if GPCL_HAS_DOUBLE
+  const double inverse = 1.0 / (double)count;
   if (count < GPCL_EXACT_DOUBLE_COUNT)
-    return (int64_t)((double)sum / (double)count);
+    return (int64_t)(((double)sum + copysign(0.5, (double)sum)) * inverse);
 #endif
   return sum / (int64_t)count;
 }
@@ -129,6 +140,12 @@ GPCL_RULE uint64_t gpcl_divide_wide(gpcl_sum sum, uint32_t count) {
 
 GPCL_RULE float gpcl_power_of_two(int exponent) {
   return gpcl_as_float((uint32_t)(exponent + GPCL_FLOAT_BIAS) << GPCL_FLOAT_FRACTION_BITS);
+}
+
+/* Truncating a float times this is a short way to gpcl_float_to_fixed_point(), for a magnitude
+ * whose biased exponent is from GPCL_FLOAT_UNIT_BITS to GPCL_LARGEST_FLOAT_EXPONENT. */
+GPCL_RULE float gpcl_fixed_point_factor(uint32_t exponent) {
+  return gpcl_power_of_two(GPCL_FLOAT_BIAS + GPCL_FLOAT_UNIT_BITS - (int)exponent);
 }
 
 GPCL_RULE uint32_t gpcl_float_from_fixed_point(int32_t fixed, uint32_t largest) {

@@ -94,20 +94,18 @@ GPCL_RULE void gpcl_merge_phases(const gpcl_merging *merging, gpcl_schedule *sch
   const gpcl_rank_args *args = merging->args;
   const bool settles_first = args->magnitudes_offset != 0 || !args->plan.centroids;
   while (settles_first && gpcl_next_tile(schedule, !args->plan.centroids)) {
-    const gpcl_tile_span span = gpcl_share_of(schedule, args->count);
-    GPCL_FOR_WHOLE_WARPS (i, span)
-      gpcl_raise_magnitudes(merging, i, gpcl_settle_bucket(args, level, i, span, true));
+    GPCL_SWEEP (i, args, schedule)
+      gpcl_raise_magnitudes(merging, i, gpcl_settle_bucket(args, level, i, true));
   }
   if (!args->plan.centroids)
     return;
   const uint32_t buckets = args->totals->of_level[level];
   while (gpcl_next_tile(schedule, false)) {
-    const gpcl_tile_span span = gpcl_share_of(schedule, args->count);
-    GPCL_FOR_WHOLE_WARPS (i, span) {
-      gpcl_fetch_ahead(args->points, args->layout.stride, i, span);
+    GPCL_SWEEP (i, args, schedule) {
+      gpcl_fetch_ahead(args, args->points, args->layout.stride, i);
       const uint32_t bucket = settles_first
-                                  ? gpcl_settled_bucket(args, i, span)
-                                  : gpcl_settle_bucket(args, level, i, span, args->names_buckets);
+                                  ? gpcl_word_of(args, i)
+                                  : gpcl_settle_bucket(args, level, i, args->names_buckets);
       gpcl_add_point(merging, i, bucket);
     }
   }

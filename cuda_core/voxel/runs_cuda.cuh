@@ -17,7 +17,7 @@ GPCL_RULE gpcl_run gpcl_find_run(uint32_t bucket) {
   const bool starts = GPCL_LANE == 0 || bucket != before || bucket == GPCL_NONE;
   const uint32_t later_starts = __ballot_sync(GPCL_WHOLE_WARP, starts) >> GPCL_LANE >> 1;
   const uint32_t left = later_starts ? (uint32_t)__ffs(later_starts) : GPCL_WARP - GPCL_LANE;
-  const gpcl_run run = {left, gpcl_warp_max(left), starts && bucket != GPCL_NONE};
+  const gpcl_run run = {left, gpcl_most_of_lanes(left), starts && bucket != GPCL_NONE};
   return run;
 }
 
@@ -37,6 +37,37 @@ GPCL_RULE void gpcl_raise_run(const gpcl_run *run, uint32_t magnitude, uint32_t 
   }
   if (run->leads)
     atomicMax(largest, magnitude);
+}
+
+#define GPCL_QUAD 4u
+
+/* Adds each run to `sums[GPCL_QUAD * its bucket]`. Here each lane of a quad has one addend of each
+ * of the quad's four points, whose `buckets` it knows; `bucket` is that of the lane's own point. */
+GPCL_RULE void gpcl_add_quad_runs(uint32_t bucket, const uint32_t *buckets, const int64_t *addends,
+                                  int64_t *sums) {
+  const uint32_t next = __shfl_down_sync(GPCL_WHOLE_WARP, bucket, 1);
+  const uint32_t ends = __ballot_sync(GPCL_WHOLE_WARP, next != bucket) | 1u << (GPCL_WARP - 1);
+  const uint32_t first = GPCL_LANE / GPCL_QUAD * GPCL_QUAD, own_ends = ends >> first;
+  int64_t open = 0; /* the sum of the run that goes on into the next quad */
+  GPCL_UNROLL
+  for (uint32_t j = 0; j < GPCL_QUAD; j++)
+    open = own_ends >> j & 1 ? 0 : open + addends[j];
+  const uint32_t unbroken = min(__clz(ends << (GPCL_WARP - GPCL_QUAD - first)), first);
+  GPCL_UNROLL
+  for (uint32_t distance = GPCL_QUAD; distance < GPCL_WARP; distance *= 2) {
+    const int64_t earlier = __shfl_up_sync(GPCL_WHOLE_WARP, (long long)open, distance);
+    open += distance <= unbroken ? earlier : 0;
+  }
+  /* The first quad gets the last one's, which is zero. */
+  int64_t sum = __shfl_sync(GPCL_WHOLE_WARP, (long long)open, GPCL_LANE - GPCL_QUAD);
+  GPCL_UNROLL
+  for (uint32_t j = 0; j < GPCL_QUAD; j++) {
+    sum += addends[j];
+    if (own_ends >> j & 1 && buckets[j] != GPCL_NONE)
+      atomicAdd((unsigned long long *)sums + (uint64_t)buckets[j] * GPCL_QUAD,
+                (unsigned long long)sum);
+    sum = own_ends >> j & 1 ? 0 : sum;
+  }
 }
 
 #endif

@@ -33,6 +33,7 @@ gpcl_add_test(core_test
     find_grid_test.cpp
     hash_buckets_test.cpp
     input_test.cpp
+    many_points_test.cpp
     mark_first_test.cpp
     memory_use_test.cpp
     output_test.cpp

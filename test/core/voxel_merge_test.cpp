@@ -109,6 +109,57 @@ TEST_P(VoxelMerge, KeepsTheBitsOfAVoxelWithOnePoint) {
   EXPECT_EQ(centroids(cloud).bytes, cloud.bytes);
 }
 
+TEST_P(VoxelMerge, KeepsTheBitsOfLoneCoordinatesCloseToZero) {
+  std::vector<Position> positions;
+  for (int halvings = 0; halvings < 150; ++halvings)
+    for (const double side : {-1.0, 1.0})
+      positions.push_back(
+          {side * std::ldexp(0.7654321, -halvings), side * 0.0, 1.0 * positions.size()});
+  for (const Layout &layout : {xyz12(), xyzi16()}) {
+    const Cloud cloud = cloud_at(positions, layout);
+    EXPECT_EQ(centroids(cloud).bytes, cloud.bytes);
+  }
+}
+
+TEST_P(VoxelMerge, GivesTheSameBitsAtEveryDistanceFromTheOrigin) {
+  Random random(2);
+  // From far inside the cells at zero to past the last whose number fits a word, one axis at a
+  // time.
+  for (const int farthest : {4, 29, 40})
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const double leaf = random.uniform(0.01, 4);
+      std::vector<Position> positions(1500, Position{leaf, -leaf, 0});
+      for (Position &position : positions) {
+        const int exponent = farthest - static_cast<int>(random.below(farthest + 35));
+        const double near_one = 1 + std::ldexp(random.uniform(-1, 1), -std::max(exponent, 1));
+        position[axis] = std::ldexp(random.below(2) ? leaf : -leaf, exponent) * near_one;
+      }
+      check(voxel_grid(voxels(leaf)), cloud_at(positions, axis == 0 ? xyzi16() : xyz12()));
+    }
+}
+
+TEST_P(VoxelMerge, JoinsThePointsOfAVoxelThatComeFarApartInALargeCloud) {
+  // Each firing visits more cells than any back end remembers.
+  constexpr size_t kCells = 9001;
+  Random random(3);
+  std::vector<Position> positions(4 * kCells);
+  for (size_t i = 0; i < positions.size(); ++i)
+    positions[i] = {static_cast<double>(i % kCells % 97) + random.uniform(-48, -47),
+                    std::floor(static_cast<double>(i % kCells) / 97) + random.uniform(-9, -8),
+                    random.uniform(0, 0.1)};
+  for (const Layout &layout : {xyz12(), normal48()})
+    check(voxel_grid(voxels(1)), cloud_at(positions, layout));
+}
+
+TEST_P(VoxelMerge, ConfinesAnOddIntensityToItsVoxel) {
+  Cloud cloud = finite_scan(xyzi16(), 2000);
+  const double odd[] = {kNan, kInfinity, -kInfinity, FLT_MAX, 1e-30, -1e-44, 0.0, -0.0};
+  for (size_t i = 0; i < cloud.count; i += 3)
+    cloud.set(i, "intensity", odd[i / 24 % 8]);
+  for (const double leaf : {0.1, 1.0})
+    check(voxel_grid(voxels(leaf)), cloud);
+}
+
 TEST_P(VoxelMerge, ConfinesAnOddValueToItsFieldOfItsVoxel) {
   for (const char *name : {"f32", "f64"}) {
     Cloud cloud = finite_scan(every_type(), 500);

@@ -8,6 +8,11 @@
 /* The fewest points worth handing to another thread: some 20 microseconds of the cheapest pass. */
 #define GPCL_CPU_GRAIN 12288
 
+/* Loops that store to scattered places load this many items first. Where a processor must know the
+ * address of each store before it starts a later load, as in many sandboxes, that doubles their
+ * speed. */
+#define GPCL_GROUP_OF_LOADS 4
+
 /* A tuned version of a kernel does items from `begin` on, as many as suit it up to `end`, and
  * returns the first that it left to the portable rule. */
 typedef uint32_t gpcl_cpu_tuned(const void *args, uint32_t begin, uint32_t end);
@@ -23,5 +28,21 @@ gpcl_status gpcl_cpu_find_bounds(gpcl_engine *engine, const gpcl_points *points,
                                  gpcl_bounds *bounds);
 gpcl_status gpcl_cpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits);
 gpcl_status gpcl_cpu_compact(gpcl_engine *engine, const gpcl_compaction *compaction);
+
+/* As with pairs, a sort may swap the arrays. */
+typedef struct gpcl_cpu_words {
+  uint64_t *items;
+  uint64_t *spare;
+  uint32_t count;
+  uint32_t room;
+} gpcl_cpu_words;
+
+static inline void gpcl_swap_words(gpcl_cpu_words *words) {
+  *words = (gpcl_cpu_words){words->spare, words->items, words->count, words->room};
+}
+
+/* Stable, by `bits` bits from `first_bit` up. */
+gpcl_status gpcl_cpu_sort_words(gpcl_engine *engine, gpcl_cpu_words *words, uint32_t first_bit,
+                                uint32_t bits);
 
 #endif

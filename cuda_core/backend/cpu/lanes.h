@@ -1,5 +1,5 @@
 /* Four points at a time, in the vector types of GCC and Clang. They become SSE2 on x86-64 and NEON
- * on aarch64, which every such processor has, so there is one version and no dispatch. */
+ * on aarch64, which every such processor has. */
 #ifndef GPCL_BACKEND_CPU_LANES_H
 #define GPCL_BACKEND_CPU_LANES_H
 
@@ -13,7 +13,6 @@
 typedef float gpcl_floats __attribute__((vector_size(16)));
 typedef int32_t gpcl_ints __attribute__((vector_size(16))); /* as a mask: -1 or 0 in each lane */
 typedef uint32_t gpcl_words __attribute__((vector_size(16)));
-typedef double gpcl_doubles __attribute__((vector_size(16)));
 typedef uint8_t gpcl_bytes __attribute__((vector_size(4)));
 
 #if defined(__clang__)
@@ -39,44 +38,57 @@ GPCL_RULE gpcl_floats gpcl_load_floats(const uint8_t *at) {
   return floats;
 }
 
+GPCL_RULE void gpcl_transpose(gpcl_floats a, gpcl_floats b, gpcl_floats c, gpcl_floats d,
+                              gpcl_floats columns[4]) {
+  const gpcl_floats low_ab = GPCL_SHUFFLE(a, b, 0, 4, 1, 5),
+                    high_ab = GPCL_SHUFFLE(a, b, 2, 6, 3, 7);
+  const gpcl_floats low_cd = GPCL_SHUFFLE(c, d, 0, 4, 1, 5),
+                    high_cd = GPCL_SHUFFLE(c, d, 2, 6, 3, 7);
+  columns[0] = GPCL_SHUFFLE(low_ab, low_cd, 0, 1, 4, 5);
+  columns[1] = GPCL_SHUFFLE(low_ab, low_cd, 2, 3, 6, 7);
+  columns[2] = GPCL_SHUFFLE(high_ab, high_cd, 0, 1, 4, 5);
+  columns[3] = GPCL_SHUFFLE(high_ab, high_cd, 2, 3, 6, 7);
+}
+
 /* Reads points i to i + 3 into a vector of x, of y and of z. Returns the mask of the finite. */
 GPCL_RULE gpcl_ints gpcl_read_lanes(const uint8_t *points, const gpcl_layout *layout, uint32_t i,
                                     gpcl_floats p[3]) {
   const size_t stride = layout->stride;
   const uint8_t *at = points + i * stride + layout->offset[0];
-  const gpcl_floats a = gpcl_load_floats(at), b = gpcl_load_floats(at + stride);
-  const gpcl_floats c = gpcl_load_floats(at + 2 * stride), d = gpcl_load_floats(at + 3 * stride);
-  const gpcl_floats xy_ab = GPCL_SHUFFLE(a, b, 0, 4, 1, 5), z_ab = GPCL_SHUFFLE(a, b, 2, 6, 3, 7);
-  const gpcl_floats xy_cd = GPCL_SHUFFLE(c, d, 0, 4, 1, 5), z_cd = GPCL_SHUFFLE(c, d, 2, 6, 3, 7);
-  p[0] = GPCL_SHUFFLE(xy_ab, xy_cd, 0, 1, 4, 5);
-  p[1] = GPCL_SHUFFLE(xy_ab, xy_cd, 2, 3, 6, 7);
-  p[2] = GPCL_SHUFFLE(z_ab, z_cd, 0, 1, 4, 5);
+  gpcl_floats columns[4];
+  gpcl_transpose(gpcl_load_floats(at), gpcl_load_floats(at + stride),
+                 gpcl_load_floats(at + 2 * stride), gpcl_load_floats(at + 3 * stride), columns);
+  p[0] = columns[0], p[1] = columns[1], p[2] = columns[2];
   /* Zero times an infinity or a NaN is a NaN, and zero times anything else is zero. */
   return p[0] * 0.0f * p[1] * p[2] == 0.0f;
 }
 
-/* The markers of points i to i + 3; GPCL_KEPT if there are none. */
-GPCL_RULE gpcl_ints gpcl_read_markers(const uint8_t *markers, uint32_t i) {
-  if (!markers)
-    return (gpcl_ints){GPCL_KEPT, GPCL_KEPT, GPCL_KEPT, GPCL_KEPT};
+GPCL_RULE gpcl_ints gpcl_load_bytes(const uint8_t *at) {
 #if defined(__SSE2__)
-  const __m128i zero = _mm_setzero_si128(), bytes = _mm_cvtsi32_si128(gpcl_load_word(markers + i));
+  const __m128i zero = _mm_setzero_si128(), bytes = _mm_cvtsi32_si128(gpcl_load_word(at));
   return (gpcl_ints)_mm_unpacklo_epi16(_mm_unpacklo_epi8(bytes, zero), zero);
 #else
   gpcl_bytes bytes;
-  memcpy(&bytes, markers + i, sizeof bytes);
+  memcpy(&bytes, at, sizeof bytes);
   return __builtin_convertvector(bytes, gpcl_ints);
 #endif
 }
 
-GPCL_RULE void gpcl_write_markers(uint8_t *markers, uint32_t i, gpcl_ints lanes) {
+/* For lanes from 0 to 255. */
+GPCL_RULE void gpcl_store_bytes(uint8_t *at, gpcl_ints lanes) {
 #if defined(__SSE2__)
   const __m128i halves = _mm_packs_epi32((__m128i)lanes, (__m128i)lanes);
-  gpcl_store_word(markers + i, _mm_cvtsi128_si32(_mm_packus_epi16(halves, halves)));
+  gpcl_store_word(at, _mm_cvtsi128_si32(_mm_packus_epi16(halves, halves)));
 #else
   const gpcl_bytes bytes = __builtin_convertvector(lanes, gpcl_bytes);
-  memcpy(markers + i, &bytes, sizeof bytes);
+  memcpy(at, &bytes, sizeof bytes);
 #endif
+}
+
+/* The markers of points i to i + 3; GPCL_KEPT if there are none. */
+GPCL_RULE gpcl_ints gpcl_read_markers(const uint8_t *markers, uint32_t i) {
+  return markers ? gpcl_load_bytes(markers + i)
+                 : (gpcl_ints){GPCL_KEPT, GPCL_KEPT, GPCL_KEPT, GPCL_KEPT};
 }
 
 /* A bit for each lane of a mask. */
@@ -119,29 +131,6 @@ GPCL_RULE gpcl_floats gpcl_higher(gpcl_floats candidate, gpcl_floats best) {
 #else
   return (gpcl_floats)gpcl_choose(candidate > best, (gpcl_ints)candidate, (gpcl_ints)best);
 #endif
-}
-
-/* The first two lanes. */
-GPCL_RULE gpcl_doubles gpcl_widen_low(gpcl_ints lanes) {
-#if defined(__SSE2__)
-  return _mm_cvtepi32_pd((__m128i)lanes);
-#else
-  return (gpcl_doubles){lanes[0], lanes[1]};
-#endif
-}
-
-/* This and the next are for values within the range of int32. */
-GPCL_RULE gpcl_ints gpcl_truncate_pairs(gpcl_doubles low, gpcl_doubles high) {
-#if defined(__SSE2__)
-  return (gpcl_ints)_mm_unpacklo_epi64(_mm_cvttpd_epi32(low), _mm_cvttpd_epi32(high));
-#else
-  return (gpcl_ints){(int32_t)low[0], (int32_t)low[1], (int32_t)high[0], (int32_t)high[1]};
-#endif
-}
-
-GPCL_RULE gpcl_ints gpcl_floor_lanes(gpcl_floats values) {
-  const gpcl_ints truncated = __builtin_convertvector(values, gpcl_ints);
-  return truncated + (__builtin_convertvector(truncated, gpcl_floats) > values);
 }
 
 #endif

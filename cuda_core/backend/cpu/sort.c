@@ -1,25 +1,49 @@
-/* The CPU's stable sort. Each part of the input is counted, then placed. */
-#include "backend/cpu/lanes.h"
+/* The CPU's stable sort, of pairs or of 64-bit words. Each part of the input is counted, then
+ * placed. */
+#include "backend/cpu/wide.h"
 
-/* 2,048 counters and their streams of stores still fit the first two caches. */
-#define MOST_DIGIT_BITS 11
+/* Pairs are stored as two streams for each digit, and 4,096 still fit the first two caches. Words
+ * hold cells, of which neighbours share most digits, so a pass can take more bits. */
+#define MOST_PAIR_DIGIT_BITS 11
+#define MOST_WORD_DIGIT_BITS 15
+#define LEAST_DIGIT_BITS 6u
+/* A line keeps the parts' counters of one digit in different sets of the cache. */
+#define SPARE_PLACES 16
+/* Up to here, comparing every two keys in vectors costs less than counting digits. */
+#define MOST_KEYS_TO_RANK 128
+
+#define GROUP GPCL_GROUP_OF_LOADS
 
 typedef struct sort_job {
   gpcl_pairs pairs;
-  uint32_t *places; /* for each part and digit: its count, then where it goes */
+  gpcl_cpu_words words; /* `items` is NULL in a sort of pairs */
+  uint32_t *places;     /* for each part and digit: its count, then where it goes */
+  size_t apart;         /* from one part's places to the next one's */
   uint32_t shift;
-  uint32_t digits;
+  uint32_t mask; /* of a digit */
 } sort_job;
 
-/* These loops load several items before they store any. Where a processor must know the address of
- * each store before it starts a later load, as in many sandboxes, that doubles their speed. */
-#define GROUP 4
+GPCL_RULE uint64_t load_key(const sort_job *job, bool words, size_t i) {
+  return words ? job->words.items[i] : job->pairs.keys[i];
+}
 
-static void count_digits(void *argument, size_t part, size_t begin, size_t end) {
-  const sort_job job = *(const sort_job *)argument;
-  const uint32_t *keys = job.pairs.keys, mask = job.digits - 1;
-  uint32_t *counts = job.places + part * job.digits;
-  memset(counts, 0, job.digits * sizeof *counts);
+GPCL_RULE uint32_t digit_of(const sort_job *job, uint64_t key) {
+  return (uint32_t)(key >> job->shift) & job->mask;
+}
+
+GPCL_RULE void store_item(const sort_job *job, bool words, size_t place, uint64_t key,
+                          uint32_t value) {
+  if (words) {
+    job->words.spare[place] = key;
+  } else {
+    job->pairs.spare_keys[place] = (uint32_t)key;
+    job->pairs.spare_values[place] = value;
+  }
+}
+
+GPCL_RULE void count_digits(sort_job job, bool words, size_t part, size_t begin, size_t end) {
+  uint32_t *counts = job.places + part * job.apart;
+  memset(counts, 0, (job.mask + 1) * sizeof *counts);
   /* Neighbours often share a digit, and would each wait for the last one's store: count from
    * distant places in turn. */
   const size_t apart = (end - begin) / GROUP;
@@ -27,112 +51,147 @@ static void count_digits(void *argument, size_t part, size_t begin, size_t end) 
     uint32_t digits[GROUP];
     GPCL_UNROLL
     for (size_t j = 0; j < GROUP; j++)
-      digits[j] = keys[i + j * apart] >> job.shift & mask;
+      digits[j] = digit_of(&job, load_key(&job, words, i + j * apart));
     GPCL_UNROLL
     for (size_t j = 0; j < GROUP; j++)
       counts[digits[j]]++;
   }
   for (size_t i = begin + GROUP * apart; i < end; i++)
-    counts[keys[i] >> job.shift & mask]++;
+    counts[digit_of(&job, load_key(&job, words, i))]++;
 }
 
-GPCL_RULE void place_group(const sort_job *job, uint32_t *places, size_t first, size_t count) {
-  uint32_t keys[GROUP], values[GROUP], to[GROUP];
+GPCL_RULE void place_group(const sort_job *job, bool words, uint32_t *places, size_t first,
+                           size_t count) {
+  uint64_t keys[GROUP];
+  uint32_t values[GROUP], to[GROUP];
   GPCL_UNROLL
   for (size_t j = 0; j < count; j++) {
-    keys[j] = job->pairs.keys[first + j];
-    values[j] = job->pairs.values[first + j];
+    keys[j] = load_key(job, words, first + j);
+    values[j] = words ? 0 : job->pairs.values[first + j];
   }
   GPCL_UNROLL
   for (size_t j = 0; j < count; j++)
-    to[j] = places[keys[j] >> job->shift & (job->digits - 1)]++;
+    to[j] = places[digit_of(job, keys[j])]++;
   GPCL_UNROLL
-  for (size_t j = 0; j < count; j++) {
-    job->pairs.spare_keys[to[j]] = keys[j];
-    job->pairs.spare_values[to[j]] = values[j];
-  }
+  for (size_t j = 0; j < count; j++)
+    store_item(job, words, to[j], keys[j], values[j]);
 }
 
-static void place_by_digit(void *argument, size_t part, size_t begin, size_t end) {
-  const sort_job job = *(const sort_job *)argument;
-  uint32_t *places = job.places + part * job.digits;
+GPCL_RULE void place_by_digit(sort_job job, bool words, size_t part, size_t begin, size_t end) {
+  uint32_t *places = job.places + part * job.apart;
   size_t i = begin;
   for (; i + GROUP <= end; i += GROUP)
-    place_group(&job, places, i, GROUP);
+    place_group(&job, words, places, i, GROUP);
   for (; i < end; i++)
-    place_group(&job, places, i, 1);
+    place_group(&job, words, places, i, 1);
 }
 
-static void turn_counts_into_places(const sort_job *job, size_t parts) {
+GPCL_DEFINE_WIDE_WORK(count_pairs, count_digits(*(sort_job *)job, false, part, begin, end))
+GPCL_DEFINE_WIDE_WORK(count_words, count_digits(*(sort_job *)job, true, part, begin, end))
+GPCL_DEFINE_WIDE_WORK(place_pairs, place_by_digit(*(sort_job *)job, false, part, begin, end))
+GPCL_DEFINE_WIDE_WORK(place_words, place_by_digit(*(sort_job *)job, true, part, begin, end))
+
+GPCL_RULE void turn_counts_into_places(sort_job job, size_t parts) {
   uint32_t place = 0;
-  for (uint32_t digit = 0; digit < job->digits; digit++) {
+  for (size_t digit = 0; digit <= job.mask; digit++) {
     for (size_t part = 0; part < parts; part++) {
-      uint32_t *slot = &job->places[part * job->digits + digit];
-      const uint32_t count = *slot;
-      *slot = place;
+      const uint32_t count = job.places[part * job.apart + digit];
+      job.places[part * job.apart + digit] = place;
       place += count;
     }
   }
 }
 
-/* Up to here, comparing every pair in vectors costs less than counting digits. */
-#define MOST_KEYS_TO_RANK 128
+/* The whole key is one digit. Its place is the number of lower keys, and of equal ones before it.
+ */
+GPCL_RULE void rank_items(sort_job job, uint32_t count) {
+  enum { AT_ONCE = 32 };
+  const bool words = job.words.items != NULL;
+  const uint32_t to_signed = 1u << 31;
+  int32_t keys[MOST_KEYS_TO_RANK];
+  uint32_t places[MOST_KEYS_TO_RANK];
+  for (uint32_t i = 0; i < count; i++)
+    keys[i] = (int32_t)(digit_of(&job, load_key(&job, words, i)) ^ to_signed);
+  for (uint32_t i = count; i % AT_ONCE != 0; i++)
+    keys[i] = 0;
+  for (size_t first = 0; first < count; first += AT_ONCE) {
+    int32_t lower[AT_ONCE] = {0};
+    for (size_t other = 0; other < count; other++)
+      for (size_t j = 0; j < AT_ONCE; j++)
+        lower[j] += keys[other] < keys[first + j];
+    memcpy(places + first, lower, sizeof lower);
+  }
+  uint32_t sum = 0;
+  for (size_t i = 0; i < count; i++)
+    sum += places[i];
+  if (sum != count * (count - 1) / 2) { /* some keys are equal */
+    uint8_t equal[MOST_KEYS_TO_RANK] = {0};
+    for (size_t i = 0; i < count; i++)
+      places[i] += equal[places[i]]++;
+  }
+  for (size_t i = 0; i < count; i++)
+    store_item(&job, words, places[i], load_key(&job, words, i), words ? 0 : job.pairs.values[i]);
+}
+GPCL_DEFINE_WIDE(rank_few, (const sort_job *job, uint32_t count), (job, count),
+                 rank_items(*job, count))
 
-/* A key's place is the number of lower keys, and of equal ones before it. */
-static void sort_by_ranking(gpcl_pairs *pairs, uint32_t mask) {
-  enum { VECTORS = 4, AT_ONCE = VECTORS * GPCL_LANES };
-  const uint32_t count = pairs->count, to_signed = 1u << 31;
-  gpcl_ints keys[MOST_KEYS_TO_RANK / GPCL_LANES], places[MOST_KEYS_TO_RANK / GPCL_LANES];
-  int32_t *key = (int32_t *)keys;
-  for (uint32_t i = 0; i < GPCL_DIVIDE_UP(count, AT_ONCE) * AT_ONCE; i++)
-    key[i] = i < count ? (int32_t)((pairs->keys[i] & mask) ^ to_signed) : 0;
-  for (uint32_t first = 0; first < count; first += AT_ONCE) {
-    const gpcl_ints *own = keys + first / GPCL_LANES;
-    gpcl_ints place[VECTORS] = {0};
-    uint32_t other = 0;
-    for (; other < first; other++)
-      for (int v = 0; v < VECTORS; v++)
-        place[v] += key[other] > own[v];
-    for (; other < GPCL_MIN(first + AT_ONCE, count); other++)
-      for (int v = 0; v < VECTORS; v++)
-        place[v] -= (key[other] < own[v]) |
-                    ((key[other] == own[v]) &
-                     ((int32_t)(other - first) < GPCL_LANES * v + (gpcl_ints){0, 1, 2, 3}));
-    for (; other < count; other++)
-      for (int v = 0; v < VECTORS; v++)
-        place[v] -= key[other] < own[v];
-    for (int v = 0; v < VECTORS; v++)
-      places[first / GPCL_LANES + v] = place[v] + (int32_t)first;
+static void swap_arrays(sort_job *job) {
+  gpcl_swap_pairs(&job->pairs);
+  gpcl_swap_words(&job->words);
+}
+
+/* The room follows the most items that the arrays hold, so that it is the same from scan to scan.
+ */
+static gpcl_status take_places(gpcl_engine *engine, uint32_t room, uint32_t most_bits,
+                               uint32_t **places) {
+  const size_t parts = gpcl_count_parts(engine->workers, room, GPCL_CPU_GRAIN);
+  const uint32_t bits = GPCL_MIN(GPCL_MAX(gpcl_bit_length(room), LEAST_DIGIT_BITS), most_bits);
+  return GPCL_SCRATCH(engine, parts * (((size_t)1 << bits) + SPARE_PLACES), places);
+}
+
+static gpcl_status sort(gpcl_engine *engine, sort_job *job, uint32_t count, uint32_t room,
+                        uint32_t bits) {
+  const bool words = job->words.items != NULL;
+  const uint32_t most = words ? MOST_WORD_DIGIT_BITS : MOST_PAIR_DIGIT_BITS;
+  GPCL_TRY(take_places(engine, room, most, &job->places));
+  if (bits == 0)
+    return GPCL_OK;
+  if (count <= MOST_KEYS_TO_RANK && bits <= 32) {
+    job->mask = UINT32_MAX >> (32 - bits);
+    rank_few(job, count);
+    swap_arrays(job);
+    return GPCL_OK;
   }
-  const gpcl_pairs unsorted = *pairs;
-  for (uint32_t i = 0; i < count; i++) {
-    const int32_t place = ((const int32_t *)places)[i];
-    unsorted.spare_keys[place] = unsorted.keys[i];
-    unsorted.spare_values[place] = unsorted.values[i];
+  /* A part gets no more counters than keys, or adding them up would cost the most. */
+  const size_t parts = gpcl_count_parts(engine->workers, count, GPCL_CPU_GRAIN);
+  const uint32_t widest =
+      GPCL_MIN(GPCL_MAX(gpcl_bit_length(count / parts / parts), LEAST_DIGIT_BITS), most);
+  const uint32_t digit_bits = GPCL_DIVIDE_UP(bits, GPCL_DIVIDE_UP(bits, widest));
+  job->apart = ((size_t)1 << digit_bits) + SPARE_PLACES;
+  for (const uint32_t end = job->shift + bits; job->shift < end; job->shift += digit_bits) {
+    job->mask = (1u << GPCL_MIN(digit_bits, end - job->shift)) - 1;
+    gpcl_share(engine->workers, count, parts, words ? count_words : count_pairs, job);
+    if (parts == 1)
+      turn_counts_into_places(*job, 1);
+    else
+      turn_counts_into_places(*job, parts);
+    gpcl_share(engine->workers, count, parts, words ? place_words : place_pairs, job);
+    swap_arrays(job);
   }
-  gpcl_swap_pairs(pairs);
+  return GPCL_OK;
 }
 
 gpcl_status gpcl_cpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits) {
-  if (bits == 0)
-    return GPCL_OK;
-  if (pairs->count <= MOST_KEYS_TO_RANK) {
-    sort_by_ranking(pairs, UINT32_MAX >> (32 - GPCL_MIN(bits, 32)));
-    return GPCL_OK;
-  }
-  /* Small inputs get fewer counters than keys, or clearing them would cost the most. */
-  const uint32_t widest = GPCL_MIN(GPCL_MAX(gpcl_bit_length(pairs->count), 5u), MOST_DIGIT_BITS);
-  const uint32_t digit_bits = GPCL_DIVIDE_UP(bits, GPCL_DIVIDE_UP(bits, widest));
-  const size_t parts = gpcl_count_parts(engine->workers, pairs->count, GPCL_CPU_GRAIN);
   sort_job job = {.pairs = *pairs};
-  GPCL_TRY(GPCL_SCRATCH(engine, parts << MOST_DIGIT_BITS, &job.places));
-  for (; job.shift < bits; job.shift += digit_bits) {
-    job.digits = 1u << GPCL_MIN(digit_bits, bits - job.shift);
-    gpcl_share(engine->workers, pairs->count, parts, count_digits, &job);
-    turn_counts_into_places(&job, parts);
-    gpcl_share(engine->workers, pairs->count, parts, place_by_digit, &job);
-    gpcl_swap_pairs(&job.pairs);
-  }
+  GPCL_TRY(sort(engine, &job, pairs->count, pairs->count, GPCL_MIN(bits, 32)));
   *pairs = job.pairs;
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_cpu_sort_words(gpcl_engine *engine, gpcl_cpu_words *words, uint32_t first_bit,
+                                uint32_t bits) {
+  sort_job job = {.words = *words, .shift = first_bit};
+  GPCL_TRY(sort(engine, &job, words->count, words->room, bits));
+  *words = job.words;
   return GPCL_OK;
 }

@@ -21,6 +21,8 @@
 #define GPCL_FEWEST_BITMAP_BITS (1u << 21)
 #define GPCL_MOST_GENEROUS_BITMAP_BITS (1u << 24)
 #define GPCL_MOST_BITMAP_BITS (1u << 31)
+/* The first level's bitmap is cleared whole, whatever the grid: 8 MB at most. */
+#define GPCL_MOST_FIRST_LEVEL_BITS 26u
 /* One 16-byte load; each has the count of the bits before it. */
 #define GPCL_LINE_BITS 128u
 /* A level that cannot settle all of a key leaves this many bits to the next: a row of 64 cells
@@ -30,14 +32,18 @@
 /* Three key parts of 64 bits, at one bit a level. */
 #define GPCL_MOST_LEVELS 192
 
+/* A block gathers the bits of this many rows of points in so many words of shared memory. */
+#define GPCL_GATHERED_ROWS 8u
+#define GPCL_GATHERED_WORDS 2048u
+
 /* More averaged values than this are read from global memory. */
 #define GPCL_SHARED_VALUES 64
 
-/* Zero between launches: the last block to leave sees to it. Each counter has its cache line. */
+/* Zero between launches: the last block to leave sees to it. */
 typedef struct gpcl_phase_state {
-  uint32_t tickets[32];
-  uint32_t finished[32];
-  uint32_t departed[32];
+  unsigned long long progress; /* the tiles finished, above the tickets drawn */
+  uint8_t rest_of_line[120];   /* every block polls that line */
+  uint32_t departed;
   uint64_t inverted_low[3]; /* the bounds, both ends as a maximum */
   uint64_t high[3];
 } gpcl_phase_state;
@@ -56,10 +62,21 @@ typedef struct gpcl_voxel_head {
 /* The plain kernel averages x, y, z and at most one more float. Its record is four sums, the last
  * of which counts the points if there is no fourth value. */
 #define GPCL_PLAIN_VALUES 4
+/* Enough for every cell within 2^31 of the origin. */
+#define GPCL_MOST_SCALE_CODES 32u
+/* More records than this, 64 MB, are not in L2: fetching each before its atomics saves 3%. */
+#define GPCL_MOST_CACHED_VOXELS (1u << 21)
+
+typedef struct gpcl_plain_head {
+  uint32_t count;
+  uint32_t largest; /* the magnitude of the fourth value */
+} gpcl_plain_head;
 
 typedef struct gpcl_plain_voxels {
-  uint32_t *members; /* any one point of each voxel */
-  uint32_t *heads;   /* only with a fourth value: each voxel's count, and that value's magnitude */
+  uint32_t *members;                  /* any one point of each voxel whose sums do not say enough */
+  gpcl_plain_head *heads;             /* only with a fourth value */
+  uint32_t scale_codes;               /* how many the sums have room for */
+  uint32_t starts_with_position;      /* each centroid does, on 16 bytes */
   uint32_t source[GPCL_PLAIN_VALUES]; /* offsets */
   uint32_t target[GPCL_PLAIN_VALUES];
 } gpcl_plain_voxels;
@@ -71,8 +88,7 @@ typedef struct gpcl_rank_args {
   gpcl_level_totals *totals;
   uint32_t *bitmaps; /* two, for even and odd levels */
   uint32_t *bits_before;
-  uint32_t *places;    /* each point's bit in the current level; at the end, its bucket */
-  uint32_t *key_words; /* the low word of each point's key, for the levels after the first */
+  uint32_t *places; /* each point's word in the current level; at the end, its bucket */
   uint32_t *bucket_count;
   gpcl_frame *frame;
   uint32_t *count_mirror; /* may be NULL, as may the next */

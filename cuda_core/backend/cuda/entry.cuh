@@ -11,6 +11,9 @@
 #define GPCL_WHOLE_WARP 0xFFFFFFFFu
 #define GPCL_LANE (threadIdx.x % GPCL_WARP)
 
+/* For a loop that mostly has one turn, where unrolling only lengthens the way through it. */
+#define GPCL_ROLLED _Pragma("unroll 1")
+
 #if __CUDA_ARCH__ >= 800
 #define GPCL_DEFINE_WARP_REDUCTION(name, instruction, combine)                                     \
   GPCL_RULE uint32_t name(uint32_t value) {                                                        \
@@ -27,7 +30,7 @@
   }
 #endif
 
-GPCL_DEFINE_WARP_REDUCTION(gpcl_warp_max, __reduce_max_sync, max(value, other))
+GPCL_DEFINE_WARP_REDUCTION(gpcl_most_of_lanes, __reduce_max_sync, max(value, other))
 GPCL_DEFINE_WARP_REDUCTION(gpcl_least_of_lanes, __reduce_min_sync, min(value, other))
 GPCL_DEFINE_WARP_REDUCTION(gpcl_sum_of_lanes, __reduce_add_sync, value + other)
 

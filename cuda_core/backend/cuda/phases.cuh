@@ -26,31 +26,54 @@ typedef struct gpcl_tile_span {
 GPCL_RULE gpcl_schedule gpcl_join_phases(gpcl_phase_state *state, uint32_t tiles) {
   __shared__ uint32_t first_ticket;
   if (threadIdx.x == 0)
-    first_ticket = atomicAdd(state->tickets, 1);
+    first_ticket = (uint32_t)atomicAdd(&state->progress, 1);
   __syncthreads();
   const gpcl_schedule schedule = {state, tiles, tiles, first_ticket, false};
   return schedule;
 }
 
-/* What the block wrote before this is seen by whoever waits for the count. */
-GPCL_RULE void gpcl_count_finished(uint32_t *finished) {
+#define GPCL_ONE_FINISHED (1ull << 32)
+
+/* Counts a tile as finished and draws a ticket. What the block wrote before this is seen by whoever
+ * waits for the count. Returns the progress, with this tile but without this ticket. */
+GPCL_RULE uint64_t gpcl_finish_tile(gpcl_phase_state *state) {
+  uint64_t before;
 #if __CUDA_ARCH__ >= 700
-  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(finished) : "memory");
+  asm volatile("atom.acq_rel.gpu.global.add.u64 %0, [%1], %2;"
+               : "=l"(before)
+               : "l"(&state->progress), "l"(GPCL_ONE_FINISHED + 1)
+               : "memory");
 #else
   __threadfence();
-  atomicAdd(finished, 1);
+  before = atomicAdd(&state->progress, GPCL_ONE_FINISHED + 1);
+  __threadfence();
 #endif
+  return before + GPCL_ONE_FINISHED;
 }
 
-GPCL_RULE void gpcl_await_finished(const uint32_t *finished, uint32_t count) {
+GPCL_RULE uint64_t gpcl_read_progress(const gpcl_phase_state *state) {
+  uint64_t progress;
 #if __CUDA_ARCH__ >= 700
-  for (uint32_t seen = 0; seen < count;)
-    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(finished) : "memory");
+  asm volatile("ld.acquire.gpu.global.u64 %0, [%1];"
+               : "=l"(progress)
+               : "l"(&state->progress)
+               : "memory");
 #else
-  while (*(const volatile uint32_t *)finished < count) {
-  }
+  progress = *(const volatile unsigned long long *)&state->progress;
   __threadfence();
 #endif
+  return progress;
+}
+
+/* Returns the block's next ticket. If that is of a later phase, waits for this one to end. */
+GPCL_RULE uint32_t gpcl_await_ticket(const gpcl_schedule *schedule, bool last) {
+  uint64_t progress = schedule->ticket;
+  if (schedule->working)
+    progress = last ? atomicAdd(&schedule->state->progress, 1) : gpcl_finish_tile(schedule->state);
+  const uint32_t ticket = (uint32_t)progress;
+  while (!last && ticket >= schedule->phase_end && progress >> 32 < schedule->phase_end)
+    progress = gpcl_read_progress(schedule->state);
+  return ticket;
 }
 
 /* True with another tile of this phase to do. False at its end: then all that the phase wrote can
@@ -59,16 +82,8 @@ GPCL_RULE bool gpcl_next_tile(gpcl_schedule *schedule, bool last) {
   __shared__ uint32_t shared_ticket;
   if (schedule->working || schedule->ticket >= schedule->phase_end) {
     __syncthreads();
-    if (threadIdx.x == 0) {
-      uint32_t ticket = schedule->ticket;
-      if (schedule->working && !last)
-        gpcl_count_finished(schedule->state->finished);
-      if (schedule->working)
-        ticket = atomicAdd(schedule->state->tickets, 1);
-      if (ticket >= schedule->phase_end && !last)
-        gpcl_await_finished(schedule->state->finished, schedule->phase_end);
-      shared_ticket = ticket;
-    }
+    if (threadIdx.x == 0)
+      shared_ticket = gpcl_await_ticket(schedule, last);
     __syncthreads();
     schedule->ticket = shared_ticket;
   }
@@ -82,7 +97,7 @@ GPCL_RULE uint32_t gpcl_tile(const gpcl_schedule *schedule) {
   return schedule->ticket + schedule->tiles - schedule->phase_end;
 }
 
-/* The tile's share of `count` items, starting on a whole warp. */
+/* The tile's share of `count` items, side by side, starting on a whole warp. */
 GPCL_RULE gpcl_tile_span gpcl_share_of(const gpcl_schedule *schedule, uint32_t count) {
   const uint32_t size = GPCL_DIVIDE_UP(count, schedule->tiles * GPCL_WARP) * GPCL_WARP;
   const uint32_t begin = GPCL_MIN(gpcl_tile(schedule) * size, count);
@@ -90,53 +105,16 @@ GPCL_RULE gpcl_tile_span gpcl_share_of(const gpcl_schedule *schedule, uint32_t c
   return span;
 }
 
-/* Each thread gets every GPCL_RANK_THREADS-th item. A warp stays whole, so that it can shuffle:
- * `i` may pass the end. */
-#define GPCL_FOR_WHOLE_WARPS(i, span)                                                              \
-  for (uint32_t i = (span).begin + threadIdx.x; i - GPCL_LANE < (span).end; i += GPCL_RANK_THREADS)
-
 #define GPCL_FOR_ITEMS(i, span)                                                                    \
   for (uint32_t i = (span).begin + threadIdx.x; i < (span).end; i += GPCL_RANK_THREADS)
 
-/* Starts fetching the item that this thread will want two turns from now. */
-GPCL_RULE void gpcl_fetch_ahead(const void *items, uint32_t size, uint32_t i, gpcl_tile_span span) {
-  const uint32_t later = i + 2 * GPCL_RANK_THREADS;
-  if (later < span.end)
-    asm volatile("prefetch.global.L2 [%0];"
-                 :
-                 : "l"((const uint8_t *)items + (uint64_t)later * size));
-}
-
 GPCL_RULE void gpcl_leave_phases(const gpcl_schedule *schedule) {
   gpcl_phase_state *state = schedule->state;
-  if (threadIdx.x != 0 || atomicAdd(state->departed, 1) != gridDim.x - 1)
+  if (threadIdx.x != 0 || atomicAdd(&state->departed, 1) != gridDim.x - 1)
     return;
-  state->tickets[0] = state->finished[0] = state->departed[0] = 0;
+  state->progress = state->departed = 0;
   for (int axis = 0; axis < 3; axis++)
     state->inverted_low[axis] = state->high[axis] = 0;
-}
-
-/* The sum of `value` over the block's threads before this one. `*total` is the sum over all. */
-GPCL_RULE uint32_t gpcl_block_sum_before(uint32_t value, uint32_t *total) {
-  __shared__ uint32_t of_warp[GPCL_RANK_THREADS / GPCL_WARP];
-  uint32_t through = value;
-  GPCL_UNROLL
-  for (uint32_t distance = 1; distance < GPCL_WARP; distance *= 2) {
-    const uint32_t earlier = __shfl_up_sync(GPCL_WHOLE_WARP, through, distance);
-    through += GPCL_LANE >= distance ? earlier : 0;
-  }
-  __syncthreads();
-  if (GPCL_LANE == GPCL_WARP - 1)
-    of_warp[threadIdx.x / GPCL_WARP] = through;
-  __syncthreads();
-  uint32_t before = through - value, all = 0;
-  GPCL_UNROLL
-  for (uint32_t warp = 0; warp < GPCL_RANK_THREADS / GPCL_WARP; warp++) {
-    before += warp < threadIdx.x / GPCL_WARP ? of_warp[warp] : 0;
-    all += of_warp[warp];
-  }
-  *total = all;
-  return before;
 }
 
 #endif

@@ -34,12 +34,19 @@ static gpcl_status lay_out_plain_voxels(gpcl_engine *engine, const gpcl_ranking 
                                         gpcl_rank_args *args) {
   const size_t count = args->count;
   args->record_size = GPCL_PLAIN_VALUES * sizeof(int64_t);
+  /* A sum of `count` addends, each below `scale_codes + 2` in its upper word, must fit 63 bits. */
+  args->plain.scale_codes =
+      GPCL_MIN((1u << 31) / GPCL_MAX(args->count, 1u) - 2, GPCL_MOST_SCALE_CODES);
   for (uint32_t i = 0; i < ranking->plan.value_count; i++) {
     args->plain.source[i] = ranking->host_values[i].source.offset;
     args->plain.target[i] = ranking->host_values[i].target;
   }
+  const uint32_t *target = args->plain.target;
+  args->plain.starts_with_position =
+      target[0] == 0 && target[1] == 4 && target[2] == 8 &&
+      ((uintptr_t)args->plan.centroids | args->plan.stride) % 16 == 0;
   if (ranking->plan.value_count == GPCL_PLAIN_VALUES)
-    GPCL_TRY(GPCL_SCRATCH(engine, 2 * count, &args->plain.heads));
+    GPCL_TRY(GPCL_SCRATCH(engine, count, &args->plain.heads));
   return GPCL_SCRATCH(engine, count, &args->plain.members);
 }
 
@@ -75,7 +82,6 @@ gpcl_status gpcl_cuda_rank_cells(gpcl_engine *engine, const gpcl_ranking *rankin
                          .count_mirror = ranking->count_mirror,
                          .frame_mirror = ranking->frame_mirror,
                          .bitmap_lines = count_bitmap_lines(points->count),
-
                          .names_buckets = ranking->bucket_of_point != NULL};
   if (ranking->plan.centroids) {
     if (plain)
@@ -87,7 +93,6 @@ gpcl_status gpcl_cuda_rank_cells(gpcl_engine *engine, const gpcl_ranking *rankin
   GPCL_TRY(GPCL_SCRATCH(engine, 2 * args.bitmap_lines * (GPCL_LINE_BITS / 32), &args.bitmaps));
   if (!args.places)
     GPCL_TRY(GPCL_SCRATCH(engine, points->count, &args.places));
-  GPCL_TRY(GPCL_SCRATCH(engine, points->count, &args.key_words));
   GPCL_TRY(GPCL_SCRATCH(engine, args.bitmap_lines, &args.bits_before));
   GPCL_TRY(GPCL_SCRATCH(engine, 1, &args.totals));
   const gpcl_launch_shape shape = {.blocks = args.tiles, .threads = GPCL_RANK_THREADS};

@@ -1,0 +1,121 @@
+/* The means of one element of any type. */
+#include "voxel/merge_cpu.h"
+
+typedef struct column {
+  const gpcl_cpu_merging *merging;
+  const uint8_t *source; /* in the first point */
+  size_t stride;
+  gpcl_value value;
+  /* Of each patch. */
+  int64_t *low;
+  int64_t *high;
+  uint32_t *largest; /* in the end, its voxel's */
+} column;
+
+GPCL_RULE uint64_t bits_of(const column *job, size_t i) {
+  return gpcl_load(job->source + i * job->stride, job->value.source.size);
+}
+
+/* Runs `step` with floats spelt out, so that the compiler drops the tests for other types. */
+GPCL_RULE void run_typed(void (*step)(column, size_t, size_t, size_t), const column *given,
+                         size_t part, size_t begin, size_t end) {
+  column job = *given;
+  if (job.value.source.size == 4 && job.value.source.kind == GPCL_REAL) {
+    job.value.source = (gpcl_element){0, 4, GPCL_REAL};
+    step(job, part, begin, end);
+  } else {
+    step(job, part, begin, end);
+  }
+}
+
+GPCL_RULE void raise_patch(const void *state, size_t i, size_t patch) {
+  const column *job = state;
+  const uint32_t magnitude = gpcl_magnitude(bits_of(job, i), job->value.source.size);
+  job->largest[patch] = GPCL_MAX(job->largest[patch], magnitude);
+}
+
+GPCL_RULE void raise_patches(column job, size_t part, size_t begin, size_t end) {
+  gpcl_clear_patches(job.merging->patches, part, begin, job.largest, sizeof *job.largest);
+  gpcl_visit_points(job.merging->patches->of_point, begin, end, raise_patch, &job);
+}
+GPCL_DEFINE_WIDE_WORK(raise_part, run_typed(raise_patches, job, part, begin, end))
+
+static void agree_on_scales(void *argument, size_t part, size_t begin, size_t end) {
+  (void)part;
+  const column job = *(const column *)argument;
+  const gpcl_patches *patches = job.merging->patches;
+  const uint32_t *order = patches->order, *places = patches->begin;
+  const bool by_cell = job.value.scale < GPCL_SCALE_BY_LARGEST;
+  for (size_t bucket = begin; bucket < end; bucket++) {
+    const uint32_t first = places[bucket], last = places[bucket + 1];
+    uint32_t largest = 0;
+    if (by_cell)
+      largest = gpcl_cell_magnitude(bits_of(&job, patches->member[order[first]]),
+                                    &patches->frame->lattice, (int)job.value.scale);
+    else if (last - first == 1)
+      continue;
+    for (uint32_t i = first; !by_cell && i < last; i++)
+      largest = GPCL_MAX(largest, job.largest[order[i]]);
+    for (uint32_t i = first; i < last; i++)
+      job.largest[order[i]] = largest;
+  }
+}
+
+GPCL_RULE void add_to_patch(const void *state, size_t i, size_t patch) {
+  const column *job = state;
+  const gpcl_element element = job->value.source;
+  const gpcl_sum addend =
+      gpcl_addend(bits_of(job, i), element, element.kind == GPCL_REAL ? job->largest[patch] : 0);
+  job->low[patch] += addend.low;
+  if (element.size == 8)
+    job->high[patch] += addend.high;
+}
+
+GPCL_RULE void add_to_patches(column job, size_t part, size_t begin, size_t end) {
+  gpcl_clear_patches(job.merging->patches, part, begin, job.low, sizeof *job.low);
+  if (job.value.source.size == 8)
+    gpcl_clear_patches(job.merging->patches, part, begin, job.high, sizeof *job.high);
+  gpcl_visit_points(job.merging->patches->of_point, begin, end, add_to_patch, &job);
+}
+GPCL_DEFINE_WIDE_WORK(add_part, run_typed(add_to_patches, job, part, begin, end))
+
+GPCL_RULE void write_means(column job, size_t part, size_t begin, size_t end) {
+  (void)part;
+  const gpcl_cpu_merging merging = *job.merging;
+  const gpcl_element element = job.value.source;
+  const uint32_t *order = merging.patches->order, *places = merging.patches->begin;
+  for (size_t bucket = begin; bucket < end; bucket++) {
+    const uint32_t patch = order[places[bucket]], count = merging.counts[bucket];
+    gpcl_sum sum = {0, 0};
+    for (uint32_t i = places[bucket]; i < places[bucket + 1]; i++) {
+      sum.low += job.low[order[i]];
+      sum.high += element.size == 8 ? job.high[order[i]] : 0;
+    }
+    uint64_t mean =
+        gpcl_mean(sum, count, element, element.kind == GPCL_REAL ? job.largest[patch] : 0);
+    if (element.kind == GPCL_REAL) {
+      const uint64_t alone = -(uint64_t)(count == 1);
+      mean ^= (mean ^ bits_of(&job, merging.patches->member[patch])) & alone;
+    }
+    gpcl_store(merging.plan.centroids + bucket * merging.plan.stride + job.value.target,
+               element.size, mean);
+  }
+}
+GPCL_DEFINE_WIDE_WORK(write_part, run_typed(write_means, job, part, begin, end))
+
+void gpcl_merge_column(const gpcl_cpu_merging *merging, gpcl_value value) {
+  const gpcl_patches *patches = merging->patches;
+  column job = {.merging = merging,
+                .source = patches->points.data + value.source.offset,
+                .stride = patches->points.layout.stride,
+                .value = value,
+                .low = (int64_t *)merging->sums};
+  job.high = job.low + patches->points.count;
+  job.largest = (uint32_t *)(job.high + patches->points.count);
+  if (value.scale == GPCL_SCALE_BY_LARGEST)
+    gpcl_share_points(patches, raise_part, &job);
+  if (value.scale != GPCL_SCALE_NOT_NEEDED)
+    gpcl_share_buckets(patches, agree_on_scales, &job);
+  gpcl_share_points(patches, add_part, &job);
+  gpcl_share_buckets(patches, write_part, &job);
+}
