@@ -5,7 +5,7 @@ target_include_directories(bench_timing PUBLIC .)
 
 # With it, scans from files and the C interface.
 if(TARGET gpcl_io)
-  add_library(bench_support STATIC context.cpp voxel/clouds.cpp)
+  add_library(bench_support STATIC context.cpp clouds.cpp)
   gpcl_apply_conventions(bench_support)
   target_link_libraries(bench_support PUBLIC bench_timing gpcl::gpcl PRIVATE gpcl_io)
 endif()

@@ -1,8 +1,8 @@
 // The codecs that are compared, behind one interface. All code positions alone.
 #pragma once
 
+#include "clouds.h"
 #include "context.h"
-#include "voxel/clouds.h"
 
 #include <array>
 #include <memory>

@@ -1,8 +1,8 @@
 // What gpcl is timed against, each on one thread.
 #pragma once
 
+#include "clouds.h"
 #include "timing.h"
-#include "voxel/clouds.h"
 
 #include <gpcl/gpcl.h>
 

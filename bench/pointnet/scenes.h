@@ -2,8 +2,8 @@
 #pragma once
 
 #include "baseline.h"
+#include "clouds.h"
 #include "context.h"
-#include "voxel/clouds.h"
 
 namespace bench {
 

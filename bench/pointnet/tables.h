@@ -1,7 +1,7 @@
 // The tables of docs/pointnet.md.
 #pragma once
 
-#include "voxel/clouds.h"
+#include "clouds.h"
 
 namespace bench {
 

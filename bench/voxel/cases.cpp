@@ -4,39 +4,18 @@
 #include "filters.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace bench {
 
 bool hasGpu() {
-  gpcl_device_info info;
-  return gpcl_describe_device(GPCL_BACKEND_CUDA, 0, &info) && info.usable;
+  return isUsable(GPCL_BACKEND_CUDA);
 }
 
-Case::Case(gpcl_backend backend, gpcl_memory memory, const Points &points, std::size_t floats) {
-  gpcl_context_options options{};
-  options.backend = backend;
-  context_ = gpcl_context_create(&options);
-  const std::size_t bytes = points.size() * sizeof(Point);
-  output_.memory = memory;
-  output_.capacity = points.size();
-  check(gpcl_allocate(context_, memory, bytes, &input_));
-  check(gpcl_allocate(context_, memory, bytes, &output_.data));
-  check(gpcl_copy(context_, input_, memory, points.data(), GPCL_MEMORY_HOST, bytes));
-  cloud_ = gpcl_float_cloud(static_cast<const float *>(input_), points.size(), 4);
+Case::Case(gpcl_backend backend, gpcl_memory memory, const Points &points, std::size_t floats)
+    : context_(openContext(backend)), input_(context_.get(), memory, points),
+      room_(context_.get(), memory, points.size() * sizeof(Point)), cloud_(input_.cloud()),
+      output_(room_.room(sizeof(Point))) {
   cloud_.field_count = floats;
-  cloud_.memory = memory;
-}
-
-Case::~Case() {
-  gpcl_free(context_, output_.memory, input_);
-  gpcl_free(context_, output_.memory, output_.data);
-  gpcl_context_destroy(context_);
-}
-
-void Case::check(gpcl_status status) const {
-  if (status != GPCL_OK)
-    throw std::runtime_error(gpcl_last_error(context_));
 }
 
 std::size_t Case::run(const gpcl_box *box, float leaf) {
@@ -47,8 +26,9 @@ std::size_t Case::run(const gpcl_box *box, float leaf) {
   steps[1].voxel = &voxel;
   gpcl_outputs outputs{};
   outputs.points = &output_;
-  check(box ? gpcl_run_chain(context_, &cloud_, steps, 2, &outputs)
-            : gpcl_voxel_grid(context_, &cloud_, &voxel, &outputs));
+  gpcl_context *context = context_.get();
+  require(context, box ? gpcl_run_chain(context, &cloud_, steps, 2, &outputs)
+                       : gpcl_voxel_grid(context, &cloud_, &voxel, &outputs));
   return output_.count;
 }
 
@@ -63,8 +43,16 @@ std::size_t Case::cropAndVoxelGrid(float leaf) {
   return run(&box, leaf);
 }
 
+std::size_t Case::findBounds() {
+  gpcl_grid_spec spec{};
+  std::fill_n(spec.leaf, 3, 1);
+  gpcl_grid grid;
+  require(context_.get(), gpcl_find_grid(context_.get(), &cloud_, &spec, &grid, GPCL_MEMORY_HOST));
+  return cloud_.count;
+}
+
 void Case::narrow(std::size_t first, std::size_t count) {
-  cloud_.data = static_cast<const Point *>(input_) + first;
+  cloud_.data = static_cast<const Point *>(input_.cloud().data) + first;
   cloud_.count = count;
 }
 

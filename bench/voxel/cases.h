@@ -2,12 +2,9 @@
 #pragma once
 
 #include "clouds.h"
+#include "context.h"
 #include "gpu_work.h"
 #include "timing.h"
-
-#include <gpcl/gpcl.h>
-
-#include <memory>
 
 namespace bench {
 
@@ -19,26 +16,25 @@ class Case {
 public:
   // `floats` is 3 to average x, y and z of the 16-byte points, or 4 for intensity too.
   Case(gpcl_backend backend, gpcl_memory memory, const Points &points, std::size_t floats);
-  Case(const Case &) = delete;
-  Case &operator=(const Case &) = delete;
-  ~Case();
 
   std::size_t voxelGrid(float leaf);
   std::size_t cropAndVoxelGrid(float leaf);
+  // Reads each point once, and returns their number.
+  std::size_t findBounds();
 
   // Later calls take `count` points, from number `first` on.
   void narrow(std::size_t first, std::size_t count);
 
-  gpcl_memory_use memoryUse() const { return gpcl_get_memory_use(context_); }
+  gpcl_memory_use memoryUse() const { return gpcl_get_memory_use(context_.get()); }
 
 private:
-  void check(gpcl_status status) const;
   std::size_t run(const gpcl_box *box, float leaf);
 
-  gpcl_context *context_;
-  void *input_ = nullptr;
-  gpcl_cloud cloud_{};
-  gpcl_array output_{};
+  Context context_;
+  Buffer input_;
+  Buffer room_;
+  gpcl_cloud cloud_;
+  gpcl_array output_;
 };
 
 Call baselineOnDevice(const Points &points, float leaf);

@@ -1,5 +1,7 @@
 #include "contenders.h"
 
+#include <cstdlib>
+
 namespace bench {
 
 Subject dropIn(Maker maker, Kind kind, int threads) {
@@ -39,6 +41,15 @@ void printBesidePcl(Row row, const std::vector<Contender> &contenders, const Poi
   for (const Contender &contender : contenders)
     row.push_back(timeBeside(pcl, contender, points, leaf));
   printRow(row);
+}
+
+std::vector<NamedScan> otherScans() {
+  std::vector<NamedScan> scans;
+  if (const char *folder = std::getenv("GPCL_REAL_DATA"))
+    for (const char *name : {"kitti_hdl64_seq_0.bin", "vls128_dense_xyz.pcd", "lidar_scan.ply",
+                             "vlp16_driver_fields.pcd", "rgbd_office_organized.pcd"})
+      scans.push_back({name, readPoints(std::string(folder) + "/" + name)});
+  return scans;
 }
 
 Maker fastest() {

@@ -31,6 +31,14 @@ Row namesOf(Row first, const std::vector<Contender> &contenders);
 void printBesidePcl(Row row, const std::vector<Contender> &contenders, const Points &points,
                     float leaf, Kind kind = Kind::kXyz);
 
+struct NamedScan {
+  std::string name;
+  Points points;
+};
+
+// The real scans in $GPCL_REAL_DATA, KITTI's first; none without it.
+std::vector<NamedScan> otherScans();
+
 // CUDA if there is a GPU, else the CPU.
 Maker fastest();
 

@@ -52,6 +52,7 @@ void printMemory(const Points &scan) {
       continue;
     printMemoryOf("xyz", backend, scan, 3);
     printMemoryOf("xyz, one point 100 km out", backend, with_stray, 3);
+    printMemoryOf("xyz and intensity", backend, resize(scan, large.size() / 10), 4);
     printMemoryOf("xyz and intensity", backend, large, 4);
   }
 }

@@ -1,4 +1,5 @@
 // The tables of docs/opencl.md.
+#include "context.h"
 #include "filters.h"
 #include "tables.h"
 
@@ -43,11 +44,9 @@ void printOpenClStart(const Points &scan) {
   printRow({"loading the driver", number(load)});
   printRow({"the first voxel filter, with its kernels", number(microsecondsOf(call))});
   printRow({"the second", number(microsecondsOf(call))});
-  gpcl_context_options options{};
-  options.backend = GPCL_BACKEND_OPENCL;
-  gpcl_context *context = gpcl_context_create(&options);
-  printRow({"all other kernels", number(microsecondsOf([&] { return gpcl_warm_up(context); }))});
-  gpcl_context_destroy(context);
+  const Context context = openContext(GPCL_BACKEND_OPENCL);
+  printRow(
+      {"all other kernels", number(microsecondsOf([&] { return gpcl_warm_up(context.get()); }))});
 }
 
 void printOpenCl(const Points &scan) {
@@ -67,7 +66,7 @@ void printOpenClCrossover(const Points &scan) {
     return;
   printHeading("Where OpenCL overtakes the CPU, leaf 0.2", {"points", "CPU", "OpenCL"});
   useThreads(0);
-  for (const std::size_t count : {4000, 8000, 16000, 32000}) {
+  for (const std::size_t count : {8000, 16000, 32000, 64000}) {
     const Points points = resize(scan, count);
     const Timing cpu = measure(voxelGrid(gpclOn(GPCL_BACKEND_CPU), Kind::kXyz, points, kUsualLeaf));
     const Timing opencl = measure(voxelGrid(openCl(), Kind::kXyz, points, kUsualLeaf));

@@ -4,31 +4,70 @@
 #include "tables.h"
 
 #include <cstdlib>
+#include <map>
+#include <set>
 
 namespace bench {
+namespace {
+
+// The median at each size, for each leaf.
+struct Times {
+  std::string name;
+  std::map<float, std::map<std::size_t, double>> of_leaf;
+};
+
+void printGrowth(const std::vector<Times> &all, const std::vector<std::size_t> &sizes) {
+  Row columns = {""};
+  for (const std::size_t size : sizes)
+    columns.push_back("from " + std::to_string(size / 10) + " points");
+  printHeading("Time at ten times the points, over the leaves", columns);
+  for (const Times &times : all) {
+    Row row = {times.name};
+    for (const std::size_t size : sizes) {
+      std::set<double> growths;
+      for (const auto &leaf : times.of_leaf)
+        growths.insert(leaf.second.at(size) / leaf.second.at(size / 10));
+      if (growths.size() > 1)
+        row.push_back(number(*growths.begin(), 1) + " to " + number(*growths.rbegin(), 1));
+      else
+        row.push_back(growths.empty() ? "-" : number(*growths.begin(), 1));
+    }
+    printRow(row);
+  }
+}
+
+void plotUsualLeaf(const char *path, const std::vector<Times> &all) {
+  std::vector<Series> lines;
+  for (const Times &times : all) {
+    const auto usual = times.of_leaf.find(kUsualLeaf);
+    if (usual != times.of_leaf.end())
+      lines.push_back({times.name, {usual->second.begin(), usual->second.end()}});
+  }
+  writeLogPlot(path, "VoxelGrid at leaf 0.2", "points", "microseconds", lines);
+}
+
+} // namespace
 
 void printSizes(const Points &scan) {
   const std::vector<Contender> contenders = {
       {"gpcl, CPU", dropIn(gpclOn(GPCL_BACKEND_CPU)), true},
       {"gpcl, CUDA with copies", dropIn(gpclOn(GPCL_BACKEND_CUDA)), hasGpu()},
       {"CUB, on the device", baselineOnDevice, hasBaseline()},
-      {"gpcl, on the device", inMemory(GPCL_MEMORY_DEVICE, 3), hasGpu()}};
+      {"gpcl, on the device", inMemory(GPCL_MEMORY_DEVICE, 3), hasGpu()},
+      {"the same with intensity", inMemory(GPCL_MEMORY_DEVICE, 4), hasGpu()}};
   printHeading("Sizes", namesOf({"points", "leaf", "PCL"}, contenders));
-  std::vector<Series> lines = {{"PCL", {}}};
+  std::vector<Times> all = {{"PCL", {}}};
   for (const Contender &contender : contenders)
-    lines.push_back({contender.name, {}});
+    all.push_back({contender.name, {}});
+  Times reading = {"reading the points once, CPU", {}};
   const std::size_t copies = 17 * scan.size();
   for (const std::size_t count :
        {std::size_t{1000}, std::size_t{10000}, copies / 10, copies, copies * 10}) {
     const Points points = resize(scan, count);
     for (const float leaf : kLeaves) {
       const Timing pcl = measure(voxelGrid(kPcl, Kind::kXyz, points, leaf));
-      const auto plot = [&](Series &line, const Timing &timing) {
-        if (leaf == kUsualLeaf)
-          line.points.emplace_back(count, timing.median);
-      };
       Row row = {std::to_string(count), number(leaf, 1), spread(pcl)};
-      plot(lines[0], pcl);
+      all[0].of_leaf[leaf][count] = pcl.median;
       for (std::size_t i = 0; i < contenders.size(); ++i) {
         if (!contenders[i].runs) {
           row.emplace_back("-");
@@ -36,40 +75,17 @@ void printSizes(const Points &scan) {
         }
         const Timing timing = measure(contenders[i].subject(points, leaf));
         row.push_back(cellBeside(pcl, timing));
-        plot(lines[i + 1], timing);
+        all[i + 1].of_leaf[leaf][count] = timing.median;
       }
       printRow(row);
     }
+    Case held(GPCL_BACKEND_CPU, GPCL_MEMORY_HOST, points, 3);
+    reading.of_leaf[kUsualLeaf][count] = measure([&] { return held.findBounds(); }).median;
   }
   if (const char *path = std::getenv("GPCL_BENCH_PLOT"))
-    writeLogPlot(path, "VoxelGrid at leaf 0.2", "points", "microseconds", lines);
-}
-
-void printSmallClouds(const Points &scan) {
-  printHeading("Small clouds, leaf 0.2, copies included",
-               {"points", "clouds", "PCL", "`auto`", "CPU", "CUDA"});
-  useThreads(0);
-  // With one cloud again and again, the processor learns every branch of PCL's sort.
-  for (const std::size_t count : {100, 300, 1000, 1800, 3000, 6000})
-    for (const std::size_t clouds : {std::size_t{1}, scan.size() / count}) {
-      const auto time = [&](Maker maker) {
-        std::vector<Call> calls;
-        for (std::size_t i = 0; i < clouds; ++i)
-          calls.push_back(voxelGrid(
-              maker, Kind::kXyz, Points(&scan[i * count], &scan[i * count] + count), kUsualLeaf));
-        std::size_t turn = 0;
-        const Call next = [&] { return calls[turn++ % clouds](); };
-        measure(next, clouds, [] {});
-        return measure(next, 1000, [] {});
-      };
-      const Timing pcl = time(kPcl);
-      Row row = {std::to_string(count), std::to_string(clouds), spread(pcl)};
-      for (const gpcl_backend backend : {GPCL_BACKEND_AUTO, GPCL_BACKEND_CPU, GPCL_BACKEND_CUDA}) {
-        const bool runs = backend != GPCL_BACKEND_CUDA || hasGpu();
-        row.push_back(runs ? cellBeside(pcl, time(gpclOn(backend))) : "-");
-      }
-      printRow(row);
-    }
+    plotUsualLeaf(path, all);
+  all.push_back(reading);
+  printGrowth(all, {10000, copies, copies * 10});
 }
 
 } // namespace bench

@@ -2,11 +2,7 @@
 #include "contenders.h"
 #include "tables.h"
 
-#include <cstdlib>
-
 namespace bench {
-
-constexpr char kKittiScan[] = "kitti_hdl64_seq_0.bin";
 
 void printFirstCall(const Points &scan) {
   printHeading("First calls in a process", {"call", "microseconds"});
@@ -53,35 +49,32 @@ void printLeaves(const Points &scan) {
 }
 
 void printPointTypes(const Points &given) {
-  const char *folder = std::getenv("GPCL_REAL_DATA");
-  const Points scan = folder ? readPoints(std::string(folder) + "/" + kKittiScan) : given;
+  const std::vector<NamedScan> others = otherScans();
+  const Points &scan = others.empty() ? given : others.front().points;
   printHeading("Point types, " + std::to_string(scan.size()) + " points, leaf 0.2, copies included",
-               {"type", "PCL", "CUDA", "CPU"});
+               {"type", "PCL", "CUDA", "CPU", "one CPU thread"});
   const std::pair<const char *, Kind> kinds[] = {{"`PointXYZI`", Kind::kXyzi},
                                                  {"`PointXYZRGB`", Kind::kXyzRgb},
                                                  {"22-byte `PCLPointCloud2`", Kind::kMessage}};
   for (const auto &kind : kinds)
     printBesidePcl({kind.first},
                    {{"", dropIn(gpclOn(GPCL_BACKEND_CUDA), kind.second), hasGpu()},
-                    {"", dropIn(gpclOn(GPCL_BACKEND_CPU), kind.second), true}},
+                    {"", dropIn(gpclOn(GPCL_BACKEND_CPU), kind.second), true},
+                    {"", dropIn(gpclOn(GPCL_BACKEND_CPU), kind.second, 1), true}},
                    scan, kUsualLeaf, kind.second);
 }
 
 void printOtherScans(const Points & /*scan*/) {
-  const char *folder = std::getenv("GPCL_REAL_DATA");
-  if (!folder)
-    return;
   const std::vector<Contender> contenders = {
       {"CUDA, copies included", dropIn(gpclOn(GPCL_BACKEND_CUDA)), hasGpu()},
       {"on the device", inMemory(GPCL_MEMORY_DEVICE, 3), hasGpu()},
       {"CUB, on the device", baselineOnDevice, hasBaseline()},
       {"one CPU thread", dropIn(gpclOn(GPCL_BACKEND_CPU), Kind::kXyz, 1), true}};
   printHeading("Other scans", namesOf({"scan", "points", "leaf", "PCL"}, contenders));
-  for (const char *name : {kKittiScan, "vls128_dense_xyz.pcd", "lidar_scan.ply",
-                           "vlp16_driver_fields.pcd", "rgbd_office_organized.pcd"}) {
-    const Points points = readPoints(std::string(folder) + "/" + name);
+  for (const NamedScan &scan : otherScans()) {
+    const Points &points = scan.points;
     for (const float leaf : kLeaves) {
-      const Row row = {name, std::to_string(points.size()), number(leaf, 1)};
+      const Row row = {scan.name, std::to_string(points.size()), number(leaf, 1)};
       if (fitsPclsGrid(points, leaf))
         printBesidePcl(row, contenders, points, leaf);
       else
