@@ -10,28 +10,35 @@
 namespace bench {
 namespace {
 
-// The median at each size, for each leaf.
+using OfSize = std::map<std::size_t, double>; // medians
+
 struct Times {
   std::string name;
-  std::map<float, std::map<std::size_t, double>> of_leaf;
+  std::map<float, OfSize> of_leaf;
 };
+
+std::string rangeOf(const Times &times, const std::function<double(const OfSize &)> &figure) {
+  std::set<double> figures;
+  for (const auto &leaf : times.of_leaf)
+    figures.insert(figure(leaf.second));
+  if (figures.empty())
+    return "-";
+  const std::string least = number(*figures.begin(), 1), most = number(*figures.rbegin(), 1);
+  return least == most ? least : least + " to " + most;
+}
 
 void printGrowth(const std::vector<Times> &all, const std::vector<std::size_t> &sizes) {
   Row columns = {""};
   for (const std::size_t size : sizes)
     columns.push_back("from " + std::to_string(size / 10) + " points");
+  columns.push_back("milliseconds at " + std::to_string(sizes.back()));
   printHeading("Time at ten times the points, over the leaves", columns);
   for (const Times &times : all) {
     Row row = {times.name};
-    for (const std::size_t size : sizes) {
-      std::set<double> growths;
-      for (const auto &leaf : times.of_leaf)
-        growths.insert(leaf.second.at(size) / leaf.second.at(size / 10));
-      if (growths.size() > 1)
-        row.push_back(number(*growths.begin(), 1) + " to " + number(*growths.rbegin(), 1));
-      else
-        row.push_back(growths.empty() ? "-" : number(*growths.begin(), 1));
-    }
+    for (const std::size_t size : sizes)
+      row.push_back(
+          rangeOf(times, [&](const OfSize &at) { return at.at(size) / at.at(size / 10); }));
+    row.push_back(rangeOf(times, [&](const OfSize &at) { return at.at(sizes.back()) / 1000; }));
     printRow(row);
   }
 }

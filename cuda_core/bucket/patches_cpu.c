@@ -28,7 +28,7 @@ GPCL_RULE uint32_t look_up_group(recent_cells *recent, uint32_t slot_bits, const
   uint64_t key[GROUP];
   GPCL_UNROLL
   for (size_t j = 0; j < count; j++)
-    key[j] = keys[j * apart];
+    key[j] = keys[j * apart]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): each is set */
   GPCL_UNROLL
   for (size_t j = 0; j < count; j++) {
     const size_t slot = key[j] * golden_ratio >> (64 - slot_bits);

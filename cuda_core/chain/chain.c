@@ -108,7 +108,7 @@ gpcl_workload gpcl_chain_workload(const gpcl_chain_job *job) {
     if (job->steps[i].radius_outliers || job->steps[i].statistical_outliers)
       return GPCL_SEARCHING;
     if (job->steps[i].voxel)
-      workload = GPCL_BUCKETING;
+      workload = GPCL_DOWNSAMPLING;
   }
   return workload;
 }

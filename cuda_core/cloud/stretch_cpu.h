@@ -52,6 +52,7 @@ GPCL_RULE void gpcl_read_stretch(const gpcl_points *given, gpcl_stretch *stretch
 
 /* All ones if the point is finite and kept. Zero times an infinity or a NaN is a NaN. */
 GPCL_RULE uint32_t gpcl_kept_mask(const gpcl_stretch *stretch, size_t k) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): whole vectors are set. */
   return -(uint32_t)(stretch->axis[0][k] * 0.0f * stretch->axis[1][k] * stretch->axis[2][k] ==
                      0.0f);
 }

@@ -4,9 +4,6 @@
 
 #include "context/context.h"
 
-/* OpenCL needs this many times the points that CUDA does to beat the CPU; see docs/opencl.md. */
-#define GPCL_OPENCL_HANDICAP 4
-
 /* Sets `*id` to one of the two. Fails, with the reason, unless that GPU can take work now. */
 gpcl_status gpcl_choose_gpu(gpcl_context *context, gpcl_patience patience, gpcl_backend *id);
 

@@ -38,9 +38,10 @@ gpcl_status gpcl_find_engine(gpcl_context *context, gpcl_backend id, gpcl_patien
 
 /* What decides where an operation on host data runs fastest. */
 typedef enum gpcl_workload {
-  GPCL_ONE_PASS, /* a test or a copy for each point */
-  GPCL_BUCKETING,
-  GPCL_SEARCHING /* the neighbours of each point */
+  GPCL_ONE_PASS,     /* a test or a copy for each point */
+  GPCL_DOWNSAMPLING, /* a voxel grid, which the CPU is tuned for */
+  GPCL_BUCKETING,    /* any other ordering of the points */
+  GPCL_SEARCHING     /* the neighbours of each point */
 } gpcl_workload;
 
 typedef struct gpcl_request {

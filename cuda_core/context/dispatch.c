@@ -4,10 +4,15 @@
 
 #include <stdio.h>
 
-/* The fewest host points for which the GPU wins, copies included; see docs/benchmarks.md. One pass
- * over the points costs the CPU less than sending them does. */
-static const size_t gpu_threshold[] = {
-    [GPCL_ONE_PASS] = SIZE_MAX, [GPCL_BUCKETING] = 2000, [GPCL_SEARCHING] = 1000};
+/* The fewest host points for which a GPU wins, copies included; see docs/benchmarks.md and
+ * docs/opencl.md. One pass over the points costs the CPU less than sending them does. */
+static const struct {
+  size_t cuda;
+  size_t opencl;
+} gpu_threshold[] = {[GPCL_ONE_PASS] = {SIZE_MAX, SIZE_MAX},
+                     [GPCL_DOWNSAMPLING] = {3000, 16000},
+                     [GPCL_BUCKETING] = {2000, 8000},
+                     [GPCL_SEARCHING] = {1000, 4000}};
 
 static bool has_input_in(const gpcl_request *request, gpcl_memory memory) {
   for (int i = 0; i < GPCL_MOST_INPUTS; i++)
@@ -142,11 +147,10 @@ static gpcl_backend gpu_for_auto(const gpcl_context *context) {
 
 static gpcl_status choose_for_host_data(gpcl_context *context, const gpcl_request *request,
                                         gpcl_patience patience, gpcl_backend *id) {
-  const size_t threshold = gpu_threshold[request->workload];
   *id = GPCL_BACKEND_CPU;
-  if (request->points >= threshold)
+  if (request->points >= gpu_threshold[request->workload].cuda)
     GPCL_TRY(gpcl_choose_gpu(context, patience, id));
-  if (*id == GPCL_BACKEND_OPENCL && request->points / GPCL_OPENCL_HANDICAP < threshold)
+  if (*id == GPCL_BACKEND_OPENCL && request->points < gpu_threshold[request->workload].opencl)
     *id = GPCL_BACKEND_CPU;
   return GPCL_OK;
 }

@@ -10,6 +10,7 @@ typedef struct column {
   int64_t *low;
   int64_t *high;
   uint32_t *largest; /* in the end, its voxel's */
+  uint32_t *floats;  /* of each point: the first pass leaves them side by side for the others */
 } column;
 
 GPCL_RULE uint64_t bits_of(const column *job, size_t i) {
@@ -30,7 +31,10 @@ GPCL_RULE void run_typed(void (*step)(column, size_t, size_t, size_t), const col
 
 GPCL_RULE void raise_patch(const void *state, size_t i, size_t patch) {
   const column *job = state;
-  const uint32_t magnitude = gpcl_magnitude(bits_of(job, i), job->value.source.size);
+  const uint64_t bits = bits_of(job, i);
+  const uint32_t magnitude = gpcl_magnitude(bits, job->value.source.size);
+  if (job->value.source.size == 4)
+    job->floats[i] = (uint32_t)bits;
   job->largest[patch] = GPCL_MAX(job->largest[patch], magnitude);
 }
 
@@ -61,11 +65,24 @@ static void agree_on_scales(void *argument, size_t part, size_t begin, size_t en
   }
 }
 
+/* True if the voxel's magnitude suits gpcl_fixed_point_factor(). Its largest value then keeps all
+ * its bits. */
+GPCL_RULE bool is_usual_float(gpcl_element element, uint32_t largest) {
+  const uint32_t exponent = largest >> GPCL_FLOAT_FRACTION_BITS;
+  return element.kind == GPCL_REAL && element.size == 4 && exponent >= GPCL_FLOAT_UNIT_BITS &&
+         exponent <= GPCL_LARGEST_FLOAT_EXPONENT;
+}
+
 GPCL_RULE void add_to_patch(const void *state, size_t i, size_t patch) {
   const column *job = state;
   const gpcl_element element = job->value.source;
-  const gpcl_sum addend =
-      gpcl_addend(bits_of(job, i), element, element.kind == GPCL_REAL ? job->largest[patch] : 0);
+  const uint32_t largest = element.kind == GPCL_REAL ? job->largest[patch] : 0;
+  if (is_usual_float(element, largest)) {
+    const float factor = gpcl_fixed_point_factor(largest >> GPCL_FLOAT_FRACTION_BITS);
+    job->low[patch] += (int32_t)(gpcl_as_float(bits_of(job, i)) * factor);
+    return;
+  }
+  const gpcl_sum addend = gpcl_addend(bits_of(job, i), element, largest);
   job->low[patch] += addend.low;
   if (element.size == 8)
     job->high[patch] += addend.high;
@@ -91,12 +108,12 @@ GPCL_RULE void write_means(column job, size_t part, size_t begin, size_t end) {
       sum.low += job.low[order[i]];
       sum.high += element.size == 8 ? job.high[order[i]] : 0;
     }
-    uint64_t mean =
-        gpcl_mean(sum, count, element, element.kind == GPCL_REAL ? job.largest[patch] : 0);
-    if (element.kind == GPCL_REAL) {
-      const uint64_t alone = -(uint64_t)(count == 1);
-      mean ^= (mean ^ bits_of(&job, merging.patches->member[patch])) & alone;
-    }
+    const uint32_t largest = element.kind == GPCL_REAL ? job.largest[patch] : 0;
+    const bool is_whole =
+        job.value.scale == GPCL_SCALE_BY_LARGEST && is_usual_float(element, largest);
+    const uint64_t mean = !is_whole && element.kind == GPCL_REAL && count == 1
+                              ? bits_of(&job, merging.patches->member[patch])
+                              : gpcl_mean(sum, count, element, largest);
     gpcl_store(merging.plan.centroids + bucket * merging.plan.stride + job.value.target,
                element.size, mean);
   }
@@ -112,8 +129,16 @@ void gpcl_merge_column(const gpcl_cpu_merging *merging, gpcl_value value) {
                 .low = (int64_t *)merging->sums};
   job.high = job.low + patches->points.count;
   job.largest = (uint32_t *)(job.high + patches->points.count);
+  job.floats = job.largest + patches->points.count;
   if (value.scale == GPCL_SCALE_BY_LARGEST)
     gpcl_share_points(patches, raise_part, &job);
+  if (value.scale == GPCL_SCALE_BY_LARGEST && value.source.size == 4) {
+    job.source = (const uint8_t *)job.floats;
+    job.stride = sizeof *job.floats;
+  }
+  for (uint32_t i = patches->begin[patches->buckets];
+       value.scale < GPCL_SCALE_BY_LARGEST && i < patches->count; i++)
+    job.largest[patches->order[i]] = 0; /* no cell scales these */
   if (value.scale != GPCL_SCALE_NOT_NEEDED)
     gpcl_share_buckets(patches, agree_on_scales, &job);
   gpcl_share_points(patches, add_part, &job);

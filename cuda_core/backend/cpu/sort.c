@@ -16,9 +16,10 @@
 
 typedef struct sort_job {
   gpcl_pairs pairs;
-  gpcl_cpu_words words; /* `items` is NULL in a sort of pairs */
-  uint32_t *places;     /* for each part and digit: its count, then where it goes */
-  size_t apart;         /* from one part's places to the next one's */
+  gpcl_cpu_words words;
+  bool of_words;
+  uint32_t *places; /* for each part and digit: its count, then where it goes */
+  size_t apart;     /* from one part's places to the next one's */
   uint32_t shift;
   uint32_t mask; /* of a digit */
 } sort_job;
@@ -106,7 +107,7 @@ GPCL_RULE void turn_counts_into_places(sort_job job, size_t parts) {
  */
 GPCL_RULE void rank_items(sort_job job, uint32_t count) {
   enum { AT_ONCE = 32 };
-  const bool words = job.words.items != NULL;
+  const bool words = job.of_words;
   const uint32_t to_signed = 1u << 31;
   int32_t keys[MOST_KEYS_TO_RANK];
   uint32_t places[MOST_KEYS_TO_RANK];
@@ -151,7 +152,7 @@ static gpcl_status take_places(gpcl_engine *engine, uint32_t room, uint32_t most
 
 static gpcl_status sort(gpcl_engine *engine, sort_job *job, uint32_t count, uint32_t room,
                         uint32_t bits) {
-  const bool words = job->words.items != NULL;
+  const bool words = job->of_words;
   const uint32_t most = words ? MOST_WORD_DIGIT_BITS : MOST_PAIR_DIGIT_BITS;
   GPCL_TRY(take_places(engine, room, most, &job->places));
   if (bits == 0)
@@ -169,7 +170,7 @@ static gpcl_status sort(gpcl_engine *engine, sort_job *job, uint32_t count, uint
   const uint32_t digit_bits = GPCL_DIVIDE_UP(bits, GPCL_DIVIDE_UP(bits, widest));
   job->apart = ((size_t)1 << digit_bits) + SPARE_PLACES;
   for (const uint32_t end = job->shift + bits; job->shift < end; job->shift += digit_bits) {
-    job->mask = (1u << GPCL_MIN(digit_bits, end - job->shift)) - 1;
+    job->mask = (uint32_t)(((uint64_t)1 << GPCL_MIN(digit_bits, end - job->shift)) - 1);
     gpcl_share(engine->workers, count, parts, words ? count_words : count_pairs, job);
     if (parts == 1)
       turn_counts_into_places(*job, 1);
@@ -190,7 +191,7 @@ gpcl_status gpcl_cpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits)
 
 gpcl_status gpcl_cpu_sort_words(gpcl_engine *engine, gpcl_cpu_words *words, uint32_t first_bit,
                                 uint32_t bits) {
-  sort_job job = {.words = *words, .shift = first_bit};
+  sort_job job = {.words = *words, .of_words = true, .shift = first_bit};
   GPCL_TRY(sort(engine, &job, words->count, words->room, bits));
   *words = job.words;
   return GPCL_OK;
