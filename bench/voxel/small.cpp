@@ -2,8 +2,12 @@
 #include "contenders.h"
 #include "tables.h"
 
+#include <algorithm>
+
 namespace bench {
 namespace {
+
+constexpr std::size_t kMostClouds = 2000;
 
 // Takes the scan's first `clouds` parts of `count` points in turn. With one cloud again and again,
 // the processor learns every branch of PCL's sort.
@@ -42,8 +46,8 @@ void printSmallClouds(const Points &scan) {
   printHeading("Small clouds, leaf 0.2, copies included",
                {"points", "clouds", "PCL", "`auto`", "CPU", "CUDA"});
   useThreads(0);
-  for (const std::size_t count : {100, 300, 1000, 1800, 3000, 6000})
-    for (const std::size_t clouds : {std::size_t{1}, scan.size() / count}) {
+  for (const std::size_t count : {1, 100, 300, 1000, 1800, 3000, 6000})
+    for (const std::size_t clouds : {std::size_t{1}, std::min(scan.size() / count, kMostClouds)}) {
       const Timing pcl = timeParts(kPcl, Kind::kXyz, scan, count, clouds);
       Row row = {std::to_string(count), std::to_string(clouds), spread(pcl)};
       for (const gpcl_backend backend : {GPCL_BACKEND_AUTO, GPCL_BACKEND_CPU, GPCL_BACKEND_CUDA})
