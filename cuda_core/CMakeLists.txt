@@ -14,7 +14,9 @@ function(gpcl_apply_core_settings target)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
   target_compile_options(${target} PRIVATE
     $<$<BOOL:${GPCL_HAVE_STRINGOP_STRATEGY}>:-mstringop-strategy=libcall>)
-  target_compile_definitions(${target} PRIVATE $<$<BOOL:${GPCL_SANITIZE}>:GPCL_SANITIZED>)
+  if(GPCL_SANITIZE)
+    target_compile_definitions(${target} PRIVATE GPCL_SANITIZED)
+  endif()
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
 endfunction()
 

@@ -27,8 +27,9 @@ GPCL_RULE uint32_t gpcl_octree_leaf_of(const gpcl_octree_find_position_args *arg
   GPCL_UNROLL
   for (int axis = 0; axis < 3; axis++) {
     const uint64_t key = gpcl_octree_order(query->bits[axis], wide);
-    inside &= (key >= gpcl_octree_order(args->cube.low[axis], wide)) &
-              (key <= gpcl_octree_order(args->cube.high[axis], wide));
+    const uint64_t low = gpcl_octree_order(args->cube.low[axis], wide);
+    const uint64_t high = gpcl_octree_order(args->cube.high[axis], wide);
+    inside &= (key >= low) & (key <= high);
   }
   if (!inside)
     return GPCL_NONE;

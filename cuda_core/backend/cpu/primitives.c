@@ -71,8 +71,10 @@ static void list_entries(void *argument, size_t part, size_t begin, size_t end) 
   const uint32_t *stop = compaction.entries + job->first[part + 1];
   for (; i + 16 <= end && stop - next >= 16; i += 16) {
     const uint32_t bits = listed_bits(&compaction, i) | listed_bits(&compaction, i + 8) << 8;
+    if (bits == 0)
+      continue;
     GPCL_UNROLL
-    for (uint32_t j = 0; bits && j < 16; j += GPCL_LANES)
+    for (uint32_t j = 0; j < 16; j += GPCL_LANES)
       next = gpcl_list_lanes(next, i + j, bits >> j);
   }
   for (; next < stop; i++) {
