@@ -20,15 +20,26 @@ gpcl_status gpcl_sort_by_cell(gpcl_engine *engine, const gpcl_points *points,
 }
 
 gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
-                                   const gpcl_lattice *lattice, gpcl_bucket_table *table) {
+                                   const gpcl_lattice *lattice, const gpcl_pairs *room,
+                                   gpcl_bucket_table *table) {
   gpcl_engine *engine = call->engine;
   gpcl_tally tally = {0};
   GPCL_TRY(gpcl_find_frame(engine, points, lattice, &tally.frame));
   GPCL_TRY(gpcl_transfer(engine, GPCL_TO_ENGINE, call->tally, &tally, sizeof tally));
 
   gpcl_pairs pairs;
-  GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
+  if (room)
+    pairs = *room;
+  else
+    GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
   const bool keys_are_whole = tally.frame.parts == 1 && tally.frame.part_limit[0] <= UINT32_MAX;
+  if (keys_are_whole && gpcl_runs_on_host(engine) && !engine->portable &&
+      points->count <= GPCL_MOST_POINTS_IN_RUNS) {
+    GPCL_TRY(GPCL_LAUNCH(engine, find_key_word, gpcl_exactly(points->count), .points = points->data,
+                         .markers = points->markers, .keys = pairs.keys, .frame = tally.frame,
+                         .layout = points->layout));
+    return gpcl_cpu_sort_runs(call, pairs, table);
+  }
   GPCL_TRY(gpcl_sort_by_cell(engine, points, &tally.frame, NULL, &pairs));
 
   /* The sort's spare arrays are free now. */
@@ -76,7 +87,7 @@ gpcl_status gpcl_run_hash_buckets(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
   const gpcl_lattice lattice = gpcl_make_lattice(job->spec, &job->input.layout);
   gpcl_bucket_table table;
-  GPCL_TRY(gpcl_sort_into_buckets(call, &source.points, &lattice, &table));
+  GPCL_TRY(gpcl_sort_into_buckets(call, &source.points, &lattice, NULL, &table));
 
   uint32_t *result;
   if (outputs->bucket_of_point) {

@@ -14,9 +14,15 @@ typedef struct gpcl_bucket_table {
 gpcl_status gpcl_sort_by_cell(gpcl_engine *engine, const gpcl_points *points,
                               const gpcl_frame *frame, const uint32_t *entries, gpcl_pairs *pairs);
 
-/* Also sets the tally's `frame`, `buckets` and `placed`. */
+/* Also sets the tally's `frame`, `buckets` and `placed`. It sorts in `room`, or with NULL in
+ * scratch. */
 gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
-                                   const gpcl_lattice *lattice, gpcl_bucket_table *table);
+                                   const gpcl_lattice *lattice, const gpcl_pairs *room,
+                                   gpcl_bucket_table *table);
+
+/* The CPU's way from whole keys, in input order, to the table and the tally's counts. */
+#define GPCL_MOST_POINTS_IN_RUNS (1u << 28)
+gpcl_status gpcl_cpu_sort_runs(gpcl_call *call, gpcl_pairs pairs, gpcl_bucket_table *table);
 
 gpcl_status gpcl_name_buckets(gpcl_call *call, const gpcl_bucket_table *table,
                               uint32_t *bucket_of_point);

@@ -1,12 +1,14 @@
-/* Buckets on the CPU. A patch is the points of one cell that come close together in the input: a
- * run along a lidar's ring, or one return from each of several firings. Only patches are sorted,
- * and each belongs to one thread, which adds up its points in the order that they lie in memory. */
+/* How the CPU finds voxels. A patch is the points of one cell that come close together in the
+ * input: a run along a lidar's ring, or one return from each of several firings. Only patches are
+ * sorted, and each belongs to one thread, which adds up its points in the order that they lie in
+ * memory. */
 #ifndef GPCL_BUCKET_PATCHES_H
 #define GPCL_BUCKET_PATCHES_H
 
 #include "cloud/stretch_cpu.h"
 
-/* `order` goes on for this many zeros past its end. */
+/* How far ahead of its use a patch's sum is fetched; 48 was no faster. `order` goes on for as many
+ * zeros past its end. */
 #define GPCL_PATCHES_AHEAD 16
 
 /* The points are cut into parts. A part's patches are numbered from its first point's number on. */
@@ -16,12 +18,14 @@ typedef struct gpcl_patches {
   const gpcl_frame *frame;
   size_t parts;
   uint32_t in_part[GPCL_MOST_PARTS];
-  uint32_t *of_point; /* may be NULL */
+  uint32_t *of_point; /* the caller may set this to NULL */
   uint32_t *member;   /* any one point of each patch */
   uint32_t *order;    /* patches by bucket, then those of points in no cell */
   uint32_t *begin;    /* for each bucket, and one more: its first place in `order` */
   uint32_t buckets;
   uint32_t count;
+  gpcl_cpu_words words; /* while they are sorted: each patch's key, above its number */
+  uint8_t *starts;
 } gpcl_patches;
 
 /* A stretch whose points have just been given their patches, and are still in the cache. */
@@ -37,12 +41,18 @@ typedef void gpcl_stretch_visitor(const void *state, gpcl_patched_stretch *stret
 /* True if a word holds both a cell's key and a patch's number. */
 bool gpcl_suits_patches(const gpcl_points *points, const gpcl_frame *frame);
 
-/* The caller sets `engine`, `points`, `frame` and `of_point`. `visit` may be NULL; otherwise the
- * frame must be near. */
+/* Takes all the scratch that the functions below need. `frame` need not be set yet. */
+gpcl_status gpcl_begin_patches(gpcl_engine *engine, const gpcl_points *points,
+                               const gpcl_frame *frame, gpcl_patches *patches);
+
+/* For points that turn out not to suit patches. */
+gpcl_pairs gpcl_pairs_in_room_of(const gpcl_patches *patches);
+
+/* `visit` may be NULL; otherwise the frame must be near. */
 gpcl_status gpcl_find_patches(gpcl_patches *patches, gpcl_stretch_visitor *visit,
                               const void *state);
 
-gpcl_status gpcl_name_patched_buckets(const gpcl_patches *patches, uint32_t *bucket_of_point);
+void gpcl_name_patched_buckets(const gpcl_patches *patches, uint32_t *bucket_of_point);
 
 static inline void gpcl_share_points(const gpcl_patches *patches, gpcl_work *work, void *job) {
   gpcl_share(patches->engine->workers, patches->points.count, patches->parts, work, job);

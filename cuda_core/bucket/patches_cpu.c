@@ -1,7 +1,7 @@
 #include "bucket/keys_cpu.h"
 #include "bucket/patches.h"
 
-/* The recent cells stay in the first cache. */
+/* The recent cells take 24 kB, and so stay in the first cache. */
 #define MOST_SLOT_BITS 11
 #define GROUP GPCL_GROUP_OF_LOADS
 
@@ -9,9 +9,7 @@ typedef struct patching {
   gpcl_patches *patches;
   gpcl_stretch_visitor *visit;
   const void *state;
-  gpcl_cpu_words words; /* each patch's key, above its number */
   uint32_t number_bits;
-  uint8_t *starts;
 } patching;
 
 /* A cell keeps its slot until another takes it. Its next point then starts a new patch. */
@@ -20,8 +18,7 @@ typedef struct recent_cells {
   uint32_t patches[1 << MOST_SLOT_BITS];
 } recent_cells;
 
-/* Gives their patches to `count` points that lie `apart`. Returns the number of the next new one.
- */
+/* Gives their patches to `count` points that lie `apart`. Returns the next new patch's number. */
 GPCL_RULE uint32_t look_up_group(recent_cells *recent, uint32_t slot_bits, const uint64_t *keys,
                                  size_t count, size_t apart, uint32_t next, uint32_t *patches) {
   const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
@@ -86,7 +83,7 @@ GPCL_RULE void patch_points(const patching *job, size_t part, size_t begin, size
             : look_up_cells(&recent, slot_bits, keys, count, known, of_point);
     const membership members = {patches->member, first};
     gpcl_visit_points(of_point, 0, count, note_member, &members);
-    uint64_t *words = job->words.items;
+    uint64_t *words = job->patches->words.items;
     const uint32_t number_bits = job->number_bits;
     for (size_t patch = known; patch < next; patch++)
       words[patch] = keys[members.member[patch] - first] << number_bits | patch;
@@ -107,15 +104,15 @@ static uint32_t count_patches(const gpcl_patches *patches, size_t parts) {
 static void close_up_part(void *argument, size_t part, size_t begin, size_t end) {
   (void)end;
   const patching *job = argument;
-  memcpy(job->words.spare + count_patches(job->patches, part), job->words.items + begin,
-         job->patches->in_part[part] * sizeof(uint64_t));
+  memcpy(job->patches->words.spare + count_patches(job->patches, part),
+         job->patches->words.items + begin, job->patches->in_part[part] * sizeof(uint64_t));
 }
 
 GPCL_RULE void unpack_words(const patching *job, size_t begin, size_t end) {
-  const uint64_t *restrict words = job->words.items;
+  const uint64_t *restrict words = job->patches->words.items;
   const uint32_t number_bits = job->number_bits;
   uint32_t *restrict order = job->patches->order;
-  uint8_t *restrict starts = job->starts;
+  uint8_t *restrict starts = job->patches->starts;
   for (size_t i = begin; i < end; i++)
     order[i] = (uint32_t)words[i] & ((1u << number_bits) - 1);
   for (size_t i = GPCL_MAX(begin, 1); i < end; i++)
@@ -127,22 +124,22 @@ static gpcl_status sort_patches(patching *job) {
   gpcl_patches *patches = job->patches;
   gpcl_engine *engine = patches->engine;
   const uint64_t no_cell = patches->frame->part_limit[0];
-  const uint32_t count = job->words.count = patches->count;
-  GPCL_TRY(gpcl_cpu_sort_words(engine, &job->words, job->number_bits, gpcl_bit_length(no_cell)));
+  const uint32_t count = patches->words.count = patches->count;
+  gpcl_sort_words(engine, &patches->words, job->number_bits, gpcl_bit_length(no_cell));
   /* The sort's spare array is free now. */
-  patches->order = (uint32_t *)job->words.spare;
+  patches->order = (uint32_t *)patches->words.spare;
   patches->begin = patches->order + count + GPCL_PATCHES_AHEAD;
   memset(patches->order + count, 0, GPCL_PATCHES_AHEAD * sizeof *patches->order);
-  job->starts[0] = 1;
+  patches->starts[0] = 1;
   gpcl_share(engine->workers, count, gpcl_count_parts(engine->workers, count, GPCL_CPU_GRAIN),
              unpack_part, job);
-  GPCL_TRY(gpcl_cpu_compact(engine, &(gpcl_compaction){.markers = job->starts,
+  GPCL_TRY(gpcl_cpu_compact(engine, &(gpcl_compaction){.markers = patches->starts,
                                                        .entries = patches->begin,
                                                        .entry_count = &patches->buckets,
                                                        .count = count,
                                                        .mask = 1}));
   patches->begin[patches->buckets] = count;
-  patches->buckets -= count > 0 && job->words.items[count - 1] >> job->number_bits == no_cell;
+  patches->buckets -= count > 0 && patches->words.items[count - 1] >> job->number_bits == no_cell;
   return GPCL_OK;
 }
 
@@ -151,25 +148,33 @@ bool gpcl_suits_patches(const gpcl_points *points, const gpcl_frame *frame) {
          gpcl_bit_length(frame->part_limit[0]) + gpcl_bit_length(points->count) <= 64;
 }
 
+gpcl_status gpcl_begin_patches(gpcl_engine *engine, const gpcl_points *points,
+                               const gpcl_frame *frame, gpcl_patches *patches) {
+  const uint32_t most = points->count;
+  patches->engine = engine;
+  patches->points = *points;
+  patches->frame = frame;
+  patches->parts = gpcl_count_parts(engine->workers, most, GPCL_CPU_GRAIN);
+  GPCL_TRY(GPCL_SCRATCH(engine, most, &patches->of_point));
+  GPCL_TRY(GPCL_SCRATCH(engine, most, &patches->member));
+  GPCL_TRY(GPCL_SCRATCH(engine, most + 1, &patches->starts));
+  return gpcl_make_words(engine, most + GPCL_PATCHES_AHEAD, &patches->words);
+}
+
+gpcl_pairs gpcl_pairs_in_room_of(const gpcl_patches *patches) {
+  const uint32_t count = patches->points.count;
+  uint32_t *first = (uint32_t *)patches->words.items, *second = (uint32_t *)patches->words.spare;
+  return (gpcl_pairs){first, first + count, second, second + count, count, NULL};
+}
+
 gpcl_status gpcl_find_patches(gpcl_patches *patches, gpcl_stretch_visitor *visit,
                               const void *state) {
-  gpcl_engine *engine = patches->engine;
-  const uint32_t most = patches->points.count;
-  patching job = {.patches = patches,
-                  .visit = visit,
-                  .state = state,
-                  .words.room = most,
-                  .number_bits = gpcl_bit_length(most)};
-  patches->parts = gpcl_count_parts(engine->workers, most, GPCL_CPU_GRAIN);
-  GPCL_TRY(GPCL_SCRATCH(engine, most, &patches->member));
-  GPCL_TRY(GPCL_SCRATCH(engine, most + GPCL_PATCHES_AHEAD, &job.words.items));
-  GPCL_TRY(GPCL_SCRATCH(engine, most + GPCL_PATCHES_AHEAD, &job.words.spare));
-  GPCL_TRY(GPCL_SCRATCH(engine, most + 1, &job.starts));
+  patching job = {patches, visit, state, gpcl_bit_length(patches->points.count)};
   gpcl_share_points(patches, patch_part, &job);
   patches->count = count_patches(patches, patches->parts);
   if (patches->parts > 1) {
     gpcl_share_points(patches, close_up_part, &job);
-    gpcl_swap_words(&job.words);
+    gpcl_swap_words(&patches->words);
   }
   return sort_patches(&job);
 }
@@ -197,12 +202,11 @@ static void name_points(void *argument, size_t part, size_t begin, size_t end) {
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the job writes through it. */
-gpcl_status gpcl_name_patched_buckets(const gpcl_patches *patches, uint32_t *bucket_of_point) {
-  naming job = {.patches = patches, .bucket_of_point = bucket_of_point};
-  GPCL_TRY(GPCL_SCRATCH(patches->engine, patches->points.count, &job.bucket_of_patch));
+void gpcl_name_patched_buckets(const gpcl_patches *patches, uint32_t *bucket_of_point) {
+  /* The sorted words are no longer needed. */
+  naming job = {patches, (uint32_t *)patches->words.items, bucket_of_point};
   for (uint32_t i = patches->begin[patches->buckets]; i < patches->count; i++)
     job.bucket_of_patch[patches->order[i]] = GPCL_NONE;
   gpcl_share_buckets(patches, name_patches, &job);
   gpcl_share_points(patches, name_points, &job);
-  return GPCL_OK;
 }

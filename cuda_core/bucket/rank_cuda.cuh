@@ -17,8 +17,7 @@ typedef struct gpcl_level {
   uint32_t bits;
   uint32_t lines;
   /* A point's word is its place, and below that the rest of its key if it fits, which spares the
-   * next level reading the point. These are the bits so carried, from the last level and by this.
-   */
+   * next level reading the point. These are the bits so carried, by the last level and this. */
   uint32_t carried_in;
   uint32_t carried;
 } gpcl_level;

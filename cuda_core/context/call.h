@@ -47,6 +47,7 @@ typedef struct gpcl_call {
   bool only_queues; /* see gpcl_request */
 
   gpcl_tally *tally;
+  bool has_all_results; /* and needs no count but the ranking's */
   /* A kernel has been told to write all that is needed of the tally to `tally_mirror`, or else to
    * `device_count`, which spares the launch that would fetch it. */
   bool is_mirrored;
@@ -65,8 +66,7 @@ gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name
 void gpcl_add_picked_points(gpcl_call *call, gpcl_array *array, const struct gpcl_input *input,
                             uint32_t *indices, gpcl_extent extent);
 
-/* For a call that has added all its results and needs no count but the ranking's: has the ranking
- * mirror its counts, if it can. */
+/* For a call that `has_all_results`: has the ranking mirror its counts, if it can. */
 gpcl_status gpcl_mirror_tally(gpcl_call *call, gpcl_ranking *ranking);
 
 /* Moves the results to where the caller wants them, and ends the call's work. `output` is what

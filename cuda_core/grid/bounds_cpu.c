@@ -12,6 +12,11 @@ GPCL_RULE void widen_box(float_box *box, gpcl_floats low, gpcl_floats high) {
   box->high = gpcl_higher(high, box->high);
 }
 
+/* What follows z may be a colour, whose bits could trap as a number. */
+GPCL_RULE gpcl_floats load_position(const uint8_t *at) {
+  return (gpcl_floats)((gpcl_ints)gpcl_load_floats(at) & (gpcl_ints){-1, -1, -1, 0});
+}
+
 /* Takes points as they lie in memory, at half the cost of the next function. False, and leaves the
  * box alone, if their sum shows that one may not be finite. */
 GPCL_RULE bool widen_by_finite(const gpcl_points *points, uint32_t begin, uint32_t end,
@@ -22,8 +27,8 @@ GPCL_RULE bool widen_by_finite(const gpcl_points *points, uint32_t begin, uint32
   for (size_t i = begin; i < end; i += GPCL_LANES) {
     const uint8_t *at = points->data + i * stride + points->layout.offset[0];
     gpcl_fetch_later_points(points, i);
-    const gpcl_floats a = gpcl_load_floats(at), b = gpcl_load_floats(at + stride);
-    const gpcl_floats c = gpcl_load_floats(at + 2 * stride), d = gpcl_load_floats(at + 3 * stride);
+    const gpcl_floats a = load_position(at), b = load_position(at + stride);
+    const gpcl_floats c = load_position(at + 2 * stride), d = load_position(at + 3 * stride);
     sum += (a + b) + (c + d);
     widen_box(&wider, gpcl_lower(gpcl_lower(a, b), gpcl_lower(c, d)),
               gpcl_higher(gpcl_higher(a, b), gpcl_higher(c, d)));

@@ -80,10 +80,12 @@ static gpcl_status plan_merge(gpcl_call *call, const gpcl_source *source, const 
   return GPCL_OK;
 }
 
-static gpcl_status rank_by_sorting(gpcl_call *call, const gpcl_ranking *ranking) {
+/* `pairs` may be NULL, as for gpcl_sort_into_buckets(). */
+static gpcl_status rank_by_sorting(gpcl_call *call, const gpcl_ranking *ranking,
+                                   const gpcl_pairs *pairs) {
   const gpcl_points *points = ranking->points;
   gpcl_bucket_table table;
-  GPCL_TRY(gpcl_sort_into_buckets(call, points, ranking->lattice, &table));
+  GPCL_TRY(gpcl_sort_into_buckets(call, points, ranking->lattice, pairs, &table));
   if (ranking->bucket_of_point)
     GPCL_TRY(gpcl_name_buckets(call, &table, ranking->bucket_of_point));
   if (!ranking->plan.centroids)
@@ -94,11 +96,16 @@ static gpcl_status rank_by_sorting(gpcl_call *call, const gpcl_ranking *ranking)
                      .plan = ranking->plan, .lattice = *ranking->lattice, .layout = points->layout);
 }
 
+/* The grid decides the route. Both take the same room, so that a stray point in one scan of many
+ * allocates nothing. */
 static gpcl_status rank_on_host(gpcl_call *call, const gpcl_ranking *ranking) {
+  gpcl_cpu_merging merging;
+  GPCL_TRY(gpcl_begin_cpu_merging(call->engine, ranking, &merging));
   GPCL_TRY(gpcl_find_frame(call->engine, ranking->points, ranking->lattice, ranking->frame));
-  return gpcl_suits_patches(ranking->points, ranking->frame)
-             ? gpcl_rank_by_patches(call->engine, ranking)
-             : rank_by_sorting(call, ranking);
+  if (gpcl_suits_patches(ranking->points, ranking->frame))
+    return gpcl_rank_by_patches(&merging, ranking);
+  const gpcl_pairs pairs = gpcl_pairs_in_room_of(&merging.patches);
+  return rank_by_sorting(call, ranking, &pairs);
 }
 
 static gpcl_status finish_fields(gpcl_call *call, const gpcl_source *source,
@@ -137,17 +144,17 @@ gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
                           .bucket_of_point = bucket_of_point,
                           .bucket_count = &call->tally->buckets,
                           .frame = &call->tally->frame};
-  if (!bucket_of_point) /* nothing follows */
+  if (call->has_all_results)
     GPCL_TRY(gpcl_mirror_tally(call, &ranking));
   if (centroids)
     GPCL_TRY(plan_merge(call, source, options->blank, &ranking));
   if (centroids && !bucket_of_point && has_labels(&source->input.cloud))
     GPCL_TRY(GPCL_SCRATCH(engine, source->points.count, &ranking.bucket_of_point));
-  if (engine->portable)
-    GPCL_TRY(rank_by_sorting(call, &ranking));
-  else if (gpcl_runs_on_host(engine))
+  if (engine->table->rank_cells && !engine->portable)
+    GPCL_TRY(engine->table->rank_cells(engine, &ranking));
+  else if (gpcl_runs_on_host(engine) && !engine->portable)
     GPCL_TRY(rank_on_host(call, &ranking));
   else
-    GPCL_TRY(engine->table->rank_cells(engine, &ranking));
+    GPCL_TRY(rank_by_sorting(call, &ranking, NULL));
   return centroids ? finish_fields(call, source, &ranking) : GPCL_OK;
 }

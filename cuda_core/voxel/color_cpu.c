@@ -16,29 +16,30 @@ GPCL_RULE void add_color(const void *state, size_t i, size_t patch) {
 }
 
 GPCL_RULE void add_colors(color job, size_t part, size_t begin, size_t end) {
-  const gpcl_patches *patches = job.merging->patches;
+  const gpcl_patches *patches = &job.merging->patches;
   gpcl_clear_patches(patches, part, begin, job.sums, sizeof *job.sums);
   gpcl_visit_points(patches->of_point, begin, end, add_color, &job);
 }
 GPCL_DEFINE_WIDE_WORK(add_color_part, add_colors(*(color *)job, part, begin, end))
 
 GPCL_RULE void write_colors(color job, size_t begin, size_t end) {
-  const gpcl_cpu_merging merging = *job.merging;
-  const uint32_t *order = merging.patches->order, *places = merging.patches->begin;
+  const gpcl_merge_plan plan = job.merging->plan;
+  const uint32_t *counts = job.merging->counts;
+  const uint32_t *order = job.merging->patches.order, *places = job.merging->patches.begin;
   uint32_t i = places[begin];
   for (size_t bucket = begin; bucket < end; bucket++) {
     gpcl_four_sums sum;
     i = gpcl_add_up_patches(job.sums, order, i, places[bucket + 1], &sum);
-    gpcl_store_bytes(merging.plan.centroids + bucket * merging.plan.stride + job.target,
-                     __builtin_convertvector(sum / (double)merging.counts[bucket], gpcl_ints));
+    gpcl_store_bytes(plan.centroids + bucket * plan.stride + job.target,
+                     __builtin_convertvector(sum / (double)counts[bucket], gpcl_ints));
   }
 }
 GPCL_DEFINE_WIDE_WORK(write_color_part, write_colors(*(color *)job, begin, end))
 
 void gpcl_merge_color(const gpcl_cpu_merging *merging, gpcl_value first) {
-  const gpcl_points *points = &merging->patches->points;
+  const gpcl_points *points = &merging->patches.points;
   color job = {merging, points->data + first.source.offset, points->layout.stride, merging->sums,
                first.target};
-  gpcl_share_points(merging->patches, add_color_part, &job);
-  gpcl_share_buckets(merging->patches, write_color_part, &job);
+  gpcl_share_points(&merging->patches, add_color_part, &job);
+  gpcl_share_buckets(&merging->patches, write_color_part, &job);
 }

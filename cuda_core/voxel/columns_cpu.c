@@ -17,17 +17,16 @@ GPCL_RULE uint64_t bits_of(const column *job, size_t i) {
   return gpcl_load(job->source + i * job->stride, job->value.source.size);
 }
 
-/* Runs `step` with floats spelt out, so that the compiler drops the tests for other types. */
-GPCL_RULE void run_typed(void (*step)(column, size_t, size_t, size_t), const column *given,
-                         size_t part, size_t begin, size_t end) {
-  column job = *given;
-  if (job.value.source.size == 4 && job.value.source.kind == GPCL_REAL) {
-    job.value.source = (gpcl_element){0, 4, GPCL_REAL};
-    step(job, part, begin, end);
-  } else {
-    step(job, part, begin, end);
-  }
+GPCL_RULE column as_float(column job) {
+  job.value.source = (gpcl_element){0, 4, GPCL_REAL};
+  return job;
 }
+
+/* Floats are spelt out, so that the compiler drops the tests for other types. */
+#define DEFINE_TYPED_WORK(name, step)                                                              \
+  GPCL_DEFINE_WIDE_WORK(name, gpcl_is_float(((column *)job)->value.source)                         \
+                                  ? step(as_float(*(column *)job), part, begin, end)               \
+                                  : step(*(column *)job, part, begin, end))
 
 GPCL_RULE void raise_patch(const void *state, size_t i, size_t patch) {
   const column *job = state;
@@ -39,15 +38,15 @@ GPCL_RULE void raise_patch(const void *state, size_t i, size_t patch) {
 }
 
 GPCL_RULE void raise_patches(column job, size_t part, size_t begin, size_t end) {
-  gpcl_clear_patches(job.merging->patches, part, begin, job.largest, sizeof *job.largest);
-  gpcl_visit_points(job.merging->patches->of_point, begin, end, raise_patch, &job);
+  gpcl_clear_patches(&job.merging->patches, part, begin, job.largest, sizeof *job.largest);
+  gpcl_visit_points(job.merging->patches.of_point, begin, end, raise_patch, &job);
 }
-GPCL_DEFINE_WIDE_WORK(raise_part, run_typed(raise_patches, job, part, begin, end))
+DEFINE_TYPED_WORK(raise_part, raise_patches)
 
 static void agree_on_scales(void *argument, size_t part, size_t begin, size_t end) {
   (void)part;
   const column job = *(const column *)argument;
-  const gpcl_patches *patches = job.merging->patches;
+  const gpcl_patches *patches = &job.merging->patches;
   const uint32_t *order = patches->order, *places = patches->begin;
   const bool by_cell = job.value.scale < GPCL_SCALE_BY_LARGEST;
   for (size_t bucket = begin; bucket < end; bucket++) {
@@ -69,7 +68,7 @@ static void agree_on_scales(void *argument, size_t part, size_t begin, size_t en
  * its bits. */
 GPCL_RULE bool is_usual_float(gpcl_element element, uint32_t largest) {
   const uint32_t exponent = largest >> GPCL_FLOAT_FRACTION_BITS;
-  return element.kind == GPCL_REAL && element.size == 4 && exponent >= GPCL_FLOAT_UNIT_BITS &&
+  return gpcl_is_float(element) && exponent >= GPCL_FLOAT_UNIT_BITS &&
          exponent <= GPCL_LARGEST_FLOAT_EXPONENT;
 }
 
@@ -89,20 +88,21 @@ GPCL_RULE void add_to_patch(const void *state, size_t i, size_t patch) {
 }
 
 GPCL_RULE void add_to_patches(column job, size_t part, size_t begin, size_t end) {
-  gpcl_clear_patches(job.merging->patches, part, begin, job.low, sizeof *job.low);
+  gpcl_clear_patches(&job.merging->patches, part, begin, job.low, sizeof *job.low);
   if (job.value.source.size == 8)
-    gpcl_clear_patches(job.merging->patches, part, begin, job.high, sizeof *job.high);
-  gpcl_visit_points(job.merging->patches->of_point, begin, end, add_to_patch, &job);
+    gpcl_clear_patches(&job.merging->patches, part, begin, job.high, sizeof *job.high);
+  gpcl_visit_points(job.merging->patches.of_point, begin, end, add_to_patch, &job);
 }
-GPCL_DEFINE_WIDE_WORK(add_part, run_typed(add_to_patches, job, part, begin, end))
+DEFINE_TYPED_WORK(add_part, add_to_patches)
 
 GPCL_RULE void write_means(column job, size_t part, size_t begin, size_t end) {
   (void)part;
-  const gpcl_cpu_merging merging = *job.merging;
+  const gpcl_merge_plan plan = job.merging->plan;
+  const uint32_t *counts = job.merging->counts;
   const gpcl_element element = job.value.source;
-  const uint32_t *order = merging.patches->order, *places = merging.patches->begin;
+  const uint32_t *order = job.merging->patches.order, *places = job.merging->patches.begin;
   for (size_t bucket = begin; bucket < end; bucket++) {
-    const uint32_t patch = order[places[bucket]], count = merging.counts[bucket];
+    const uint32_t patch = order[places[bucket]], count = counts[bucket];
     gpcl_sum sum = {0, 0};
     for (uint32_t i = places[bucket]; i < places[bucket + 1]; i++) {
       sum.low += job.low[order[i]];
@@ -112,16 +112,16 @@ GPCL_RULE void write_means(column job, size_t part, size_t begin, size_t end) {
     const bool is_whole =
         job.value.scale == GPCL_SCALE_BY_LARGEST && is_usual_float(element, largest);
     const uint64_t mean = !is_whole && element.kind == GPCL_REAL && count == 1
-                              ? bits_of(&job, merging.patches->member[patch])
+                              ? bits_of(&job, job.merging->patches.member[patch])
                               : gpcl_mean(sum, count, element, largest);
-    gpcl_store(merging.plan.centroids + bucket * merging.plan.stride + job.value.target,
-               element.size, mean);
+    gpcl_store(plan.centroids + bucket * plan.stride + job.value.target, element.size, mean);
   }
 }
-GPCL_DEFINE_WIDE_WORK(write_part, run_typed(write_means, job, part, begin, end))
+DEFINE_TYPED_WORK(write_part, write_means)
 
 void gpcl_merge_column(const gpcl_cpu_merging *merging, gpcl_value value) {
-  const gpcl_patches *patches = merging->patches;
+  const gpcl_patches *patches = &merging->patches;
+  /* The four arrays take 24 of the 32 bytes that `sums` has for each point. */
   column job = {.merging = merging,
                 .source = patches->points.data + value.source.offset,
                 .stride = patches->points.layout.stride,

@@ -5,20 +5,27 @@
 
 #include "bucket/patches.h"
 
-/* Below this, 53 bits hold a sum of 30-bit addends, and its quotient truncates as the exact one. */
-#define GPCL_MOST_MEMBERS_IN_DOUBLES (1u << 22)
+/* With fewer points, 53 bits hold a sum of 30-bit addends, and its quotient truncates as the exact
+ * one. */
+#define GPCL_CROWDED_VOXEL (1u << 22)
 
 typedef double gpcl_four_sums __attribute__((vector_size(4 * sizeof(double))));
 
 typedef struct gpcl_cpu_merging {
-  gpcl_patches *patches;
+  gpcl_patches patches;
   gpcl_merge_plan plan;
   gpcl_four_sums *sums; /* of each patch; one step after another uses the room */
   uint32_t *counts;     /* of each voxel's points */
+  gpcl_words
+      *magnitudes; /* of each patch; NULL if there is at most one float besides the positions */
 } gpcl_cpu_merging;
 
+/* Takes all the scratch that the next function needs. */
+gpcl_status gpcl_begin_cpu_merging(gpcl_engine *engine, const gpcl_ranking *ranking,
+                                   gpcl_cpu_merging *merging);
+
 /* As the table's `rank_cells`, once `ranking->frame` is set and suits patches. */
-gpcl_status gpcl_rank_by_patches(gpcl_engine *engine, const gpcl_ranking *ranking);
+gpcl_status gpcl_rank_by_patches(gpcl_cpu_merging *merging, const gpcl_ranking *ranking);
 
 /* Adds up positions that their cell scales, in a near frame. Its state is the merging. */
 gpcl_stretch_visitor gpcl_add_positions;
@@ -30,8 +37,16 @@ bool gpcl_write_positions(const gpcl_cpu_merging *merging);
 /* Once `counts` is filled in: averages one value. */
 void gpcl_merge_column(const gpcl_cpu_merging *merging, gpcl_value value);
 
+/* The same for up to four floats at once. False if it got a mean wrong, because a voxel has an
+ * infinity, only tiny values, or too many points. */
+bool gpcl_merge_floats(const gpcl_cpu_merging *merging, const gpcl_value *values, uint32_t count);
+
 /* The same for four unsigned bytes side by side, given the first. */
 void gpcl_merge_color(const gpcl_cpu_merging *merging, gpcl_value first);
+
+GPCL_RULE bool gpcl_is_float(gpcl_element element) {
+  return element.size == 4 && element.kind == GPCL_REAL;
+}
 
 /* The sum of the patches from place `i` of the order up to `end`, which it returns. */
 GPCL_RULE uint32_t gpcl_add_up_patches(const gpcl_four_sums *sums, const uint32_t *order,

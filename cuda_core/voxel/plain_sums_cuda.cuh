@@ -24,7 +24,8 @@ GPCL_RULE uint32_t gpcl_first_exponent(const gpcl_lattice *lattice, int axis) {
   return gpcl_exponent_above(gpcl_cell_reach(0, gpcl_as_float(lattice->leaf[axis])));
 }
 
-/* The code for any other scale skips one, since its addends may fill their lower word. */
+/* Addends with a code move the upper word of their mean by about a quarter. Those of any other
+ * scale may move it by a half, so their code skips one. */
 GPCL_RULE uint32_t gpcl_scale_code(const gpcl_rank_args *args, uint32_t above_first) {
   return above_first < args->plain.scale_codes ? above_first : args->plain.scale_codes + 1;
 }

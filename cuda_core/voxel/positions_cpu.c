@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-/* Voxels whose means are worked out together. */
+/* Voxels whose means are worked out together: 6 kB, in the first cache. */
 #define BATCH 128
 
 typedef struct axis_rule {
@@ -30,7 +30,7 @@ GPCL_RULE float reciprocal(float power) {
 }
 
 GPCL_RULE axis_rule rule_of(const gpcl_cpu_merging *merging, int axis) {
-  const gpcl_lattice *lattice = &merging->patches->frame->lattice;
+  const gpcl_lattice *lattice = &merging->patches.frame->lattice;
   const float leaf = gpcl_as_float(lattice->leaf[axis]);
   const float below = gpcl_fixed_point_factor(gpcl_exponent_above(gpcl_cell_reach(-1, leaf)));
   const float above = gpcl_fixed_point_factor(gpcl_exponent_above(gpcl_cell_reach(0, leaf)));
@@ -38,14 +38,19 @@ GPCL_RULE axis_rule rule_of(const gpcl_cpu_merging *merging, int axis) {
                      reciprocal(below) * gpcl_power_of_two(GPCL_FLOAT_FRACTION_BITS)};
 }
 
+/* In integers, since comparing a NaN would trap in a program that asks for that. */
+GPCL_RULE uint32_t close_mask(axis_rule rule, float x) {
+  return -(uint32_t)((int32_t)gpcl_magnitude(gpcl_float_bits(x), 4) <
+                     (int32_t)gpcl_float_bits(rule.least_whole));
+}
+
 GPCL_RULE void truncate_to_units(axis_rule rule, size_t count, float *values) {
   uint32_t any_close = 0;
   for (size_t k = 0; k < count; k++)
-    any_close |= -(uint32_t)(fabsf(values[k]) < rule.least_whole);
+    any_close |= close_mask(rule, values[k]);
   for (size_t k = 0; any_close && k < count; k++) {
-    const float small =
-        gpcl_mask_float(values[k], -(uint32_t)(fabsf(values[k]) < rule.least_whole));
-    const float factor = values[k] < 0 ? rule.below_zero : rule.above_zero;
+    const float small = gpcl_mask_float(values[k], close_mask(rule, values[k]));
+    const float factor = small < 0 ? rule.below_zero : rule.above_zero;
     values[k] -= small - (float)(int32_t)(small * factor) * reciprocal(factor);
   }
 }
@@ -94,7 +99,7 @@ typedef struct batch {
 
 GPCL_RULE void add_patches(const gpcl_cpu_merging *merging, batch *voxels) {
   const gpcl_four_sums *sums = merging->sums;
-  const uint32_t *order = merging->patches->order, *begin = merging->patches->begin + voxels->first;
+  const uint32_t *order = merging->patches.order, *begin = merging->patches.begin + voxels->first;
   const size_t size = voxels->size;
   uint32_t i = begin[0];
   for (size_t k = 0; k < size; k++) {
@@ -115,7 +120,7 @@ GPCL_RULE void add_patches(const gpcl_cpu_merging *merging, batch *voxels) {
 /* A lone point keeps its bits, which its sum may have lost. */
 static void restore_lone_points(const gpcl_cpu_merging *merging, batch *voxels, int axis,
                                 float least_whole) {
-  const gpcl_patches *patches = merging->patches;
+  const gpcl_patches *patches = &merging->patches;
   const uint8_t *column = patches->points.data + patches->points.layout.offset[axis];
   for (size_t k = 0; k < voxels->size; k++) {
     if (fabsf(voxels->means[axis][k]) >= least_whole || voxels->counts[k] != 1)
@@ -140,7 +145,7 @@ GPCL_RULE void divide_sums(const gpcl_cpu_merging *merging, batch *voxels, int a
   uint32_t any_close = 0;
   for (size_t k = 0; k < size; k++) {
     means[k] = (float)(int32_t)(sums[k] * factors[k]) * reciprocal(factors[k]);
-    any_close |= -(uint32_t)(fabsf(means[k]) < rule.least_whole);
+    any_close |= close_mask(rule, means[k]);
   }
   if (any_close)
     restore_lone_points(merging, voxels, axis, rule.least_whole);
@@ -166,7 +171,7 @@ typedef struct writing {
 GPCL_RULE void write_centroids(writing *job, size_t begin, size_t end) {
   const gpcl_cpu_merging *merging = job->merging;
   const axis_rule rules[3] = {rule_of(merging, 0), rule_of(merging, 1), rule_of(merging, 2)};
-  int32_t most = 0;
+  uint32_t most = 0;
   batch voxels;
   for (voxels.first = begin; voxels.first < end; voxels.first += BATCH) {
     voxels.size = GPCL_MIN(end - voxels.first, BATCH);
@@ -180,16 +185,16 @@ GPCL_RULE void write_centroids(writing *job, size_t begin, size_t end) {
     uint32_t *counts = merging->counts + voxels.first;
     for (size_t k = 0; k < voxels.size; k++) {
       counts[k] = (uint32_t)(int32_t)voxels.counts[k];
-      most |= (int32_t)voxels.counts[k];
+      most = GPCL_MAX(most, counts[k]);
     }
   }
-  if ((uint32_t)most >= GPCL_MOST_MEMBERS_IN_DOUBLES)
+  if (most >= GPCL_CROWDED_VOXEL)
     atomic_store(&job->too_crowded, true);
 }
 GPCL_DEFINE_WIDE_WORK(write_positions, write_centroids(job, begin, end))
 
 bool gpcl_write_positions(const gpcl_cpu_merging *merging) {
   writing job = {.merging = merging};
-  gpcl_share_buckets(merging->patches, write_positions, &job);
+  gpcl_share_buckets(&merging->patches, write_positions, &job);
   return !atomic_load(&job.too_crowded);
 }

@@ -75,6 +75,7 @@ static gpcl_status emit_centroids(downsampling *job) {
   uint8_t *centroids = points;
   if (points && drops_buckets(job->options))
     GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, (size_t)job->count * stride, &centroids));
+  call->has_all_results = !job->bucket_of_point;
   GPCL_TRY(gpcl_merge_cells(call, job->source, job->options, centroids, job->bucket_of_point));
   GPCL_TRY(count_and_drop_buckets(job));
   if (centroids == points)

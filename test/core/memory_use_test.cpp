@@ -35,6 +35,18 @@ TEST_P(MemoryUse, StopsGrowingOnceWarm) {
   EXPECT_EQ(allocations(fresh), warm);
 }
 
+TEST_P(MemoryUse, IsWarmAfterALargeScanWhateverItsGrid) {
+  const Cloud clean = finite_scan(xyzi16(), 60000);
+  Cloud spoilt = clean;
+  spoilt.set_position(7, {1e5, 1e5, 1e5});
+  const Operation operation = voxel_grid(voxels(0.2));
+  const Context context = fresh_context();
+  ASSERT_EQ(run(context.get(), operation, spoilt, only("points")).status, GPCL_OK);
+  const uint64_t allocations = gpcl_get_memory_use(context.get()).allocations;
+  ASSERT_EQ(run(context.get(), operation, clean, only("points")).status, GPCL_OK);
+  EXPECT_EQ(gpcl_get_memory_use(context.get()).allocations, allocations);
+}
+
 TEST_P(MemoryUse, GrowsInFewStepsForScansThatGrowSlowly) {
   const Context fresh = fresh_context();
   ASSERT_EQ(filter(fresh, scan(xyzi16(), 10000)), GPCL_OK);

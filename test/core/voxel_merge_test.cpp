@@ -1,6 +1,7 @@
 // The values in a centroid.
 #include "support/backends.h"
 
+#include <cfenv>
 #include <cfloat>
 #include <cmath>
 
@@ -158,6 +159,36 @@ TEST_P(VoxelMerge, ConfinesAnOddIntensityToItsVoxel) {
     cloud.set(i, "intensity", odd[i / 24 % 8]);
   for (const double leaf : {0.1, 1.0})
     check(voxel_grid(voxels(leaf)), cloud);
+}
+
+TEST_P(VoxelMerge, ConfinesOddValuesAmongSeveralFloats) {
+  for (const double odd : {kNan, kInfinity, 1e-40, -0.0}) {
+    Cloud cloud = scan(with_value(GPCL_FLOAT32, 6), 1000);
+    for (size_t i = 0; i < cloud.count; ++i)
+      if (i / 20 % 3 == 0)
+        cloud.set(i, "value", odd, i / 60 % 6);
+    gpcl_voxel_options flat = voxels(0.3);
+    flat.grid.leaf[2] = 1e5;
+    for (const gpcl_voxel_options &options : {voxels(0.3), flat})
+      check(voxel_grid(options), cloud);
+  }
+}
+
+// A program may have asked for these to trap. Only the caller's thread shows them.
+TEST(VoxelMergeOnOneThread, RaisesNoFloatingPointExceptionForAFiniteCloud) {
+  const Context context = make_context(options_for(GPCL_BACKEND_CPU, 1));
+  const Layout coloured = with_value(GPCL_UINT32, 1, GPCL_MERGE_COLOR);
+  for (const Layout &layout : {xyz12(), xyzi16(), coloured}) {
+    const Cloud cloud = finite_scan(layout, 1001);
+    const gpcl_cloud view = cloud.view();
+    const gpcl_voxel_options options = voxels(1);
+    gpcl_array points{};
+    gpcl_outputs outputs{};
+    outputs.points = &points;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    ASSERT_EQ(gpcl_voxel_grid(context.get(), &view, &options, &outputs), GPCL_OK);
+    EXPECT_EQ(std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW), 0) << layout.name;
+  }
 }
 
 TEST_P(VoxelMerge, ConfinesAnOddValueToItsFieldOfItsVoxel) {

@@ -33,16 +33,18 @@ gpcl_status gpcl_cpu_compact(gpcl_engine *engine, const gpcl_compaction *compact
 typedef struct gpcl_cpu_words {
   uint64_t *items;
   uint64_t *spare;
+  uint32_t *places; /* the sort's counters */
   uint32_t count;
-  uint32_t room;
 } gpcl_cpu_words;
 
 static inline void gpcl_swap_words(gpcl_cpu_words *words) {
-  *words = (gpcl_cpu_words){words->spare, words->items, words->count, words->room};
+  *words = (gpcl_cpu_words){words->spare, words->items, words->places, words->count};
 }
 
+/* Takes scratch for sorting up to `room` words. */
+gpcl_status gpcl_make_words(gpcl_engine *engine, uint32_t room, gpcl_cpu_words *words);
+
 /* Stable, by `bits` bits from `first_bit` up. */
-gpcl_status gpcl_cpu_sort_words(gpcl_engine *engine, gpcl_cpu_words *words, uint32_t first_bit,
-                                uint32_t bits);
+void gpcl_sort_words(gpcl_engine *engine, gpcl_cpu_words *words, uint32_t first_bit, uint32_t bits);
 
 #endif

@@ -141,8 +141,7 @@ static void swap_arrays(sort_job *job) {
   gpcl_swap_words(&job->words);
 }
 
-/* The room follows the most items that the arrays hold, so that it is the same from scan to scan.
- */
+/* It follows the most items that the arrays hold, so that it is the same from scan to scan. */
 static gpcl_status take_places(gpcl_engine *engine, uint32_t room, uint32_t most_bits,
                                uint32_t **places) {
   const size_t parts = gpcl_count_parts(engine->workers, room, GPCL_CPU_GRAIN);
@@ -150,18 +149,16 @@ static gpcl_status take_places(gpcl_engine *engine, uint32_t room, uint32_t most
   return GPCL_SCRATCH(engine, parts * (((size_t)1 << bits) + SPARE_PLACES), places);
 }
 
-static gpcl_status sort(gpcl_engine *engine, sort_job *job, uint32_t count, uint32_t room,
-                        uint32_t bits) {
+static void sort(gpcl_engine *engine, sort_job *job, uint32_t count, uint32_t bits) {
   const bool words = job->of_words;
   const uint32_t most = words ? MOST_WORD_DIGIT_BITS : MOST_PAIR_DIGIT_BITS;
-  GPCL_TRY(take_places(engine, room, most, &job->places));
   if (bits == 0)
-    return GPCL_OK;
+    return;
   if (count <= MOST_KEYS_TO_RANK && bits <= 32) {
     job->mask = UINT32_MAX >> (32 - bits);
     rank_few(job, count);
     swap_arrays(job);
-    return GPCL_OK;
+    return;
   }
   /* A part gets no more counters than keys, or adding them up would cost the most. */
   const size_t parts = gpcl_count_parts(engine->workers, count, GPCL_CPU_GRAIN);
@@ -179,20 +176,26 @@ static gpcl_status sort(gpcl_engine *engine, sort_job *job, uint32_t count, uint
     gpcl_share(engine->workers, count, parts, words ? place_words : place_pairs, job);
     swap_arrays(job);
   }
-  return GPCL_OK;
 }
 
 gpcl_status gpcl_cpu_sort(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits) {
   sort_job job = {.pairs = *pairs};
-  GPCL_TRY(sort(engine, &job, pairs->count, pairs->count, GPCL_MIN(bits, 32)));
+  GPCL_TRY(take_places(engine, pairs->count, MOST_PAIR_DIGIT_BITS, &job.places));
+  sort(engine, &job, pairs->count, GPCL_MIN(bits, 32));
   *pairs = job.pairs;
   return GPCL_OK;
 }
 
-gpcl_status gpcl_cpu_sort_words(gpcl_engine *engine, gpcl_cpu_words *words, uint32_t first_bit,
-                                uint32_t bits) {
-  sort_job job = {.words = *words, .of_words = true, .shift = first_bit};
-  GPCL_TRY(sort(engine, &job, words->count, words->room, bits));
+gpcl_status gpcl_make_words(gpcl_engine *engine, uint32_t room, gpcl_cpu_words *words) {
+  words->count = 0;
+  GPCL_TRY(GPCL_SCRATCH(engine, room, &words->items));
+  GPCL_TRY(GPCL_SCRATCH(engine, room, &words->spare));
+  return take_places(engine, room, MOST_WORD_DIGIT_BITS, &words->places);
+}
+
+void gpcl_sort_words(gpcl_engine *engine, gpcl_cpu_words *words, uint32_t first_bit,
+                     uint32_t bits) {
+  sort_job job = {.words = *words, .of_words = true, .places = words->places, .shift = first_bit};
+  sort(engine, &job, words->count, bits);
   *words = job.words;
-  return GPCL_OK;
 }
