@@ -72,7 +72,7 @@ static void agree_on_scales(void *argument, size_t part, size_t begin, size_t en
 GPCL_RULE void add_to_patch(const void *state, size_t i, size_t patch) {
   const floats *job = state;
   const gpcl_words largest = job->magnitudes[patch], usual = (gpcl_words)are_usual(largest);
-  const uint32_t from = (2 * GPCL_FLOAT_BIAS + GPCL_FLOAT_UNIT_BITS) << GPCL_FLOAT_FRACTION_BITS;
+  const uint32_t from = (2u * GPCL_FLOAT_BIAS + GPCL_FLOAT_UNIT_BITS) << GPCL_FLOAT_FRACTION_BITS;
   const gpcl_floats factors = (gpcl_floats)((from - (largest & GPCL_FLOAT_INFINITY)) & usual);
   const gpcl_floats scaled = (gpcl_floats)(bits_of(job, i) & usual) * factors;
   const gpcl_ints fixed = __builtin_convertvector(scaled, gpcl_ints);
