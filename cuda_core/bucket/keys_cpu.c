@@ -10,8 +10,7 @@ GPCL_RULE void find_words(const gpcl_find_key_word_args *args, uint32_t begin, u
     gpcl_find_keys(&points, &args->frame, &stretch, keys);
     uint32_t *words = args->keys + stretch.first;
     for (size_t k = 0, count = stretch.count; k < count; k++)
-      words[k] =
-          (uint32_t)keys[k]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): each is set */
+      words[k] = (uint32_t)keys[k]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): all set */
   }
 }
 GPCL_DEFINE_WIDE(find_key_words, (const void *args, uint32_t begin, uint32_t end),
