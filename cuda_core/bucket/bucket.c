@@ -20,18 +20,12 @@ gpcl_status gpcl_sort_by_cell(gpcl_engine *engine, const gpcl_points *points,
 }
 
 gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
-                                   const gpcl_lattice *lattice, const gpcl_pairs *room,
+                                   const gpcl_frame *frame, gpcl_pairs pairs,
                                    gpcl_bucket_table *table) {
   gpcl_engine *engine = call->engine;
-  gpcl_tally tally = {0};
-  GPCL_TRY(gpcl_find_frame(engine, points, lattice, &tally.frame));
+  const gpcl_tally tally = {.frame = *frame};
   GPCL_TRY(gpcl_transfer(engine, GPCL_TO_ENGINE, call->tally, &tally, sizeof tally));
 
-  gpcl_pairs pairs;
-  if (room)
-    pairs = *room;
-  else
-    GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
   const bool keys_are_whole = tally.frame.parts == 1 && tally.frame.part_limit[0] <= UINT32_MAX;
   if (keys_are_whole && gpcl_runs_on_host(engine) && !engine->portable &&
       points->count <= GPCL_MOST_POINTS_IN_RUNS) {
@@ -86,8 +80,12 @@ gpcl_status gpcl_run_hash_buckets(gpcl_call *call, const void *argument) {
   gpcl_source source;
   GPCL_TRY(gpcl_stage_positions(call, &job->input, &source));
   const gpcl_lattice lattice = gpcl_make_lattice(job->spec, &job->input.layout);
+  gpcl_frame frame;
+  GPCL_TRY(gpcl_find_frame(call->engine, &source.points, &lattice, &frame));
+  gpcl_pairs pairs;
+  GPCL_TRY(gpcl_make_pairs(call->engine, source.points.count, &pairs));
   gpcl_bucket_table table;
-  GPCL_TRY(gpcl_sort_into_buckets(call, &source.points, &lattice, NULL, &table));
+  GPCL_TRY(gpcl_sort_into_buckets(call, &source.points, &frame, pairs, &table));
 
   uint32_t *result;
   if (outputs->bucket_of_point) {

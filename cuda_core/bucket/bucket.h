@@ -14,10 +14,10 @@ typedef struct gpcl_bucket_table {
 gpcl_status gpcl_sort_by_cell(gpcl_engine *engine, const gpcl_points *points,
                               const gpcl_frame *frame, const uint32_t *entries, gpcl_pairs *pairs);
 
-/* Also sets the tally's `frame`, `buckets` and `placed`. It sorts in `room`, or with NULL in
- * scratch. */
+/* `frame` is in host memory, and `pairs` is room for every point. Also sets the tally's `frame`,
+ * `buckets` and `placed`. */
 gpcl_status gpcl_sort_into_buckets(gpcl_call *call, const gpcl_points *points,
-                                   const gpcl_lattice *lattice, const gpcl_pairs *room,
+                                   const gpcl_frame *frame, gpcl_pairs pairs,
                                    gpcl_bucket_table *table);
 
 /* The CPU's way from whole keys, in input order, to the table and the tally's counts. */

@@ -80,12 +80,11 @@ static gpcl_status plan_merge(gpcl_call *call, const gpcl_source *source, const 
   return GPCL_OK;
 }
 
-/* `pairs` may be NULL, as for gpcl_sort_into_buckets(). */
 static gpcl_status rank_by_sorting(gpcl_call *call, const gpcl_ranking *ranking,
-                                   const gpcl_pairs *pairs) {
+                                   const gpcl_frame *frame, gpcl_pairs pairs) {
   const gpcl_points *points = ranking->points;
   gpcl_bucket_table table;
-  GPCL_TRY(gpcl_sort_into_buckets(call, points, ranking->lattice, pairs, &table));
+  GPCL_TRY(gpcl_sort_into_buckets(call, points, frame, pairs, &table));
   if (ranking->bucket_of_point)
     GPCL_TRY(gpcl_name_buckets(call, &table, ranking->bucket_of_point));
   if (!ranking->plan.centroids)
@@ -96,6 +95,14 @@ static gpcl_status rank_by_sorting(gpcl_call *call, const gpcl_ranking *ranking,
                      .plan = ranking->plan, .lattice = *ranking->lattice, .layout = points->layout);
 }
 
+static gpcl_status rank_portably(gpcl_call *call, const gpcl_ranking *ranking) {
+  gpcl_frame frame;
+  GPCL_TRY(gpcl_find_frame(call->engine, ranking->points, ranking->lattice, &frame));
+  gpcl_pairs pairs;
+  GPCL_TRY(gpcl_make_pairs(call->engine, ranking->points->count, &pairs));
+  return rank_by_sorting(call, ranking, &frame, pairs);
+}
+
 /* The grid decides the route. Both take the same room, so that a stray point in one scan of many
  * allocates nothing. */
 static gpcl_status rank_on_host(gpcl_call *call, const gpcl_ranking *ranking) {
@@ -104,8 +111,7 @@ static gpcl_status rank_on_host(gpcl_call *call, const gpcl_ranking *ranking) {
   GPCL_TRY(gpcl_find_frame(call->engine, ranking->points, ranking->lattice, ranking->frame));
   if (gpcl_suits_patches(ranking->points, ranking->frame))
     return gpcl_rank_by_patches(&merging, ranking);
-  const gpcl_pairs pairs = gpcl_pairs_in_room_of(&merging.patches);
-  return rank_by_sorting(call, ranking, &pairs);
+  return rank_by_sorting(call, ranking, ranking->frame, gpcl_pairs_in_room_of(&merging.patches));
 }
 
 static gpcl_status finish_fields(gpcl_call *call, const gpcl_source *source,
@@ -155,6 +161,6 @@ gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
   else if (gpcl_runs_on_host(engine) && !engine->portable)
     GPCL_TRY(rank_on_host(call, &ranking));
   else
-    GPCL_TRY(rank_by_sorting(call, &ranking, NULL));
+    GPCL_TRY(rank_portably(call, &ranking));
   return centroids ? finish_fields(call, source, &ranking) : GPCL_OK;
 }

@@ -5,7 +5,7 @@
 
 #include "bucket/patches.h"
 
-/* With fewer points, 53 bits hold a sum of 30-bit addends, and its quotient truncates as the exact
+/* With fewer points, 53 bits hold a sum of 31-bit addends, and its quotient truncates as the exact
  * one. */
 #define GPCL_CROWDED_VOXEL (1u << 22)
 
