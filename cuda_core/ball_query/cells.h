@@ -40,8 +40,8 @@ GPCL_RULE uint32_t gpcl_ball_cell(const gpcl_ball_grid *grid, float coordinate, 
 }
 
 GPCL_RULE uint32_t gpcl_ball_stir(uint32_t hash, uint32_t cell) {
-  const uint32_t golden_ratio = 0x9E3779B1u, product = (hash + cell) * golden_ratio;
-  return (product ^ product >> 15) * golden_ratio;
+  const uint32_t product = (hash + cell) * GPCL_GOLDEN_WORD;
+  return (product ^ product >> 15) * GPCL_GOLDEN_WORD;
 }
 
 /* Which of its cloud's `buckets` a finite site is in, for `corner` 0. Each bit of `corner` takes

@@ -55,9 +55,9 @@ GPCL_RULE void gpcl_set_bit(gpcl_gathered_bits *gathered, uint32_t *bitmap, uint
   if (place == GPCL_NONE || (GPCL_LANE > 0 && place == before))
     return;
   /* The eight words of a sector stay side by side, so that they leave in one request. */
-  const uint32_t word = place / 32, golden_ratio = 0x9E3779B1u;
+  const uint32_t word = place / 32;
   const uint32_t slot =
-      (word + __umulhi(word / 8 * golden_ratio, GPCL_GATHERED_WORDS)) % GPCL_GATHERED_WORDS;
+      (word + __umulhi(word / 8 * GPCL_GOLDEN_WORD, GPCL_GATHERED_WORDS)) % GPCL_GATHERED_WORDS;
   const uint32_t holder = atomicCAS(&gathered->word[slot], GPCL_NONE, word);
   if (holder == GPCL_NONE || holder == word)
     atomicOr(&gathered->bits[slot], 1u << place % 32);

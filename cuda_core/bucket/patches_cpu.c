@@ -21,14 +21,13 @@ typedef struct recent_cells {
 /* Gives their patches to `count` points that lie `apart`. Returns the next new patch's number. */
 GPCL_RULE uint32_t look_up_group(recent_cells *recent, uint32_t slot_bits, const uint64_t *keys,
                                  size_t count, size_t apart, uint32_t next, uint32_t *patches) {
-  const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   uint64_t key[GROUP];
   GPCL_UNROLL
   for (size_t j = 0; j < count; j++)
     key[j] = keys[j * apart]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): each is set */
   GPCL_UNROLL
   for (size_t j = 0; j < count; j++) {
-    const size_t slot = key[j] * golden_ratio >> (64 - slot_bits);
+    const size_t slot = key[j] * GPCL_GOLDEN_LONG >> (64 - slot_bits);
     const uint32_t is_new = -(uint32_t)(recent->keys[slot] != key[j]);
     const uint32_t known = recent->patches[slot];
     patches[j * apart] = recent->patches[slot] = known ^ ((known ^ next) & is_new);

@@ -21,7 +21,7 @@ typedef struct gpcl_gpc_take_sample_args {
 
 /* An even pace could keep meeting the same beams, so each pick is shifted by a hash. */
 GPCL_RULE void gpcl_gpc_take_sample(uint32_t i, const gpcl_gpc_take_sample_args *args) {
-  const uint32_t hash = i * i * 0x9E3779B1u; /* 2^32 over the golden ratio */
+  const uint32_t hash = i * i * GPCL_GOLDEN_WORD;
   const uint64_t entry = (uint64_t)i * args->gap + ((uint64_t)hash * args->gap >> 32);
   gpcl_copy_record(args->sample + (uint64_t)i * args->stride, args->points + entry * args->stride,
                    args->stride);

@@ -14,6 +14,10 @@
 #define GPCL_DOUBLE_NAN 0x7FF8000000000000ul
 #define GPCL_DOUBLE_FRACTION_BITS 52
 
+/* 2^32 and 2^64 over the golden ratio: multiplying by one spreads near keys far apart. */
+#define GPCL_GOLDEN_WORD 0x9E3779B1u
+#define GPCL_GOLDEN_LONG 0x9E3779B97F4A7C15ul
+
 /* What an element's bytes mean. With its size, this is a gpcl_type. */
 enum { GPCL_UNSIGNED, GPCL_SIGNED, GPCL_REAL };
 

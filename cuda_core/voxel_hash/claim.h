@@ -65,10 +65,10 @@ GPCL_RULE bool gpcl_hash_same_cell(gpcl_hash_cell a, gpcl_hash_cell b) {
 /* The odd constants are SplitMix64's. Folding between the axes keeps planes and lattices of cells
  * from landing in step. */
 GPCL_RULE uint32_t gpcl_hash_of(gpcl_hash_cell cell) {
-  uint64_t hash = (uint64_t)cell.x * 0x9E3779B97F4A7C15ul;
+  uint64_t hash = (uint64_t)cell.x * GPCL_GOLDEN_LONG;
   hash = ((hash ^ hash >> 32) + (uint64_t)cell.y) * 0xBF58476D1CE4E5B9ul;
   hash = ((hash ^ hash >> 32) + (uint64_t)cell.z) * 0x94D049BB133111EBul;
-  return (uint32_t)((hash ^ hash >> 32) * 0x9E3779B97F4A7C15ul >> 32);
+  return (uint32_t)((hash ^ hash >> 32) * GPCL_GOLDEN_LONG >> 32);
 }
 
 /* The local table is never more than half full. */
