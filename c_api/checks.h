@@ -22,9 +22,7 @@ static inline gpcl_status gpcl_check_room(gpcl_error *error, gpcl_array *array, 
   if (array->capacity == 0 || array->capacity >= count)
     return GPCL_OK;
   array->count = count;
-  return GPCL_FAIL(error, GPCL_ERROR_CAPACITY,
-                   "%s needs room for %zu elements, but its capacity is %zu", name, count,
-                   array->capacity);
+  return gpcl_refuse_room(error, array, count, name);
 }
 
 gpcl_status gpcl_check_memory_kind(gpcl_error *error, gpcl_memory memory, const char *name);

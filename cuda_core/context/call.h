@@ -62,6 +62,14 @@ typedef struct gpcl_call {
 gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name, uint32_t size,
                             gpcl_extent extent, void *pointer);
 
+/* The failure of an array that has no room for `count` elements. */
+static inline gpcl_status gpcl_refuse_room(gpcl_error *error, const gpcl_array *array, size_t count,
+                                           const char *name) {
+  return GPCL_FAIL(error, GPCL_ERROR_CAPACITY,
+                   "%s needs room for %zu elements, but its capacity is %zu", name, count,
+                   array->capacity);
+}
+
 /* A result of the points of a host cloud at `indices`, which are in engine memory. */
 void gpcl_add_picked_points(gpcl_call *call, gpcl_array *array, const struct gpcl_input *input,
                             uint32_t *indices, gpcl_extent extent);

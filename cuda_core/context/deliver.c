@@ -92,9 +92,7 @@ static gpcl_status check_capacities(gpcl_call *call) {
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
     if (!gpcl_is_lent(result) && result->count > result->array->capacity)
-      status = GPCL_FAIL(call->error, GPCL_ERROR_CAPACITY,
-                         "%s needs room for %zu elements, but its capacity is %zu", result->name,
-                         result->count, result->array->capacity);
+      status = gpcl_refuse_room(call->error, result->array, result->count, result->name);
   }
   for (size_t i = 0; status != GPCL_OK && i < call->result_count; i++)
     call->results[i].array->count = call->results[i].count;
