@@ -11,7 +11,7 @@ import pytest
 from gpcl import _c, _library
 from support import ROOT, run_python
 
-HEADERS = [*sorted((ROOT / "c_api/include/gpcl").glob("*.h")), ROOT / "python/bridge.c"]
+HEADERS = [*sorted((ROOT / "c_api/include/gpcl").rglob("*.h")), ROOT / "python/bridge.c"]
 # What __builtin_classify_type() gives. Arrays decay, and enums and bools are promoted.
 INTEGER, POINTER, REAL, RECORD = 1, 5, 8, 12
 

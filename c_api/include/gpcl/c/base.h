@@ -1,0 +1,39 @@
+/* What every other header needs: limits and status codes. */
+#ifndef GPCL_C_BASE_H
+#define GPCL_C_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GPCL_API __attribute__((visibility("default")))
+
+/* The most points or indices in one call, and the most bytes in one point. */
+#define GPCL_MAX_POINTS ((size_t)1 << 30)
+#define GPCL_MAX_STRIDE ((size_t)1 << 16)
+/* The smallest edge of a cell. */
+#define GPCL_MIN_LEAF 1e-18
+
+typedef enum gpcl_status {
+  GPCL_OK = 0,
+  GPCL_ERROR_ARGUMENT,    /* an argument or a GPCL_ variable makes no sense */
+  GPCL_ERROR_LIMIT,       /* the input is past a limit stated in these headers */
+  GPCL_ERROR_CAPACITY,    /* an output is too small; its `count` is the size needed */
+  GPCL_ERROR_MEMORY,      /* out of host or device memory */
+  GPCL_ERROR_UNAVAILABLE, /* the back end is absent or lacks something */
+  GPCL_ERROR_DEVICE,      /* the driver reported a failure */
+  GPCL_ERROR_FORMAT       /* compressed bytes are cut short, damaged or of a newer version */
+} gpcl_status;
+
+/* The enumerator's name, such as "GPCL_ERROR_MEMORY". */
+GPCL_API const char *gpcl_status_name(gpcl_status status);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
