@@ -1,3 +1,8 @@
+add_subdirectory(verify)
+if(NOT CMAKE_CXX_COMPILER)
+  return()
+endif()
+
 # Both targets are headers only, so they take the PCL version and Eigen alignment of their user.
 
 # gpcl::cpp: <gpcl/chain.h>, <gpcl/backend.h> and <gpcl/compression/codec.h>, which need no PCL.
@@ -17,6 +22,9 @@ if(GPCL_HAVE_PCL)
   add_library(gpcl::pcl ALIAS gpcl_pcl)
   set_target_properties(gpcl_pcl PROPERTIES EXPORT_NAME pcl)
   target_link_libraries(gpcl_pcl INTERFACE gpcl_cpp pcl_filters pcl_common)
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
+    add_dependencies(gpcl_pcl gpcl_verify)
+  endif()
 endif()
 
 add_subdirectory(swap)

@@ -2,6 +2,7 @@
 #ifndef GPCL_COMPARE_PCL_POINTS_H
 #define GPCL_COMPARE_PCL_POINTS_H
 
+#include "io/view.h"
 #include "verify/points.h"
 
 #include <gpcl/verify/call.h>

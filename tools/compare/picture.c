@@ -1,6 +1,7 @@
 #include "picture.h"
 
 #include "io/png.h"
+#include "io/view.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 
 #include "command/console.h"
 #include "io/report.h"
+#include "io/view.h"
 #include "picture.h"
 #include "verify/compare.h"
 
@@ -196,7 +197,7 @@ static bool compare_cloud(trial *work, const gpcl_cloud *input, const char *save
 
 void run_trial(const trial_settings *settings, const char *saved, verdict *file) {
   fault_mark marks[MOST_MARKS];
-  file->found = (findings){.marks = marks, .mark_room = MOST_MARKS};
+  file->found = (findings){.marks = marks, .mark_capacity = MOST_MARKS};
   trial work = {.settings = settings, .file = file};
   gpcl_cloud_file input;
   bool done = gpcl_read_cloud(file->path, &input, &file->report) &&
@@ -209,7 +210,7 @@ void run_trial(const trial_settings *settings, const char *saved, verdict *file)
   if (!done)
     file->our_seconds = 0;
   file->found.marks = NULL;
-  file->found.mark_room = file->found.mark_count = 0;
+  file->found.mark_capacity = file->found.mark_count = 0;
   free(work.owned[0]);
   free(work.owned[1]);
   free_fitted_plan(&work.fitted);

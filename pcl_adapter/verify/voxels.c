@@ -18,7 +18,7 @@ voxel_bounds find_voxel_bounds(const gpcl_cloud *cloud, const gpcl_limits *limit
   voxel_bounds box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, false};
   const gpcl_field *limited = find_limited_field(cloud, limits);
   position_fields xyz = find_position(cloud);
-  for (size_t i = 0; i < io_point_count(cloud); i++) {
+  for (size_t i = 0; i < point_count(cloud); i++) {
     position point = position_at(cloud, &xyz, i);
     if (!is_finite_position(point))
       box.has_non_finite = true;
@@ -64,7 +64,7 @@ static voxel *find_or_add(voxel_table *table, uint32_t *slots, size_t slot_count
 }
 
 static bool fill_voxels(voxel_table *table, const gpcl_limits *limits) {
-  size_t count = io_point_count(table->cloud), slot_count = 2 * count + 1;
+  size_t count = point_count(table->cloud), slot_count = 2 * count + 1;
   uint32_t *slots = calloc(slot_count, sizeof *slots);
   if (!slots)
     return false;
@@ -94,7 +94,7 @@ static gpcl_grid_spec anchor_grid(const gpcl_cloud *cloud, const gpcl_voxel_opti
 
 bool build_voxel_table(const gpcl_cloud *cloud, const gpcl_voxel_options *options,
                        voxel_table *table) {
-  size_t room = io_point_count(cloud) + 1;
+  size_t room = point_count(cloud) + 1;
   *table = (voxel_table){.cloud = cloud,
                          .xyz = find_position(cloud),
                          .grid = anchor_grid(cloud, options),

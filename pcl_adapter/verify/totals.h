@@ -1,6 +1,6 @@
 /* What GPCL_VERIFY has seen of one filter on one point type, and the report at exit. */
-#ifndef GPCL_VERIFY_TALLY_H
-#define GPCL_VERIFY_TALLY_H
+#ifndef GPCL_VERIFY_TOTALS_H
+#define GPCL_VERIFY_TOTALS_H
 
 #include "findings.h"
 
@@ -8,8 +8,8 @@
 
 enum { TIMES_KEPT = 1001 };
 
-typedef struct tally {
-  struct tally *next;
+typedef struct totals {
+  struct totals *next;
   gpcl_verify_filter filter;
   size_t calls;
   size_t same;       /* calls compared, with no difference */
@@ -22,16 +22,16 @@ typedef struct tally {
   double their_seconds[TIMES_KEPT];
   double largest_error;
   char point_type[]; /* a copy: the library that named it may be gone by exit */
-} tally;
+} totals;
 
 /* Adds one to the list if need be; NULL when out of memory. */
-tally *find_tally(tally **list, gpcl_verify_filter filter, const char *point_type);
+totals *find_totals(totals **list, gpcl_verify_filter filter, const char *point_type);
 
-void book_comparison(tally *row, const gpcl_verify_call *call, const findings *found);
-void book_refusal(tally *row, known_difference reason);
+void count_comparison(totals *row, const gpcl_verify_call *call, const findings *found);
+void count_refusal(totals *row, known_difference reason);
 
 /* Such as "VoxelGrid<PointXYZI>". */
-void print_subject(FILE *stream, const tally *row);
-void print_tallies(FILE *stream, const tally *list);
+void print_subject(FILE *stream, const totals *row);
+void print_report(FILE *stream, const totals *list);
 
 #endif

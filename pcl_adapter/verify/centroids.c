@@ -70,8 +70,8 @@ typedef struct field_pair {
 /* `excuse` covers the reference's value, never gpcl's. */
 static void check_value(field_pair *pair, size_t at, gpcl_type type, const expected_value *expected,
                         known_difference excuse) {
-  double ours = io_value_as_double(pair->bytes[OURS] + at, type);
-  double theirs = pair->bytes[THEIRS] ? io_value_as_double(pair->bytes[THEIRS] + at, type) : ours;
+  double ours = read_value(pair->bytes[OURS] + at, type);
+  double theirs = pair->bytes[THEIRS] ? read_value(pair->bytes[THEIRS] + at, type) : ours;
   bool theirs_holds =
       is_as_expected(theirs, expected, THEIRS) || is_as_expected(theirs, expected, OURS);
   bool ours_holds = is_as_expected(ours, expected, OURS);
@@ -86,7 +86,7 @@ static void check_value(field_pair *pair, size_t at, gpcl_type type, const expec
 
 static void check_means(field_pair *pair) {
   const gpcl_field *field = pair->field;
-  for (size_t at = 0; at < io_field_size(field); at += io_type_size(field->type)) {
+  for (size_t at = 0; at < field_size(field); at += gpcl_type_size(field->type)) {
     expected_value mean = expect_mean(pair->table, pair->cell, field->offset + at, field->type);
     bool garbled = pair->call->is_blob && (at > 0 || field->type != GPCL_FLOAT32);
     check_value(pair, at, field->type, &mean, garbled ? KNOWN_BLOB_FIELD : KNOWN_NONE);
@@ -98,7 +98,7 @@ static void check_color(field_pair *pair) {
   const gpcl_field *first = pair->table->cloud->fields;
   while (first->merge != GPCL_MERGE_COLOR)
     first++;
-  for (size_t at = 0; at < io_field_size(pair->field); at++) {
+  for (size_t at = 0; at < field_size(pair->field); at++) {
     expected_value channel = expect_channel(pair->table, pair->cell, pair->field->offset + at);
     bool garbled = pair->call->is_blob && (first != pair->field || at >= sizeof(float));
     check_value(pair, at, GPCL_UINT8, &channel, garbled ? KNOWN_BLOB_FIELD : KNOWN_NONE);
@@ -117,7 +117,7 @@ static void check_normal(field_pair *pair) {
 static void check_label(field_pair *pair) {
   if (!pair->bytes[THEIRS])
     return;
-  expected_value label = {.exact = io_value_as_double(pair->bytes[THEIRS], pair->field->type)};
+  expected_value label = {.exact = read_value(pair->bytes[THEIRS], pair->field->type)};
   check_value(pair, 0, pair->field->type, &label, KNOWN_NONE);
 }
 
@@ -161,9 +161,9 @@ static bool check_pairs(const gpcl_verify_call *call, const voxel_table *table, 
     note_error(found, distance_between(position_in(ours, i), position_in(theirs, partner)));
     field_pair pair = {
         .call = call, .table = table, .cell = &table->voxels[ours->keys[i]], .found = found};
-    check_fields(
-        &pair, matches,
-        (const unsigned char *const[]){io_point(ours->cloud, i), io_point(theirs->cloud, partner)});
+    check_fields(&pair, matches,
+                 (const unsigned char *const[]){point_bytes(ours->cloud, i),
+                                                point_bytes(theirs->cloud, partner)});
     if (pair.complaint[0])
       note_fault(found, FAULT_CHANGED, position_in(ours, i), pair.complaint);
   }

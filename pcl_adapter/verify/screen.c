@@ -30,8 +30,8 @@ static bool trusts_to_be_dense(const gpcl_verify_call *call) {
 /* PCL takes the box of the points within its limits as floats, and numbers its cells in an int. */
 static known_difference screen_grid(const gpcl_verify_call *call, const gpcl_cloud *cloud) {
   gpcl_limits limits = call->voxel.limits;
-  limits.min = io_round_to_float(limits.min);
-  limits.max = io_round_to_float(limits.max);
+  limits.min = round_to_float(limits.min);
+  limits.max = round_to_float(limits.max);
   voxel_bounds box = find_voxel_bounds(cloud, &limits);
   if (box.has_non_finite && trusts_to_be_dense(call))
     return KNOWN_FALSELY_DENSE_GRID;
@@ -54,7 +54,7 @@ static bool ends_in_a_double(const gpcl_cloud *cloud) {
   for (size_t i = 0; i < cloud->field_count; i++)
     if (cloud->fields[i].merge == GPCL_MERGE_COLOR)
       return false; /* PCL's buffer then has room for the channels after the last field */
-  return io_type_size(cloud->fields[cloud->field_count - 1].type) > sizeof(float);
+  return gpcl_type_size(cloud->fields[cloud->field_count - 1].type) > sizeof(float);
 }
 
 static known_difference screen_voxel_grid(const gpcl_verify_call *call) {
@@ -88,7 +88,7 @@ static known_difference screen_crop_box(const gpcl_verify_call *call) {
   const gpcl_cloud *cloud = &call->input.points;
   if (call->is_blob && !has_position_at(cloud, find_position(cloud).axes[0]->offset))
     return KNOWN_SCATTERED_POSITION;
-  return io_point_count(cloud) > cloud->count ? KNOWN_TOO_MANY_INDICES : KNOWN_NONE;
+  return point_count(cloud) > cloud->count ? KNOWN_TOO_MANY_INDICES : KNOWN_NONE;
 }
 
 static known_difference screen_pass_through(const gpcl_verify_call *call) {
@@ -108,7 +108,7 @@ static known_difference screen_outlier_blob(const gpcl_verify_call *call) {
   if (by_radius && call->negative)
     return KNOWN_IGNORED_SETTING;
   const gpcl_cloud *cloud = &call->input.points;
-  return io_point_count(cloud) > cloud->count ? KNOWN_TOO_MANY_INDICES : KNOWN_NONE;
+  return point_count(cloud) > cloud->count ? KNOWN_TOO_MANY_INDICES : KNOWN_NONE;
 }
 
 /* A search that cannot fill its list leaves PCL to read what was there before. */

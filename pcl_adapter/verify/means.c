@@ -47,7 +47,7 @@ expected_value expect_mean(const voxel_table *table, const voxel *cell, size_t o
                            gpcl_type type) {
   sums total = add_up(table, cell, offset, type);
   long double mean = total.values / total.count;
-  if (io_describe_type(type)->kind != 'F') {
+  if (!is_real_type(type)) {
     /* 64-bit integers are read as doubles. */
     double slack = total.largest < 0x1p53 ? 0 : 2 * DBL_EPSILON * total.largest;
     return (expected_value){truncl(mean), {slack, slack}};

@@ -1,18 +1,11 @@
 #include "settings.h"
 
-#include "io/report.h"
 #include "known.h"
 #include "points.h"
 
-#include <stdlib.h>
-
 static void print_numbers(FILE *stream, const char *before, const double *numbers, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    float narrow = (float)numbers[i];
-    char text[IO_VALUE_TEXT_SIZE];
-    io_format_value(&narrow, GPCL_FLOAT32, text);
-    fprintf(stream, "%s%s", i ? "," : before, text);
-  }
+  for (size_t i = 0; i < count; i++)
+    fprintf(stream, "%s%.9g", i ? "," : before, round_to_float(numbers[i]));
 }
 
 static void print_limits(FILE *stream, const char *name, const gpcl_limits *limits) {
@@ -72,23 +65,4 @@ void print_settings(FILE *stream, const gpcl_verify_call *call) {
   } else {
     print_voxel_grid(stream, call);
   }
-}
-
-bool save_input(const char *path, const gpcl_verify_call *call, gpcl_io_report *report) {
-  gpcl_cloud_file file = {.cloud = call->input.points, .height = call->input.height};
-  gpcl_field *fields = calloc(file.cloud.field_count, sizeof *fields);
-  if (!fields)
-    return IO_FAIL(report, "%s: out of memory", path);
-  /* A merged normal spans the two fields after it. */
-  for (size_t i = 0; i < file.cloud.field_count; i++) {
-    fields[i] = file.cloud.fields[i];
-    if (fields[i].merge == GPCL_MERGE_NORMAL)
-      fields[i].count = 1;
-  }
-  file.cloud.fields = fields;
-  if (file.height > 0 && file.cloud.count % file.height != 0)
-    file.height = 1;
-  bool done = gpcl_write_cloud(path, &file, GPCL_ENCODING_BINARY, report);
-  free(fields);
-  return done;
 }

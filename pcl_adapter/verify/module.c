@@ -1,7 +1,8 @@
 /* libgpcl_verify.so: the process's one record of what GPCL_VERIFY finds. */
 #include "compare.h"
+#include "save.h"
 #include "settings.h"
-#include "tally.h"
+#include "totals.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -15,7 +16,7 @@
 enum { MOST_SHOWN = 10 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static tally *tallies;
+static totals *all_totals;
 static size_t period = 1;
 static size_t saved_count;
 static char *save_folder, *report_path;
@@ -31,10 +32,10 @@ static void drop_lock(void) {
 
 /* A child reports its own calls only. */
 static void start_child(void) {
-  while (tallies) {
-    tally *next = tallies->next;
-    free(tallies);
-    tallies = next;
+  while (all_totals) {
+    totals *next = all_totals->next;
+    free(all_totals);
+    all_totals = next;
   }
   drop_lock();
 }
@@ -46,8 +47,9 @@ static char *copy_variable(const char *name) {
 
 __attribute__((constructor)) static void read_environment(void) {
   const char *text = getenv("GPCL_VERIFY");
-  uint32_t number = 0;
-  if (text && io_parse_value(text, GPCL_UINT32, &number) && number > 0)
+  char *end = NULL;
+  long number = text ? strtol(text, &end, 10) : 0;
+  if (number > 0 && *end == '\0')
     period = number;
   else
     fprintf(stderr, "gpcl verify: GPCL_VERIFY is not a whole number; checking every call\n");
@@ -72,9 +74,9 @@ static void close_report(FILE *stream) {
 /* Runs after the program's own destructors, so it counts the calls that they make. */
 __attribute__((destructor)) static void report_at_exit(void) {
   take_lock();
-  if (tallies) {
+  if (all_totals) {
     FILE *stream = open_report();
-    print_tallies(stream, tallies);
+    print_report(stream, all_totals);
     close_report(stream);
   }
   drop_lock();
@@ -86,14 +88,13 @@ static void save_and_tell(FILE *stream, const gpcl_verify_call *call) {
   snprintf(path, sizeof path, "%s/%s-%d-%zu.pcd", save_folder, filter_name(call->filter),
            (int)getpid(), ++saved_count);
   mkdir(save_folder, FOLDER_MODE); /* a failure shows in the write */
-  gpcl_io_report report;
-  if (save_input(path, call, &report))
+  if (save_cloud(path, &call->input))
     fprintf(stream, "  input: %s\n", path);
   else
-    fprintf(stream, "  input not saved: %s\n", report.error);
+    fprintf(stream, "  input not saved: %s: %s\n", path, strerror(errno));
 }
 
-static void show_mismatch(const tally *row, const gpcl_verify_call *call, const findings *found) {
+static void show_mismatch(const totals *row, const gpcl_verify_call *call, const findings *found) {
   char summary[sizeof found->first];
   summarize_findings(found, summary, sizeof summary);
   FILE *stream = open_report();
@@ -111,13 +112,13 @@ static void show_mismatch(const tally *row, const gpcl_verify_call *call, const 
 }
 
 /* `found` is NULL if there was no comparison, for that reason. */
-static void book(const gpcl_verify_call *call, const findings *found, known_difference reason) {
+static void record(const gpcl_verify_call *call, const findings *found, known_difference reason) {
   take_lock();
-  tally *row = find_tally(&tallies, call->filter, call->point_type);
+  totals *row = find_totals(&all_totals, call->filter, call->point_type);
   if (row && !found)
-    book_refusal(row, reason);
+    count_refusal(row, reason);
   if (row && found) {
-    book_comparison(row, call, found);
+    count_comparison(row, call, found);
     if (has_mismatch(found) && row->mismatched <= MOST_SHOWN)
       show_mismatch(row, call, found);
   }
@@ -131,7 +132,7 @@ static bool is_running_pcl(void) {
 /* Counted apart, so that filters which take turns all get checked. */
 static bool is_due(gpcl_verify_filter filter, const char *point_type) {
   take_lock();
-  tally *row = find_tally(&tallies, filter, point_type);
+  totals *row = find_totals(&all_totals, filter, point_type);
   bool due = row && row->calls++ % period == 0;
   drop_lock();
   return due;
@@ -140,7 +141,7 @@ static bool is_due(gpcl_verify_filter filter, const char *point_type) {
 static bool enter_pcl(const gpcl_verify_call *call) {
   known_difference reason = screen_call(call);
   if (reason != KNOWN_NONE)
-    book(call, NULL, reason);
+    record(call, NULL, reason);
   running_pcl = reason == KNOWN_NONE;
   return running_pcl;
 }
@@ -149,11 +150,11 @@ static void leave_pcl(const gpcl_verify_call *call, bool finished) {
   running_pcl = false;
   findings found = {0};
   if (!finished)
-    book(call, NULL, KNOWN_PCL_THREW);
+    record(call, NULL, KNOWN_PCL_THREW);
   else if (compare_results(call, &found))
-    book(call, &found, KNOWN_NONE);
+    record(call, &found, KNOWN_NONE);
   else
-    book(call, NULL, KNOWN_OUT_OF_MEMORY);
+    record(call, NULL, KNOWN_OUT_OF_MEMORY);
 }
 
 /* GPCL_VERIFY_SYMBOL */

@@ -1,8 +1,8 @@
-/* Positions and values in a view of host memory. */
+/* Reads the points and fields of a cloud in host memory, with no code of the library under test. */
 #ifndef GPCL_VERIFY_POINTS_H
 #define GPCL_VERIFY_POINTS_H
 
-#include "io/view.h"
+#include <gpcl/gpcl.h>
 
 #include <math.h>
 #include <string.h>
@@ -22,10 +22,25 @@ typedef struct position_fields {
 
 position_fields find_position(const gpcl_cloud *cloud);
 
-/* The next four are inline: most of a comparison's time is spent in them. */
+/* With `cloud->indices`, the points are the listed ones. */
+static inline size_t point_count(const gpcl_cloud *cloud) {
+  return cloud->indices ? cloud->index_count : cloud->count;
+}
+
+/* The next five are inline because most of a comparison's time is spent in them. */
+static inline const unsigned char *point_bytes(const gpcl_cloud *cloud, size_t index) {
+  const unsigned char *data = (const unsigned char *)cloud->data;
+  size_t at = cloud->indices ? (size_t)cloud->indices[index] : index;
+  if (cloud->width == 0 || cloud->row_stride == 0)
+    return data + at * cloud->stride;
+  return data + at / cloud->width * cloud->row_stride + at % cloud->width * cloud->stride;
+}
+
+double read_any_value(const unsigned char *bytes, gpcl_type type);
+
 static inline double read_value(const unsigned char *bytes, gpcl_type type) {
   if (type != GPCL_FLOAT32)
-    return io_value_as_double(bytes, type);
+    return read_any_value(bytes, type);
   float value;
   memcpy(&value, bytes, sizeof value);
   return value;
@@ -33,12 +48,12 @@ static inline double read_value(const unsigned char *bytes, gpcl_type type) {
 
 static inline double value_at(const gpcl_cloud *cloud, size_t index, size_t offset,
                               gpcl_type type) {
-  return read_value(io_point(cloud, index) + offset, type);
+  return read_value(point_bytes(cloud, index) + offset, type);
 }
 
 static inline position position_at(const gpcl_cloud *cloud, const position_fields *xyz,
                                    size_t index) {
-  const unsigned char *bytes = io_point(cloud, index);
+  const unsigned char *bytes = point_bytes(cloud, index);
   position point;
   for (int axis = 0; axis < 3; axis++) {
     const gpcl_field *field = xyz->axes[axis];
@@ -51,6 +66,15 @@ static inline bool is_finite_position(position point) {
   return isfinite(point.at[0]) && isfinite(point.at[1]) && isfinite(point.at[2]);
 }
 
+/* The first field of that name, in either case; NULL if there is none. */
+const gpcl_field *find_field(const gpcl_cloud *cloud, const char *name);
+size_t element_count(const gpcl_field *field);
+size_t field_size(const gpcl_field *field);
+bool is_real_type(gpcl_type type);
+/* "rgb" or "rgba": four bytes, whatever type they claim. */
+bool is_color(const gpcl_field *field);
+
+double round_to_float(double value);
 double length_of(const double vector[3]);
 /* 0 for the same values, NaNs included; infinite if only one is finite. */
 double distance_between(position a, position b);

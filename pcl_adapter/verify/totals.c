@@ -1,4 +1,4 @@
-#include "tally.h"
+#include "totals.h"
 
 #include "compare.h"
 
@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-tally *find_tally(tally **list, gpcl_verify_filter filter, const char *point_type) {
+totals *find_totals(totals **list, gpcl_verify_filter filter, const char *point_type) {
   for (; *list; list = &(*list)->next)
     if ((*list)->filter == filter && strcmp((*list)->point_type, point_type) == 0)
       return *list;
@@ -22,11 +22,11 @@ tally *find_tally(tally **list, gpcl_verify_filter filter, const char *point_typ
   return *list;
 }
 
-static size_t count_compared(const tally *row) {
+static size_t count_compared(const totals *row) {
   return row->same + row->excused + row->mismatched;
 }
 
-void book_comparison(tally *row, const gpcl_verify_call *call, const findings *found) {
+void count_comparison(totals *row, const gpcl_verify_call *call, const findings *found) {
   row->our_seconds[count_compared(row) % TIMES_KEPT] = call->ours.seconds;
   row->their_seconds[count_compared(row) % TIMES_KEPT] = call->theirs.seconds;
   ++*(has_mismatch(found) ? &row->mismatched : found->known ? &row->excused : &row->same);
@@ -36,13 +36,13 @@ void book_comparison(tally *row, const gpcl_verify_call *call, const findings *f
   row->largest_error = fmax(row->largest_error, found->largest_error);
 }
 
-void book_refusal(tally *row, known_difference reason) {
+void count_refusal(totals *row, known_difference reason) {
   row->not_run++;
   row->known[reason]++;
 }
 
 /* A mangled name spells each part after its length, and the type's own name comes last. */
-void print_subject(FILE *stream, const tally *row) {
+void print_subject(FILE *stream, const totals *row) {
   const char *name = row->point_type;
   size_t length = strlen(name);
   for (const char *next = name + (*name == 'N'); isdigit((unsigned char)*next);
@@ -64,7 +64,7 @@ static double median_of(const double seconds[TIMES_KEPT], size_t compared) {
   return sorted[(count - 1) / 2];
 }
 
-static void print_timings(FILE *stream, const tally *row) {
+static void print_timings(FILE *stream, const totals *row) {
   double ours = median_of(row->our_seconds, count_compared(row));
   double theirs = median_of(row->their_seconds, count_compared(row));
   fprintf(stream, "    median gpcl %.3f ms, PCL %.3f ms, speed-up %.1f", ours * 1e3, theirs * 1e3,
@@ -78,7 +78,7 @@ static void print_timings(FILE *stream, const tally *row) {
   fprintf(stream, "; largest error %.2g\n", row->largest_error);
 }
 
-static void print_tally(FILE *stream, const tally *row) {
+static void print_totals(FILE *stream, const totals *row) {
   fputs("  ", stream);
   print_subject(stream, row);
   fprintf(stream, ": %zu calls, %zu compared: %zu same, %zu known, %zu mismatched\n", row->calls,
@@ -91,9 +91,9 @@ static void print_tally(FILE *stream, const tally *row) {
               known <= KNOWN_PCL_THREW ? "not compared" : "known", describe_known(known));
 }
 
-void print_tallies(FILE *stream, const tally *list) {
-  tally total = {0};
-  for (const tally *row = list; row; row = row->next) {
+void print_report(FILE *stream, const totals *list) {
+  totals total = {0};
+  for (const totals *row = list; row; row = row->next) {
     total.same += row->same;
     total.excused += row->excused;
     total.mismatched += row->mismatched;
@@ -104,6 +104,6 @@ void print_tallies(FILE *stream, const tally *list) {
           "differences, %zu more not compared\n",
           program_invocation_short_name, (int)getpid(), total.mismatched, count_compared(&total),
           total.excused, total.not_run);
-  for (const tally *row = list; row; row = row->next)
-    print_tally(stream, row);
+  for (const totals *row = list; row; row = row->next)
+    print_totals(stream, row);
 }

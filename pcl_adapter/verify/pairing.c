@@ -5,7 +5,7 @@
 #include <string.h>
 
 bool open_side(side *points, const gpcl_cloud *cloud) {
-  size_t count = io_point_count(cloud);
+  size_t count = point_count(cloud);
   *points = (side){cloud, find_position(cloud), count, calloc(count + 1, sizeof(uint64_t)),
                    calloc(count + 1, sizeof(size_t))};
   return points->keys && points->partners;
@@ -22,12 +22,12 @@ position position_in(const side *points, size_t index) {
 
 /* Text files lose the payload of a NaN, so all NaNs are one value. A colour is not a number. */
 static void add_field(side *points, const gpcl_field *field, uint64_t salt) {
-  size_t size = io_type_size(field->type);
-  size_t end = field->merge == GPCL_MERGE_NORMAL ? size : io_field_size(field);
-  bool is_real = io_describe_type(field->type)->kind == 'F' && !io_is_color(field);
+  size_t size = gpcl_type_size(field->type);
+  size_t end = field->merge == GPCL_MERGE_NORMAL ? size : field_size(field);
+  bool is_real = is_real_type(field->type) && !is_color(field);
   for (size_t i = 0; i < points->count; i++)
     for (size_t at = 0; at < end; at += size) {
-      const unsigned char *value = io_point(points->cloud, i) + field->offset + at;
+      const unsigned char *value = point_bytes(points->cloud, i) + field->offset + at;
       uint64_t bits = 0;
       memcpy(&bits, value, size);
       if (is_real && isnan(read_value(value, field->type)))

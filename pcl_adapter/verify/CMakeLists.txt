@@ -3,20 +3,16 @@ add_library(gpcl_comparison STATIC
   centroids.c compare.c findings.c known.c means.c pairing.c points.c screen.c selections.c voxels.c)
 gpcl_apply_conventions(gpcl_comparison)
 set_target_properties(gpcl_comparison PROPERTIES C_VISIBILITY_PRESET hidden)
-target_include_directories(gpcl_comparison PUBLIC ${PROJECT_SOURCE_DIR}/pcl_adapter/include)
-target_link_libraries(gpcl_comparison PUBLIC gpcl_io m)
+target_include_directories(gpcl_comparison PUBLIC .. ../include)
+target_link_libraries(gpcl_comparison PUBLIC gpcl::gpcl m)
 
 # What the adapter and the preload library load, from beside libgpcl, when GPCL_VERIFY is set.
 find_package(Threads REQUIRED)
-add_library(gpcl_verify MODULE module.c settings.c tally.c)
+add_library(gpcl_verify MODULE module.c save.c settings.c totals.c)
 gpcl_apply_conventions(gpcl_verify)
 set_target_properties(gpcl_verify PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_definitions(gpcl_verify PRIVATE _GNU_SOURCE)
-target_link_libraries(gpcl_verify PRIVATE gpcl_comparison gpcl::gpcl Threads::Threads)
+target_link_libraries(gpcl_verify PRIVATE gpcl_comparison Threads::Threads)
 # It reports at exit, which may come after the plugin that loaded it is gone.
 target_link_options(gpcl_verify PRIVATE LINKER:-z,nodelete)
 install(TARGETS gpcl_verify LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-
-if(TARGET gpcl_pcl AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
-  add_dependencies(gpcl_pcl gpcl_verify)
-endif()

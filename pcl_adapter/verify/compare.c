@@ -22,9 +22,9 @@ static bool is_same_list(gpcl_verify_list a, gpcl_verify_list b) {
 
 static void compare_grids(const gpcl_verify_call *call, findings *found) {
   const gpcl_limits *limits = &call->voxel.limits;
-  bool rounds = find_limited_field(&call->input.points, limits) &&
-                (io_round_to_float(limits->min) != limits->min ||
-                 io_round_to_float(limits->max) != limits->max);
+  bool rounds =
+      find_limited_field(&call->input.points, limits) &&
+      (round_to_float(limits->min) != limits->min || round_to_float(limits->max) != limits->max);
   if (memcmp(call->ours.grid, call->theirs.grid, sizeof call->ours.grid) == 0) {
     if (!is_same_list(call->ours.leaf_layout, call->theirs.leaf_layout))
       note_mismatch(found, "the leaf layouts differ");

@@ -28,9 +28,9 @@ typedef struct findings {
   double largest_error; /* the distance between two points that stand for each other */
   uint32_t known;       /* a bit for each known_difference that showed */
   char first[256];      /* the first mismatch in words; "" if there is none */
-  /* The caller may lend room for the places of the first faults. */
+  /* The caller may lend an array for the positions of the first faults. */
   fault_mark *marks;
-  size_t mark_room;
+  size_t mark_capacity;
   size_t mark_count;
 } findings;
 

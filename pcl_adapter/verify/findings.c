@@ -34,7 +34,7 @@ void note_mismatch(findings *found, const char *format, ...) {
 
 void note_fault(findings *found, fault_kind kind, position where, const char *detail) {
   found->faults[kind]++;
-  if (found->mark_count < found->mark_room)
+  if (found->mark_count < found->mark_capacity)
     found->marks[found->mark_count++] = (fault_mark){where, kind};
   note_mismatch(found, "the point at (%.9g, %.9g, %.9g) is %s%s", where.at[0], where.at[1],
                 where.at[2], fault_name(kind), detail);

@@ -99,7 +99,7 @@ known_difference excuse_point(const gpcl_verify_call *call, const gpcl_cloud *cl
 
 static bool is_padded_with_ones(const gpcl_cloud *cloud) {
   size_t offset = find_position(cloud).axes[0]->offset + 3 * sizeof(float);
-  for (size_t i = 0; offset + sizeof(float) <= cloud->stride && i < io_point_count(cloud); i++)
+  for (size_t i = 0; offset + sizeof(float) <= cloud->stride && i < point_count(cloud); i++)
     if (value_at(cloud, i, offset, GPCL_FLOAT32) != 1)
       return false;
   return true;
