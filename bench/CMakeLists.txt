@@ -1,14 +1,14 @@
-# The timing and plotting code that every benchmark shares.
-add_library(bench_timing STATIC plot.cpp timing.cpp)
-gpcl_apply_conventions(bench_timing)
-target_include_directories(bench_timing PUBLIC .)
-
-# With it, scans from files and the C interface.
-if(TARGET gpcl_io)
-  add_library(bench_support STATIC context.cpp clouds.cpp)
-  gpcl_apply_conventions(bench_support)
-  target_link_libraries(bench_support PUBLIC bench_timing gpcl::gpcl PRIVATE gpcl_io)
+if(NOT TARGET gpcl_io)
+  gpcl_note_part("Benchmarks" "left out: they need the tools")
+  return()
 endif()
+
+# What every benchmark shares: its command line, scans, timing, tables and plots.
+add_library(bench_support STATIC
+  clouds.cpp context.cpp plot.cpp program.cpp table.cpp timing.cpp)
+gpcl_apply_conventions(bench_support)
+target_include_directories(bench_support PUBLIC .)
+target_link_libraries(bench_support PUBLIC gpcl::gpcl PRIVATE gpcl_io)
 
 # Links a .cu file of baselines into a benchmark, with the CUDA runtime, and defines
 # GPCL_HAVE_BASELINE. Does nothing without nvcc.

@@ -2,9 +2,7 @@
 
 #include "io/cloud_file.h"
 
-#include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <cstring>
 #include <stdexcept>
 
@@ -50,20 +48,9 @@ Points readPoints(const std::string &path) {
   return points;
 }
 
-bool fitsPclsGrid(const Points &points, float leaf) {
-  double cells = 1;
-  for (const auto axis : {&Point::x, &Point::y, &Point::z}) {
-    const auto ends =
-        std::minmax_element(points.begin(), points.end(),
-                            [&](const Point &a, const Point &b) { return a.*axis < b.*axis; });
-    cells *= std::floor(((*ends.second).*axis - (*ends.first).*axis) / leaf) + 1;
-  }
-  return cells <= INT32_MAX;
-}
-
 Points resize(const Points &scan, std::size_t count) {
-  // Copies stand on a lattice, as scans do in a map. Its steps are no multiple of a leaf, and small
-  // enough for 20 million points to stay within the 2^31 cells that PCL can number.
+  // The shifts are not multiples of a leaf, so each copy falls into the voxels differently. They
+  // are small, so that 20 million points stay within the 2^31 cells that PCL can number.
   const std::size_t columns = 13;
   const float step_x = 1.37f, step_y = 1.73f;
   Points points(count);

@@ -16,10 +16,7 @@ using Points = std::vector<Point>;
 // The finite points of a file with float positions. Intensity is made up if the file has none.
 Points readPoints(const std::string &path);
 
-// The scan's first `count` points, or as many shifted copies as make up that count.
+// The scan's first `count` points. If it has too few, shifted copies of it follow, as in a map.
 Points resize(const Points &scan, std::size_t count);
-
-// False where PCL would return the points unfiltered.
-bool fitsPclsGrid(const Points &points, float leaf);
 
 } // namespace bench

@@ -5,15 +5,16 @@
 
 namespace bench {
 
-bool isUsable(gpcl_backend backend) {
+bool isUsable(const Target &target) {
   gpcl_device_info info{};
-  return gpcl_describe_device(backend, 0, &info) && info.usable;
+  return target.backend == GPCL_BACKEND_AUTO ||
+         (gpcl_describe_device(target.backend, 0, &info) && info.usable);
 }
 
-Context openContext(gpcl_backend backend, int threads) {
+Context openContext(const Target &target) {
   gpcl_context_options options{};
-  options.backend = backend;
-  options.threads = threads;
+  options.backend = target.backend;
+  options.threads = target.threads;
   Context context(gpcl_context_create(&options), gpcl_context_destroy);
   if (!context)
     throw std::bad_alloc();
@@ -30,10 +31,10 @@ Buffer::Buffer(gpcl_context *context, gpcl_memory memory, std::size_t bytes)
   require(context, gpcl_allocate(context, memory, bytes, &data_));
 }
 
-gpcl_array Buffer::room(std::size_t size) const {
+gpcl_array Buffer::array(std::size_t element_bytes) const {
   gpcl_array array{};
   array.data = data_;
-  array.capacity = bytes_ / size;
+  array.capacity = bytes_ / element_bytes;
   array.memory = memory_;
   return array;
 }

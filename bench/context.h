@@ -1,4 +1,4 @@
-// The C interface with owners and exceptions.
+// Thin C++ wrappers of the C interface, which free what they own and throw on failure.
 #pragma once
 
 #include <gpcl/gpcl.h>
@@ -10,23 +10,41 @@ namespace bench {
 
 using Context = std::unique_ptr<gpcl_context, decltype(&gpcl_context_destroy)>;
 
-bool isUsable(gpcl_backend backend);
+// Where a call runs, and where its input and results are.
+struct Target {
+  const char *name;
+  gpcl_backend backend;
+  int threads; // 0: gpcl's default
+  gpcl_memory memory;
+};
 
-// With 0 threads, as many as gpcl chooses.
-Context openContext(gpcl_backend backend, int threads = 0);
+constexpr Target kAuto{"`auto`", GPCL_BACKEND_AUTO, 0, GPCL_MEMORY_HOST};
+constexpr Target kCpu{"CPU", GPCL_BACKEND_CPU, 0, GPCL_MEMORY_HOST};
+constexpr Target kCpuOneThread{"CPU, 1 thread", GPCL_BACKEND_CPU, 1, GPCL_MEMORY_HOST};
+constexpr Target kOpenCl{"OpenCL", GPCL_BACKEND_OPENCL, 0, GPCL_MEMORY_HOST};
+constexpr Target kCuda{"CUDA", GPCL_BACKEND_CUDA, 0, GPCL_MEMORY_HOST};
+constexpr Target kCudaOneThread{"CUDA, 1 thread", GPCL_BACKEND_CUDA, 1, GPCL_MEMORY_HOST};
+constexpr Target kCudaPinned{"CUDA, pinned memory", GPCL_BACKEND_CUDA, 0, GPCL_MEMORY_PINNED};
+constexpr Target kCudaOnDevice{"CUDA, on the device", GPCL_BACKEND_CUDA, 0, GPCL_MEMORY_DEVICE};
+
+// Waits for the back end's driver, if it is still starting.
+bool isUsable(const Target &target);
+
+Context openContext(const Target &target);
 
 // Throws the context's message on a failure.
 void require(gpcl_context *context, gpcl_status status);
 
+// An output array that writes into the vector.
 template <typename T>
-gpcl_array roomIn(std::vector<T> &elements) {
+gpcl_array arrayOver(std::vector<T> &elements) {
   gpcl_array array{};
   array.data = elements.data();
   array.capacity = elements.size();
   return array;
 }
 
-// The first `count` values that the array holds, in whatever memory.
+// Copies the first `count` values of an array in any kind of memory.
 template <typename T>
 std::vector<T> readBack(gpcl_context *context, const gpcl_array &array, std::size_t count) {
   std::vector<T> values(count);
@@ -35,7 +53,7 @@ std::vector<T> readBack(gpcl_context *context, const gpcl_array &array, std::siz
   return values;
 }
 
-// Memory of any kind. The context must outlive it.
+// A block of host, pinned or device memory. The context must outlive it.
 class Buffer {
 public:
   Buffer(gpcl_context *context, gpcl_memory memory, std::size_t bytes);
@@ -50,9 +68,9 @@ public:
   Buffer &operator=(const Buffer &) = delete;
   ~Buffer() { gpcl_free(context_, memory_, data_); }
 
-  // As room for elements of `size` bytes.
-  gpcl_array room(std::size_t size) const;
-  // As points of x, y, z and intensity.
+  // The block as an output array.
+  gpcl_array array(std::size_t element_bytes) const;
+  // The block as points of x, y, z and intensity.
   gpcl_cloud cloud() const;
 
 private:

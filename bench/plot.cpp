@@ -8,21 +8,22 @@
 namespace bench {
 namespace {
 
-// The frame, in pixels. To its right is room for the lines' names.
+// The plotting area, in pixels. The legend goes to its right.
 constexpr long kLeft = 60, kRight = 540, kTop = 50, kBottom = 370;
 
 const char *colourOf(std::size_t number) {
-  const char *const colours[] = {"#555555", "#009e73", "#0072b2", "#d55e00", "#9440a0"};
+  const char *const colours[] = {"#555555", "#009e73", "#0072b2", "#d55e00",
+                                 "#9440a0", "#c2185b", "#a07800"};
   return colours[number % (sizeof colours / sizeof *colours)];
 }
 
-long place(const Axis &axis, double value, long from, long to) {
+long pixelOf(const Axis &axis, double value, long from, long to) {
   const auto scaled = [&](double each) { return axis.is_logarithmic ? std::log10(each) : each; };
   const double share = (scaled(value) - scaled(axis.low)) / (scaled(axis.high) - scaled(axis.low));
   return std::lround(static_cast<double>(from) + share * static_cast<double>(to - from));
 }
 
-std::string shortly(double value) {
+std::string tickLabel(double value) {
   std::ostringstream text;
   if (value >= 1e6)
     text << value / 1e6 << 'M';
@@ -40,7 +41,7 @@ std::string escaped(const std::string &text) {
   return safe;
 }
 
-// Spans one coordinate of the lines, with a tick at each power of ten.
+// A logarithmic axis that spans one coordinate of all the lines, with a tick at each power of ten.
 Axis decadesOf(const std::string &name, const std::vector<Series> &lines,
                double PlotPoint::*coordinate) {
   Axis axis{name, true, INFINITY, 0, {}};
@@ -57,39 +58,37 @@ Axis decadesOf(const std::string &name, const std::vector<Series> &lines,
 } // namespace
 
 Plot::Plot(const std::string &title, Axis x, Axis y) : x_(std::move(x)), y_(std::move(y)) {
-  svg_ << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 720 420' font-family='sans-serif' "
-          "font-size='13'>\n<rect width='720' height='420' fill='white'/>\n";
+  svg_ << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 420' font-family='sans-serif' "
+          "font-size='13'>\n<rect width='760' height='420' fill='white'/>\n";
   drawText(kLeft, 25, "start", title + ": " + y_.name);
   drawText((kLeft + kRight) / 2, kBottom + 40, "middle", x_.name);
   for (const double tick : x_.ticks) {
-    svg_ << "<path stroke='#ddd' d='M" << across(tick) << ' ' << kTop << 'V' << kBottom << "'/>\n";
-    drawText(across(tick), kBottom + 18, "middle", shortly(tick));
+    svg_ << "<path stroke='#ddd' d='M" << pixelX(tick) << ' ' << kTop << 'V' << kBottom << "'/>\n";
+    drawText(pixelX(tick), kBottom + 18, "middle", tickLabel(tick));
   }
   for (const double tick : y_.ticks) {
-    svg_ << "<path stroke='#ddd' d='M" << kLeft << ' ' << down(tick) << 'H' << kRight << "'/>\n";
-    drawText(kLeft - 8, down(tick) + 4, "end", shortly(tick));
+    svg_ << "<path stroke='#ddd' d='M" << kLeft << ' ' << pixelY(tick) << 'H' << kRight << "'/>\n";
+    drawText(kLeft - 8, pixelY(tick) + 4, "end", tickLabel(tick));
   }
 }
 
-void Plot::addLine(const Series &line, std::size_t colour) {
+void Plot::addLine(const Series &line) {
   if (line.points.empty())
     return;
-  drawLine(line, colourOf(colour));
-  const PlotPoint last = line.points.back();
-  drawText(across(last.first) + 8, down(last.second) + 4, "start", line.name, colourOf(colour));
+  const char *colour = colourOf(lines_);
+  svg_ << "<polyline fill='none' stroke-width='2' stroke='" << colour << "' points='";
+  for (const PlotPoint &point : line.points)
+    svg_ << pixelX(point.first) << ',' << pixelY(point.second) << ' ';
+  svg_ << "'/>\n";
+  drawText(kRight + 16, kTop + 4 + 18 * lines_++, "start", line.name, colour);
 }
 
-void Plot::addListedLine(const Series &line, std::size_t colour) {
-  drawLine(line, colourOf(colour));
-  drawText(kRight + 16, kTop + 4 + 18 * listed_++, "start", line.name, colourOf(colour));
-}
-
-void Plot::addMark(PlotPoint point, const std::string &name, double name_at, std::size_t colour) {
-  const long x = across(point.first), y = down(point.second);
-  svg_ << "<g stroke='" << colourOf(colour) << "'><path d='M" << x << ' ' << y << 'V'
-       << down(name_at) << "'/><circle r='5' cx='" << x << "' cy='" << y
+void Plot::addMark(PlotPoint point, const std::string &name, double name_at) {
+  const long x = pixelX(point.first), y = pixelY(point.second);
+  svg_ << "<g stroke='" << colourOf(0) << "'><path d='M" << x << ' ' << y << 'V' << pixelY(name_at)
+       << "'/><circle r='5' cx='" << x << "' cy='" << y
        << "' fill='white' stroke-width='2'/></g>\n";
-  drawText(x - 4, down(name_at) - 5, "start", name, colourOf(colour));
+  drawText(x - 4, pixelY(name_at) - 5, "start", name, colourOf(0));
 }
 
 void Plot::write(const std::string &path) const {
@@ -97,19 +96,12 @@ void Plot::write(const std::string &path) const {
     throw std::runtime_error(path + ": cannot write the plot");
 }
 
-long Plot::across(double x) const {
-  return place(x_, x, kLeft, kRight);
+long Plot::pixelX(double x) const {
+  return pixelOf(x_, x, kLeft, kRight);
 }
 
-long Plot::down(double y) const {
-  return place(y_, y, kBottom, kTop);
-}
-
-void Plot::drawLine(const Series &line, const char *colour) {
-  svg_ << "<polyline fill='none' stroke-width='2' stroke='" << colour << "' points='";
-  for (const PlotPoint &point : line.points)
-    svg_ << across(point.first) << ',' << down(point.second) << ' ';
-  svg_ << "'/>\n";
+long Plot::pixelY(double y) const {
+  return pixelOf(y_, y, kBottom, kTop);
 }
 
 void Plot::drawText(long x, long y, const char *anchor, const std::string &text,
@@ -122,8 +114,8 @@ void writeLogPlot(const std::string &path, const std::string &title, const std::
                   const std::string &y_name, const std::vector<Series> &lines) {
   Plot plot(title, decadesOf(x_name, lines, &PlotPoint::first),
             decadesOf(y_name, lines, &PlotPoint::second));
-  for (std::size_t i = 0; i < lines.size(); ++i)
-    plot.addLine(lines[i], i);
+  for (const Series &line : lines)
+    plot.addLine(line);
   plot.write(path);
 }
 

@@ -1,43 +1,41 @@
-// Timing a call, and printing Markdown tables.
+// Timing a call.
 #pragma once
 
 #include <cstddef>
 #include <functional>
-#include <string>
-#include <vector>
 
 namespace bench {
 
-// Runs a filter to its end, and returns the number of points that it gave.
+// Runs an operation to its end, and returns the size of its result.
 using Call = std::function<std::size_t()>;
 
-// In microseconds.
+// In milliseconds. All zero for a case that was not run.
 struct Timing {
+  bool wasRun() const { return median > 0; }
+
   double median = 0;
   double p99 = 0;
-  double cpu = 0; // the mean over all threads of the process
-  std::size_t points = 0;
+  double cpu = 0;        // mean CPU time of a call, summed over the process's threads
+  std::size_t count = 0; // what the last call returned
 };
 
-// Warms up, then repeats for 0.1 s: from 3 to 2,000 times.
+// Set by --gpcl-only, which is for comparing two builds of gpcl over several short runs.
+void setGpclOnly();
+bool isGpclOnly();
+
+double millisecondsOf(const Call &call);
+
+// Warms up, then repeats the call for about 0.2 s, and from 3 to 2,000 times.
 Timing measure(const Call &call);
 
-// Exactly `repeats` times, each after `prepare`, which is not timed.
+// Makes exactly `repeats` calls. Each follows a call to `prepare`, which is not timed.
 Timing measure(const Call &call, std::size_t repeats, const std::function<void()> &prepare);
 
-double microsecondsOf(const Call &call);
+// The same as measure(), for another library's call. Skips an empty call, and any call under
+// --gpcl-only.
+Timing measureRival(const Call &call);
 
-// Throws unless both gave as many points: a wrong answer has no speed.
+// Throws if both were run and their results differ in size.
 void requireSameCount(const Timing &timing, const Timing &reference);
-
-using Row = std::vector<std::string>;
-
-void printHeading(const std::string &title, const Row &columns);
-void printRow(const Row &cells);
-
-std::string number(double value, int decimals = 0);
-// "median (99th percentile)".
-std::string spread(const Timing &timing);
-std::string ratio(const Timing &slow, const Timing &fast);
 
 } // namespace bench

@@ -2,9 +2,9 @@ find_path(GPCL_DRACO_INCLUDE_DIR draco/compression/encode.h)
 find_library(GPCL_DRACO_LIBRARY draco)
 find_path(GPCL_ZSTD_INCLUDE_DIR zstd.h)
 find_library(GPCL_ZSTD_LIBRARY zstd)
-if(NOT TARGET gpcl_io OR NOT GPCL_DRACO_INCLUDE_DIR OR NOT GPCL_DRACO_LIBRARY
+if(NOT GPCL_DRACO_INCLUDE_DIR OR NOT GPCL_DRACO_LIBRARY
    OR NOT GPCL_ZSTD_INCLUDE_DIR OR NOT GPCL_ZSTD_LIBRARY)
-  gpcl_note_part("Codec benchmark" "left out: it needs the tools, libdraco-dev and libzstd-dev")
+  gpcl_note_part("Codec benchmark" "left out: it needs libdraco-dev and libzstd-dev")
   return()
 endif()
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <stdexcept>
 #include <unordered_map>
 #include <unordered_set>
@@ -14,21 +13,6 @@ namespace {
 
 int bitLength(std::uint64_t x) {
   return x ? 64 - __builtin_clzll(x) : 0;
-}
-
-// How often each symbol occurs in each context.
-using Counts = std::map<int, std::map<int, double>>;
-
-double entropyBytes(const Counts &counts) {
-  double bits = 0;
-  for (const auto &context : counts) {
-    double total = 0;
-    for (const auto &symbol : context.second)
-      total += symbol.second;
-    for (const auto &symbol : context.second)
-      bits += symbol.second * std::log2(total / symbol.second);
-  }
-  return bits / 8;
 }
 
 } // namespace
@@ -86,44 +70,12 @@ std::vector<std::uint64_t> sortedCodes(const Positions &points, const Grid &grid
   return codes;
 }
 
-double idealDeltaBytes(const Positions &points, double step) {
-  Counts lengths;
-  double plain_bits = 0;
-  std::uint64_t last_code = 0;
-  int last_length = 0;
-  for (const std::uint64_t code : sortedCodes(points, Grid(points, step))) {
-    const int length = bitLength(code - last_code);
-    ++lengths[last_length][length];
-    plain_bits += std::max(length - 1, 0);
-    last_code = code;
-    last_length = length;
-  }
-  return entropyBytes(lengths) + plain_bits / 8;
-}
-
-double idealOccupancyBytes(const Positions &points, double step) {
-  const Grid grid(points, step);
-  const std::vector<std::uint64_t> codes = sortedCodes(points, grid);
-  Counts nodes;
-  for (int shift = 0; shift < 3 * grid.bits; shift += 3) {
-    int children = 0;
-    for (std::size_t i = 0; i < codes.size(); ++i) {
-      children |= 1 << (codes[i] >> shift & 7);
-      if (i + 1 < codes.size() && (codes[i] ^ codes[i + 1]) >> shift < 8)
-        continue;
-      ++nodes[shift][children];
-      children = 0;
-    }
-  }
-  return entropyBytes(nodes);
-}
-
 double rmsError(const Positions &original, const Positions &decoded, double reach) {
   const Grid grid(original, reach);
   std::unordered_multimap<std::uint64_t, Position> cells(decoded.size());
   for (const Position &point : decoded)
     cells.emplace(grid.mortonCode(point), point);
-  const std::size_t every = 13; // a sample gives the mean to three digits
+  const std::size_t every = 13; // every 13th point is enough for three digits
   double sum = 0, count = 0;
   for (std::size_t i = 0; i < original.size(); i += every, ++count) {
     const Position &point = original[i];

@@ -1,4 +1,4 @@
-// Points on the grid of a step.
+// Rounding positions to the grid whose spacing is the codec's step.
 #pragma once
 
 #include "codecs.h"
@@ -18,16 +18,11 @@ struct Grid {
   Position centre(std::uint64_t code) const;
 
   double step;
-  std::array<long long, 3> first; // in steps from zero
-  int bits;                       // of the longest axis
+  std::array<long long, 3> first; // the lowest cell on each axis
+  int bits;                       // needed to number the cells of the longest axis
 };
 
 std::vector<std::uint64_t> sortedCodes(const Positions &points, const Grid &grid);
-
-// The bytes that an ideal entropy coder would need for the two plain designs, tables not counted:
-// differences of Morton codes, and an octree's occupancy bytes with a table for each level.
-double idealDeltaBytes(const Positions &points, double step);
-double idealOccupancyBytes(const Positions &points, double step);
 
 // The root mean square distance from an original point to the nearest decoded one, which must be
 // within `reach`.

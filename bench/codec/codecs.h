@@ -1,4 +1,4 @@
-// The codecs that are compared, behind one interface. All code positions alone.
+// The codecs that are compared, behind one interface. They compress positions only.
 #pragma once
 
 #include "clouds.h"
@@ -26,14 +26,15 @@ using CodecPtr = std::unique_ptr<Codec>;
 // Each keeps a reference to `points`. The frame and the decoded points are in pageable memory.
 CodecPtr makeGpcl(gpcl_context *context, const Positions &points, double step, double leaf = 0);
 
-// With its k-d tree method, on gpcl's grid. Levels run from 0 to 10, as in draco_encoder's -cl.
+// Draco's k-d tree method, on gpcl's grid. Levels run from 0 to 10, as in draco_encoder's -cl.
 CodecPtr makeDraco(const Positions &points, double step, int level);
 
-// With a leaf of one step. Its other mode, with offsets in wider leaves, errs by up to a whole
-// step.
+// PCL's octree, with leaves one step wide. Its other mode, which stores offsets within wider
+// leaves, is not comparable: it errs by up to a whole step.
 CodecPtr makePclOctree(const Positions &points, double step);
 
-// The best case for a general compressor: differences of sorted Morton codes, in planes of bytes.
+// zstd, on the input that suits it best: the differences between sorted Morton codes, with all
+// first bytes together, then all second bytes, and so on.
 CodecPtr makeZstd(const Positions &points, double step, int level);
 
 } // namespace bench

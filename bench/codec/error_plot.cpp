@@ -1,8 +1,8 @@
 // Each codec's size against its error.
 #include "cells.h"
 #include "plot.h"
+#include "table.h"
 #include "tables.h"
-#include "timing.h"
 
 namespace bench {
 namespace {
@@ -26,7 +26,7 @@ Series curveOf(const Rival &codec, const Positions &scan) {
   Series curve{codec.name, {}};
   for (const double step : kPlottedSteps) {
     const Positions points = withoutDuplicates(scan, step);
-    const Result result = measureResult(*atItsBest(codec, points, step), scan, 3 * step);
+    const Result result = measureResult(*encodeSmallest(codec, points, step), scan, 3 * step);
     curve.points.emplace_back(result.error, result.bits);
   }
   return curve;
@@ -35,7 +35,7 @@ Series curveOf(const Rival &codec, const Positions &scan) {
 } // namespace
 
 void writeErrorPlot(const Scan &scan, const std::string &path) {
-  const Context context = openContext(GPCL_BACKEND_CPU);
+  const Context context = openContext(kCpu);
   const Positions points = positionsOf(scan.points);
   std::vector<Rival> codecs = rivals();
   const auto gpcl = [&](const Positions &kept, double step, int /*setting*/) {
@@ -44,22 +44,19 @@ void writeErrorPlot(const Scan &scan, const std::string &path) {
   codecs.insert(codecs.begin(), {"gpcl", gpcl, {0}});
 
   const char *const error = "RMS distance to the nearest decoded point, mm (steps of 1 to 100 mm)";
-  Plot plot(scan.name + ", " + number(points.size()) + " positions of 96 bits",
+  Plot plot(scan.name + ", " + withCommas(points.size()) + " positions of 96 bits",
             {error, true, 0.3, 70, {0.5, 1, 2, 5, 10, 20, 50}},
             {"bits for each point", false, 0, 30, {0, 5, 10, 15, 20, 25, 30}});
-  for (std::size_t i = 0; i < codecs.size(); ++i)
-    plot.addListedLine(curveOf(codecs[i], points), i);
+  for (const Rival &codec : codecs)
+    plot.addLine(curveOf(codec, points));
 
-  printHeading("With a voxel grid", {"Leaf", "Step", "RMS error, mm", "Bits a point", "Ratio"});
   for (const double leaf : kLeaves) {
     const Result result =
         measureResult(*makeGpcl(context.get(), points, 0, leaf), points, 3 * leaf);
-    const std::string ratio = number(kRawBits / result.bits, 1);
+    const std::string ratio = withDecimals(kRawBits / result.bits, 1);
     const double above_the_curves = result.bits + 8;
-    plot.addMark({result.error, result.bits}, "gpcl, leaf " + number(leaf, 2) + ": ratio " + ratio,
-                 above_the_curves, 0);
-    printRow({number(leaf, 2), number(leaf / 10, 3), number(result.error, 2),
-              number(result.bits, 2), ratio});
+    plot.addMark({result.error, result.bits},
+                 "gpcl, leaf " + withDecimals(leaf, 2) + ": ratio " + ratio, above_the_curves);
   }
   plot.write(path);
 }

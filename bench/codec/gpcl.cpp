@@ -14,13 +14,13 @@ public:
   }
 
   std::size_t encode() override {
-    gpcl_array frame = roomIn(frame_);
+    gpcl_array frame = arrayOver(frame_);
     require(context_, gpcl_encode(context_, &cloud_, &options_, &frame, nullptr));
     return bytes_ = frame.count;
   }
 
   std::size_t decode() override {
-    gpcl_array points = roomIn(decoded_);
+    gpcl_array points = arrayOver(decoded_);
     require(context_, gpcl_decode(context_, frame_.data(), bytes_, nullptr, &points));
     return count_ = points.count;
   }

@@ -1,18 +1,14 @@
-// What the benchmark prints and draws.
+// The tables and the plot of docs/benchmarks/codec.md.
 #pragma once
 
 #include "codecs.h"
+#include "program.h"
 
 #include <functional>
 
 namespace bench {
 
-struct Scan {
-  std::string name;
-  Points points;
-};
-
-// A codec, with the settings among which its smallest result is taken.
+// A codec, and the settings to try in search of its smallest result.
 struct Rival {
   std::string name;
   std::function<CodecPtr(const Positions &points, double step, int setting)> make;
@@ -22,13 +18,13 @@ struct Rival {
 // Draco comes first.
 std::vector<Rival> rivals();
 
-// Has encoded the points already.
-CodecPtr atItsBest(const Rival &rival, const Positions &points, double step);
+// Encodes the points with each setting, and returns the codec that gave the fewest bytes.
+CodecPtr encodeSmallest(const Rival &rival, const Positions &points, double step);
 
-void printSizes(const std::vector<Scan> &scans);
-void printDesigns(const std::vector<Scan> &scans);
-void printSpeeds(const std::vector<Scan> &scans);
-void printStages(const std::vector<Scan> &scans);
+// Also draws the plot, if the input asks for it.
+void printSizes(const Input &input);
+void printSpeeds(const Input &input);
+void printSpeedsOfScans(const Input &input);
 
 // Size against error, as SVG.
 void writeErrorPlot(const Scan &scan, const std::string &path);

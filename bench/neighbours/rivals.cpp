@@ -1,8 +1,5 @@
 #include "rivals.h"
 
-#include <gpcl/filters/radius_outlier_removal.h>
-#include <gpcl/filters/statistical_outlier_removal.h>
-
 #include <pcl/filters/radius_outlier_removal.h>
 #include <pcl/filters/statistical_outlier_removal.h>
 #include <pcl/kdtree/kdtree_flann.h>
@@ -24,7 +21,7 @@ Cloud::Ptr toPcl(const Points &points) {
   return cloud;
 }
 
-// The names are nanoflann's.
+// The interface that nanoflann requires of a cloud.
 struct Dataset {
   std::size_t kdtree_get_point_count() const { return points.size(); }
   float kdtree_get_pt(std::size_t i, std::size_t axis) const {
@@ -38,54 +35,7 @@ struct Dataset {
   const Points &points;
 };
 
-// A new filter for each scan, and an output that is reused.
-template <typename Filter, typename Configure>
-Timing measureClass(const Cloud::ConstPtr &input, const Configure &configure) {
-  Cloud output;
-  return measure([&] {
-    Filter filter;
-    configure(filter);
-    filter.setInputCloud(input);
-    filter.filter(output);
-    return output.size();
-  });
-}
-
-template <template <typename> class Pcl, template <typename> class Gpcl, typename Configure>
-void addClassRow(const std::string &name, const Cloud::ConstPtr &input,
-                 const std::vector<gpcl_backend> &backends, const Configure &configure) {
-  const Timing slow = measureClass<Pcl<pcl::PointXYZ>>(input, configure);
-  Row row{name, number(slow.median)};
-  for (const gpcl_backend backend : backends) {
-    const Timing timing = measureClass<Gpcl<pcl::PointXYZ>>(input, [&](auto &filter) {
-      configure(filter);
-      filter.setBackend(backend);
-    });
-    requireSameCount(timing, slow);
-    row.push_back(number(timing.median) + " (" + ratio(slow, timing) + ")");
-  }
-  printRow(row);
-}
-
 } // namespace
-
-void timeClasses(const Points &points, const std::vector<gpcl_backend> &backends) {
-  Row columns{"", "PCL"};
-  for (const gpcl_backend backend : backends)
-    columns.emplace_back(gpcl_backend_name(backend));
-  printHeading("The classes, " + std::to_string(points.size()) + " points, microseconds", columns);
-  const Cloud::ConstPtr input = toPcl(points);
-  addClassRow<pcl::RadiusOutlierRemoval, gpcl::RadiusOutlierRemoval>(
-      "RadiusOutlierRemoval, 0.5 m, 5", input, backends, [](auto &filter) {
-        filter.setRadiusSearch(0.5);
-        filter.setMinNeighborsInRadius(5);
-      });
-  addClassRow<pcl::StatisticalOutlierRemoval, gpcl::StatisticalOutlierRemoval>(
-      "StatisticalOutlierRemoval, k 20", input, backends, [](auto &filter) {
-        filter.setMeanK(20);
-        filter.setStddevMulThresh(1);
-      });
-}
 
 Call pclRadiusOutliers(const Points &points, double radius, int min_neighbours,
                        std::vector<int> &kept) {

@@ -1,5 +1,5 @@
-// The usual PointNet++ kernels, for comparison. Pointers are the device's, positions are three
-// floats, and all work is queued on the default stream.
+// The usual PointNet++ kernels, for comparison. All pointers are to device memory, a
+// position is three floats, and all work is queued on the default stream.
 #pragma once
 
 #include <cstdint>

@@ -35,12 +35,12 @@ std::vector<std::int32_t> chooseCentres(const Scene &scene, Kind kind, std::mt19
       index = static_cast<std::int32_t>(random() % scene.sizes.points);
     return chosen;
   }
-  const Words points(scene.points);
-  const gpcl_batch batch = points.batch(scene.sizes.clouds, 3);
+  const Context context = openContext(isUsable(kCuda) ? kCuda : kCpu);
+  const gpcl_batch batch = hostBatch(scene.points, scene.sizes.clouds);
   gpcl_sampling_options options{};
   options.samples = chosen.size();
-  gpcl_array indices = roomIn(chosen);
-  require(cuda(), gpcl_sample_farthest(cuda(), &batch, &options, &indices));
+  gpcl_array indices = arrayOver(chosen);
+  require(context.get(), gpcl_sample_farthest(context.get(), &batch, &options, &indices));
   return chosen;
 }
 
@@ -48,25 +48,36 @@ std::vector<std::int32_t> chooseCentres(const Scene &scene, Kind kind, std::mt19
 
 gpcl_context *cuda() {
   // It lasts as long as the process.
-  static gpcl_context *const context = openContext(GPCL_BACKEND_CUDA).release();
+  static gpcl_context *const context = openContext(kCuda).release();
   return context;
 }
 
-Words::Words(std::size_t count) : buffer_(cuda(), GPCL_MEMORY_DEVICE, count * sizeof(float)) {}
+DeviceArray::DeviceArray(std::size_t count)
+    : buffer_(cuda(), GPCL_MEMORY_DEVICE, count * sizeof(float)) {}
 
-Words::Words(const std::vector<float> &values) : buffer_(cuda(), GPCL_MEMORY_DEVICE, values) {}
+DeviceArray::DeviceArray(const std::vector<float> &values)
+    : buffer_(cuda(), GPCL_MEMORY_DEVICE, values) {}
 
-std::vector<std::int32_t> Words::bits() const {
+std::vector<std::int32_t> DeviceArray::bits() const {
   return readBack<std::int32_t>(cuda(), array_, array_.capacity);
 }
 
-gpcl_batch Words::batch(int clouds, int width) const {
+gpcl_batch DeviceArray::batch(int clouds, int width) const {
   gpcl_batch batch{};
   batch.data = array_.data;
   batch.count = array_.capacity / width;
   batch.width = width;
   batch.clouds = clouds;
   batch.memory = GPCL_MEMORY_DEVICE;
+  return batch;
+}
+
+gpcl_batch hostBatch(const std::vector<float> &positions, int clouds) {
+  gpcl_batch batch{};
+  batch.data = positions.data();
+  batch.count = positions.size() / 3;
+  batch.width = 3;
+  batch.clouds = clouds;
   return batch;
 }
 

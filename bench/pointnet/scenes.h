@@ -7,14 +7,14 @@
 
 namespace bench {
 
-// The context that times CUDA, and owns the device's memory.
+// The CUDA context that is timed, and that allocates the device memory.
 gpcl_context *cuda();
 
-// Floats or int32 in device memory.
-class Words {
+// An array of floats or int32 in device memory.
+class DeviceArray {
 public:
-  explicit Words(std::size_t count);
-  explicit Words(const std::vector<float> &values);
+  explicit DeviceArray(std::size_t count);
+  explicit DeviceArray(const std::vector<float> &values);
 
   float *floats() const { return static_cast<float *>(array_.data); }
   std::int32_t *ints() const { return static_cast<std::int32_t *>(array_.data); }
@@ -24,15 +24,16 @@ public:
 
 private:
   Buffer buffer_;
-  gpcl_array array_ = buffer_.room(sizeof(float));
+  gpcl_array array_ = buffer_.array(sizeof(float));
 };
 
+gpcl_batch hostBatch(const std::vector<float> &positions, int clouds);
+
 enum class Kind {
-  kScan,         // in the scan's order; the centres are farthest point samples
-  kShuffled,     // the same in random order, as training pipelines have it
-  kDenseCentres, // the centres are random points, so most lie where the scan is densest
-  kHalfZeros,    // the second half of each cloud is padding at the origin; random centres
-  kStrays        // one point in 100 lies up to 1e30 away
+  kScan,      // in the scan's order; the centres are farthest point samples
+  kShuffled,  // the same in random order, as in a training pipeline
+  kHalfZeros, // the second half of each cloud is padding at the origin; random centres
+  kStrays     // one point in 100 lies up to 1e30 away; random centres
 };
 
 // Each cloud is a random choice of the scan's points, turned about z by an angle of its own.

@@ -1,5 +1,6 @@
-// Written to be fast: no allocation in a call, 32-bit keys, only the key's used bits sorted, and
-// the gather fused into the reduction. The bounds come back to the host to choose those bits.
+// The baseline is written to be fast. A call allocates nothing, uses 32-bit keys, sorts only the
+// bits that the grid needs, and gathers the points inside the reduction. The bounding box is copied
+// to the host, which works out that number of bits.
 #include "baseline.h"
 
 #include <cub/cub.cuh>
@@ -76,6 +77,11 @@ __global__ void divide(const Sum *sums, const int *count, float4 *centroids) {
     return;
   const Sum s = sums[i];
   centroids[i] = {s.x / s.count, s.y / s.count, s.z / s.count, s.w / s.count};
+}
+
+__global__ void spin(long long cycles) {
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
 }
 
 } // namespace
@@ -158,10 +164,23 @@ std::size_t Baseline::filterHostToHost(const float *points, float leaf, float *c
   return voxels;
 }
 
-std::size_t Baseline::freeDeviceBytes() {
+std::size_t freeDeviceBytes() {
   std::size_t free = 0, total = 0;
   check(cudaMemGetInfo(&free, &total));
   return free;
+}
+
+std::function<void()> makeGpuLoad() {
+  int multiprocessors;
+  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  cudaStream_t created;
+  check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking));
+  const std::shared_ptr<CUstream_st> stream(created, cudaStreamDestroy);
+  return [=] {
+    for (int layer = 0; layer < 50; ++layer)
+      spin<<<2 * multiprocessors, 1024, 0, stream.get()>>>(200000);
+    check(cudaStreamSynchronize(stream.get()));
+  };
 }
 
 } // namespace bench

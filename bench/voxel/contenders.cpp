@@ -1,59 +1,89 @@
 #include "contenders.h"
 
-#include <cstdlib>
+#include "baseline.h"
+#include "c_calls.h"
 
 namespace bench {
+namespace {
 
-Subject dropIn(Maker maker, Kind kind, int threads) {
-  return [=](const Points &points, float leaf) {
-    useThreads(threads);
-    return voxelGrid(maker, kind, points, leaf);
+Contender cFunction(const std::string &name, const Target &target, std::size_t averaged) {
+  const auto time = [=](const Points &points, float leaf) {
+    if (!isUsable(target))
+      return Timing{};
+    CFilter filter(target, points, averaged);
+    return measure([&] { return filter.voxelGrid(leaf); });
   };
+  return {name, time, true};
 }
 
-Subject inMemory(gpcl_memory memory, std::size_t floats) {
-  return [=](const Points &points, float leaf) -> Call {
-    const auto held = std::make_shared<Case>(GPCL_BACKEND_CUDA, memory, points, floats);
-    return [=] { return held->voxelGrid(leaf); };
-  };
+#ifdef GPCL_HAVE_BASELINE
+Timing timeCub(bool with_copies, const Points &points, float leaf) {
+  if (isGpclOnly() || !isUsable(kCuda))
+    return {};
+  Baseline baseline(&points[0].x, points.size());
+  Points centroids(with_copies ? points.size() : 0);
+  return measure([&] {
+    return with_copies ? baseline.filterHostToHost(&points[0].x, leaf, &centroids[0].x)
+                       : baseline.filterOnDevice(leaf);
+  });
+}
+#else
+Timing timeCub(bool /*with_copies*/, const Points & /*points*/, float /*leaf*/) {
+  return {};
+}
+#endif
+
+Contender cub(const std::string &name, bool with_copies) {
+  return {name,
+          [=](const Points &points, float leaf) { return timeCub(with_copies, points, leaf); },
+          false};
 }
 
-std::string cellBeside(const Timing &pcl, const Timing &timing) {
+} // namespace
+
+Contender gpclClass(const Target &target, PointType type) {
+  const auto time = [=](const Points &points, float leaf) {
+    if (!isUsable(target))
+      return Timing{};
+    const ClassThreads threads(target.threads);
+    return measure(voxelGridClass(&target, type, points, leaf));
+  };
+  return {target.name, time, true};
+}
+
+Contender gpclFunction(const Target &target) {
+  return cFunction(target.name, target, 3);
+}
+
+Contender gpclOnDeviceWithIntensity() {
+  return cFunction("On the device, with intensity", kCudaOnDevice, 4);
+}
+
+Contender cubOnDevice() {
+  return cub("CUB, on the device", false);
+}
+
+Contender cubWithCopies() {
+  return cub("CUB, with copies", true);
+}
+
+Timing timePcl(const Points &points, float leaf, PointType type) {
+  // Converting a large cloud takes a while, so a run that skips PCL skips that too.
+  return isGpclOnly() ? Timing{} : measure(voxelGridClass(nullptr, type, points, leaf));
+}
+
+Cell cellOf(const Contender &contender, const Timing &timing, const Timing &pcl) {
   requireSameCount(timing, pcl);
-  return spread(timing) + " " + ratio(pcl, timing) + "x";
+  return contender.is_gpcl ? gpclTime(timing, pcl) : rivalTime(timing, pcl);
 }
 
-std::string timeBeside(const Timing &pcl, const Contender &contender, const Points &points,
-                       float leaf) {
-  return contender.runs ? cellBeside(pcl, measure(contender.subject(points, leaf))) : "-";
-}
-
-Row namesOf(Row first, const std::vector<Contender> &contenders) {
+std::vector<Cell> timeAll(const std::vector<Contender> &contenders, const Points &points,
+                          float leaf, PointType type) {
+  const Timing pcl = timePcl(points, leaf, type);
+  std::vector<Cell> cells = {rivalTime(pcl)};
   for (const Contender &contender : contenders)
-    first.push_back(contender.name);
-  return first;
-}
-
-void printBesidePcl(Row row, const std::vector<Contender> &contenders, const Points &points,
-                    float leaf, Kind kind) {
-  const Timing pcl = measure(voxelGrid(kPcl, kind, points, leaf));
-  row.push_back(spread(pcl));
-  for (const Contender &contender : contenders)
-    row.push_back(timeBeside(pcl, contender, points, leaf));
-  printRow(row);
-}
-
-std::vector<NamedScan> otherScans() {
-  std::vector<NamedScan> scans;
-  if (const char *folder = std::getenv("GPCL_REAL_DATA"))
-    for (const char *name : {"kitti_hdl64_seq_0.bin", "vls128_dense_xyz.pcd", "lidar_scan.ply",
-                             "vlp16_driver_fields.pcd", "rgbd_office_organized.pcd"})
-      scans.push_back({name, readPoints(std::string(folder) + "/" + name)});
-  return scans;
-}
-
-Maker fastest() {
-  return gpclOn(hasGpu() ? GPCL_BACKEND_CUDA : GPCL_BACKEND_CPU);
+    cells.push_back(cellOf(contender, contender.time(points, leaf), pcl));
+  return cells;
 }
 
 } // namespace bench

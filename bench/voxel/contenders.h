@@ -1,45 +1,36 @@
-// The filters that a table sets beside PCL.
+// The voxel filters that the tables compare with PCL's.
 #pragma once
 
-#include "cases.h"
-#include "filters.h"
+#include "classes.h"
+#include "table.h"
 
 namespace bench {
 
-// Makes its call only when it is timed, so that one case at a time holds memory.
-using Subject = std::function<Call(const Points &, float leaf)>;
-
-Subject dropIn(Maker maker, Kind kind = Kind::kXyz, int threads = 0);
-Subject inMemory(gpcl_memory memory, std::size_t floats);
-
 struct Contender {
   std::string name;
-  Subject subject;
-  bool runs;
+  // Gives an empty Timing if the contender cannot run here.
+  std::function<Timing(const Points &points, float leaf)> time;
+  bool is_gpcl;
 };
 
-// The time, and how many times PCL's speed that is. Throws unless both gave as many points.
-std::string cellBeside(const Timing &pcl, const Timing &timing);
+// gpcl::VoxelGrid.
+Contender gpclClass(const Target &target, PointType type = PointType::kXyz);
 
-// The same for a contender; "-" if it cannot run here.
-std::string timeBeside(const Timing &pcl, const Contender &contender, const Points &points,
-                       float leaf);
+// gpcl_voxel_grid(), which can also take pinned and device memory.
+Contender gpclFunction(const Target &target);
+Contender gpclOnDeviceWithIntensity();
 
-Row namesOf(Row first, const std::vector<Contender> &contenders);
+// The baseline of baseline.h, which always averages intensity.
+Contender cubOnDevice();
+Contender cubWithCopies();
 
-// Ends the row with PCL's time and each contender's.
-void printBesidePcl(Row row, const std::vector<Contender> &contenders, const Points &points,
-                    float leaf, Kind kind = Kind::kXyz);
+Timing timePcl(const Points &points, float leaf, PointType type = PointType::kXyz);
 
-struct NamedScan {
-  std::string name;
-  Points points;
-};
+// Throws unless the contender gave as many points as PCL.
+Cell cellOf(const Contender &contender, const Timing &timing, const Timing &pcl);
 
-// The real scans in $GPCL_REAL_DATA, KITTI's first; none without it.
-std::vector<NamedScan> otherScans();
-
-// CUDA if there is a GPU, else the CPU.
-Maker fastest();
+// PCL's time, and then each contender's.
+std::vector<Cell> timeAll(const std::vector<Contender> &contenders, const Points &points,
+                          float leaf, PointType type = PointType::kXyz);
 
 } // namespace bench

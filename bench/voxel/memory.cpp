@@ -1,6 +1,7 @@
-// The tables of memory. Each throws if its promise does not hold.
-#include "cases.h"
-#include "filters.h"
+// The tables of memory use.
+#include "baseline.h"
+#include "c_calls.h"
+#include "table.h"
 #include "tables.h"
 
 #include <unistd.h>
@@ -12,81 +13,86 @@
 namespace bench {
 namespace {
 
-std::string megabytes(std::size_t bytes) {
-  return number(static_cast<double>(bytes) / 1e6, 1);
+Cell megabytes(std::size_t bytes) {
+  const double value = static_cast<double>(bytes) / 1e6;
+  return {withDecimals(value, 1), value};
 }
 
-std::size_t residentBytes() {
-  std::size_t size = 0, resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-}
-
-void printMemoryOf(const std::string &name, gpcl_backend backend, const Points &points,
-                   std::size_t floats) {
-  Case held(backend, GPCL_MEMORY_HOST, points, floats);
-  // A context is warm once it has seen its largest input and its largest result.
-  held.voxelGrid(kLeaves[0]);
-  const std::uint64_t once_warm = held.memoryUse().allocations;
+void addMemoryRow(const Table &table, const Target &target, const Points &points) {
+  const std::size_t averaged = 4;
+  CFilter filter(target, points, averaged);
+  // The smallest leaf gives the largest result, so no later call should allocate.
+  filter.voxelGrid(kLeaves[0]);
+  const std::uint64_t allocations = filter.memoryUse().allocations;
   for (const float leaf : kLeaves)
-    held.voxelGrid(leaf);
-  const gpcl_memory_use use = held.memoryUse();
-  const std::size_t allowed = 16000000 + points.size() * (48 + 12 * floats);
-  printRow({name, gpcl_backend_name(backend), std::to_string(points.size()), megabytes(use.scratch),
-            megabytes(allowed), megabytes(use.copies), megabytes(use.staging),
-            std::to_string(use.allocations - once_warm)});
-  if (use.scratch > allowed || use.allocations != once_warm)
-    throw std::runtime_error("scratch is over its bound, or a warm call allocated");
+    filter.voxelGrid(leaf);
+  const gpcl_memory_use use = filter.memoryUse();
+  table.add({target.name, withCommas(points.size())},
+            {megabytes(use.scratch), megabytes(use.copies), megabytes(use.staging)});
+  // The limit that docs/benchmarks.md states.
+  const std::size_t most_scratch = 16000000 + points.size() * (48 + 12 * averaged);
+  if (use.scratch > most_scratch || use.allocations != allocations)
+    throw std::runtime_error("scratch is over its limit, or a warm call allocated");
+}
+
+struct ProcessMemory {
+  std::size_t resident = 0;
+  std::size_t free_on_device = 0;
+};
+
+ProcessMemory readProcessMemory() {
+  ProcessMemory memory;
+#ifdef GPCL_HAVE_BASELINE
+  // This comes first: it starts the CUDA runtime, whose memory would otherwise look like a leak.
+  if (isUsable(kCuda))
+    memory.free_on_device = freeDeviceBytes();
+#endif
+  std::size_t all_pages = 0, resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
+  memory.resident = resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return memory;
 }
 
 } // namespace
 
-void printMemory(const Points &scan) {
-  printHeading("Memory in MB", {"cloud", "back end", "points", "scratch", "bound", "copies",
-                                "staging", "allocations once warm"});
-  Points with_stray = scan;
-  with_stray.push_back({1e5f, 1e5f, 1e5f, 0});
-  const Points large = resize(scan, 20000000);
-  for (const gpcl_backend backend : {GPCL_BACKEND_CUDA, GPCL_BACKEND_CPU}) {
-    if (backend == GPCL_BACKEND_CUDA && !hasGpu())
-      continue;
-    printMemoryOf("xyz", backend, scan, 3);
-    printMemoryOf("xyz, one point 100 km out", backend, with_stray, 3);
-    printMemoryOf("xyz and intensity", backend, resize(scan, large.size() / 10), 4);
-    printMemoryOf("xyz and intensity", backend, large, 4);
-  }
+void printMemory(const Input &input) {
+  const Table table("Memory", {"Back end", "Points"}, {"Scratch", "Copies", "Staging"});
+  for (const Target &target : {kCpu, kCuda})
+    for (const std::size_t count : {input.scan().size(), std::size_t{2000000}})
+      if (isUsable(target))
+        addMemoryRow(table, target, resize(input.scan(), count));
 }
 
-void printLongRun(const Points &scan) {
-  printHeading("100,000 scans of changing size",
-               {"scans", "resident MB", "free device MB", "allocations"});
-  Case held(GPCL_BACKEND_AUTO, GPCL_MEMORY_HOST, scan, 4);
-  const std::size_t scans = 100000, report_every = scans / 4;
+void printLongRun(const Input &input) {
+  if (isGpclOnly())
+    return;
+  const Table table("A long run", {"Scans so far"},
+                    {"Resident memory", "Free device memory", "Allocations so far"});
+  const Points &scan = input.scan();
+  CFilter filter(kAuto, scan, 4);
   std::mt19937 random(1);
-  std::size_t settled_resident = 0, settled_free = 0;
-  std::uint64_t settled_allocations = 0;
-  (void)freeDeviceBytes(); // starts the CUDA runtime, whose memory is not gpcl's
-  for (std::size_t done = 1; done <= scans; ++done) {
-    // Sizes on both sides of the threshold of `auto`, so that both back ends take turns.
-    const std::size_t count = (random() % scan.size() >> random() % 6) + 1;
-    held.narrow(random() % (scan.size() - count + 1), count);
-    held.voxelGrid(kLeaves[done % 3]);
-    if (done % report_every != 0)
-      continue;
-    const std::size_t resident = residentBytes();
-    const std::uint64_t allocations = held.memoryUse().allocations;
-    printRow({std::to_string(done), megabytes(resident), megabytes(freeDeviceBytes()),
-              std::to_string(allocations)});
-    if (done == report_every) {
-      settled_free = freeDeviceBytes();
-      settled_resident = resident;
-      settled_allocations = allocations;
+  std::size_t done = 0;
+  const auto runUntil = [&](std::size_t scans) {
+    for (; done < scans; ++done) {
+      // The sizes lie on both sides of the threshold of `auto`, so both back ends are used.
+      const std::size_t count = (random() % scan.size() >> random() % 6) + 1;
+      filter.selectRange(random() % (scan.size() - count + 1), count);
+      filter.voxelGrid(kLeaves[done % 3]);
     }
-    // A leak of 16 bytes a scan would pass this megabyte.
-    if (resident > settled_resident + 1000000 || allocations > settled_allocations ||
-        freeDeviceBytes() < settled_free)
-      throw std::runtime_error("memory grew after the first quarter");
-  }
+    const ProcessMemory memory = readProcessMemory();
+    table.add({withCommas(done)}, {megabytes(memory.resident),
+                                   megabytes(memory.free_on_device),
+                                   {withCommas(filter.memoryUse().allocations)}});
+    return memory;
+  };
+  readProcessMemory();
+  const ProcessMemory early = runUntil(25000);
+  const std::uint64_t early_allocations = filter.memoryUse().allocations;
+  const ProcessMemory late = runUntil(100000);
+  // A leak of 16 bytes for each scan would exceed this megabyte.
+  if (late.resident > early.resident + 1000000 || late.free_on_device < early.free_on_device ||
+      filter.memoryUse().allocations > early_allocations)
+    throw std::runtime_error("memory grew during the long run");
 }
 
 } // namespace bench

@@ -3,96 +3,97 @@
 #include "plot.h"
 #include "tables.h"
 
-#include <cstdlib>
-#include <map>
-#include <set>
+#include <algorithm>
 
 namespace bench {
 namespace {
 
-using OfSize = std::map<std::size_t, double>; // medians
-
-struct Times {
-  std::string name;
-  std::map<float, OfSize> of_leaf;
+struct SmallCase {
+  const char *clouds;
+  std::size_t points;
+  PointType type;
+  bool changes; // each call gets another part of the scan
 };
 
-std::string rangeOf(const Times &times, const std::function<double(const OfSize &)> &figure) {
-  std::set<double> figures;
-  for (const auto &leaf : times.of_leaf)
-    figures.insert(figure(leaf.second));
-  if (figures.empty())
-    return "-";
-  const std::string least = number(*figures.begin(), 1), most = number(*figures.rbegin(), 1);
-  return least == most ? least : least + " to " + most;
-}
+// With one small cloud again and again, the processor learns every branch of PCL's sort, which
+// favours PCL as no node would. The table shows that case as well as changing clouds.
+constexpr SmallCase kSmallCases[] = {{"Changing", 1, PointType::kXyz, true},
+                                     {"Changing", 100, PointType::kXyz, true},
+                                     {"Always the same", 100, PointType::kXyz, false},
+                                     {"Always the same, `PointXYZI`", 100, PointType::kXyzi, false},
+                                     {"Changing", 1000, PointType::kXyz, true},
+                                     {"Changing", 3000, PointType::kXyz, true},
+                                     {"Changing", 8000, PointType::kXyz, true},
+                                     {"Changing", 16000, PointType::kXyz, true}};
 
-void printGrowth(const std::vector<Times> &all, const std::vector<std::size_t> &sizes) {
-  Row columns = {""};
-  for (const std::size_t size : sizes)
-    columns.push_back("from " + std::to_string(size / 10) + " points");
-  columns.push_back("milliseconds at " + std::to_string(sizes.back()));
-  printHeading("Time at ten times the points, over the leaves", columns);
-  for (const Times &times : all) {
-    Row row = {times.name};
-    for (const std::size_t size : sizes)
-      row.push_back(
-          rangeOf(times, [&](const OfSize &at) { return at.at(size) / at.at(size / 10); }));
-    row.push_back(rangeOf(times, [&](const OfSize &at) { return at.at(sizes.back()) / 1000; }));
-    printRow(row);
+Timing timeSmall(const Target *target, const SmallCase &small, const Points &scan) {
+  const std::size_t most_clouds = 200;
+  const Points points = resize(scan, std::max(scan.size(), small.points));
+  const std::size_t parts = points.size() / small.points;
+  const std::size_t clouds = small.changes ? std::min(parts, most_clouds) : 1;
+  std::vector<Call> calls;
+  for (std::size_t i = 0; i < clouds; ++i) {
+    const Point *first = &points[i * parts / clouds * small.points];
+    calls.push_back(
+        voxelGridClass(target, small.type, Points(first, first + small.points), kUsualLeaf));
   }
-}
-
-void plotUsualLeaf(const char *path, const std::vector<Times> &all) {
-  std::vector<Series> lines;
-  for (const Times &times : all) {
-    const auto usual = times.of_leaf.find(kUsualLeaf);
-    if (usual != times.of_leaf.end())
-      lines.push_back({times.name, {usual->second.begin(), usual->second.end()}});
-  }
-  writeLogPlot(path, "VoxelGrid at leaf 0.2", "points", "microseconds", lines);
+  std::size_t voxels = 0, turn = 0;
+  for (const Call &call : calls)
+    voxels += call();
+  Timing timing = measure([&] { return calls[turn++ % clouds](); });
+  timing.count = voxels;
+  return timing;
 }
 
 } // namespace
 
-void printSizes(const Points &scan) {
-  const std::vector<Contender> contenders = {
-      {"gpcl, CPU", dropIn(gpclOn(GPCL_BACKEND_CPU)), true},
-      {"gpcl, CUDA with copies", dropIn(gpclOn(GPCL_BACKEND_CUDA)), hasGpu()},
-      {"CUB, on the device", baselineOnDevice, hasBaseline()},
-      {"gpcl, on the device", inMemory(GPCL_MEMORY_DEVICE, 3), hasGpu()},
-      {"the same with intensity", inMemory(GPCL_MEMORY_DEVICE, 4), hasGpu()}};
-  printHeading("Sizes", namesOf({"points", "leaf", "PCL"}, contenders));
-  std::vector<Times> all = {{"PCL", {}}};
-  for (const Contender &contender : contenders)
-    all.push_back({contender.name, {}});
-  Times reading = {"reading the points once, CPU", {}};
-  const std::size_t copies = 17 * scan.size();
-  for (const std::size_t count :
-       {std::size_t{1000}, std::size_t{10000}, copies / 10, copies, copies * 10}) {
-    const Points points = resize(scan, count);
-    for (const float leaf : kLeaves) {
-      const Timing pcl = measure(voxelGrid(kPcl, Kind::kXyz, points, leaf));
-      Row row = {std::to_string(count), number(leaf, 1), spread(pcl)};
-      all[0].of_leaf[leaf][count] = pcl.median;
-      for (std::size_t i = 0; i < contenders.size(); ++i) {
-        if (!contenders[i].runs) {
-          row.emplace_back("-");
-          continue;
-        }
-        const Timing timing = measure(contenders[i].subject(points, leaf));
-        row.push_back(cellBeside(pcl, timing));
-        all[i + 1].of_leaf[leaf][count] = timing.median;
-      }
-      printRow(row);
+void printSmallClouds(const Input &input) {
+  const std::vector<Target> targets = {kAuto, kCpu, kOpenCl, kCuda};
+  const Table table("Small clouds", {"Points", "Clouds"}, namesOf(targets, {"PCL"}));
+  for (const SmallCase &small : kSmallCases) {
+    const Timing pcl = isGpclOnly() ? Timing{} : timeSmall(nullptr, small, input.scan());
+    std::vector<Cell> cells = {rivalTime(pcl)};
+    for (const Target &target : targets) {
+      const Timing timing = isUsable(target) ? timeSmall(&target, small, input.scan()) : Timing{};
+      requireSameCount(timing, pcl);
+      cells.push_back(gpclTime(timing, pcl));
     }
-    Case held(GPCL_BACKEND_CPU, GPCL_MEMORY_HOST, points, 3);
-    reading.of_leaf[kUsualLeaf][count] = measure([&] { return held.findBounds(); }).median;
+    table.add({withCommas(small.points), small.clouds}, cells);
   }
-  if (const char *path = std::getenv("GPCL_BENCH_PLOT"))
-    plotUsualLeaf(path, all);
-  all.push_back(reading);
-  printGrowth(all, {10000, copies, copies * 10});
+}
+
+void printGrowth(const Input &input) {
+  const std::vector<Contender> contenders = {gpclClass(kCpu),
+                                             gpclClass(kOpenCl),
+                                             gpclClass(kCuda),
+                                             gpclFunction(kCudaOnDevice),
+                                             gpclOnDeviceWithIntensity(),
+                                             cubOnDevice()};
+  const Labels names = namesOf(contenders, {"PCL"});
+  const Table table("Growth", {"Points", "Leaf"}, names);
+  std::vector<Series> lines;
+  for (const std::string &name : names)
+    lines.push_back({name, {}});
+
+  for (const std::size_t count : {2000, 20000, 200000, 2000000, 20000000}) {
+    const Points points = resize(input.scan(), count);
+    for (const float leaf : kLeaves) {
+      if (leaf != kUsualLeaf && count != 2000000)
+        continue;
+      std::vector<Timing> timings = {timePcl(points, leaf)};
+      std::vector<Cell> cells = {rivalTime(timings[0])};
+      for (const Contender &contender : contenders) {
+        timings.push_back(contender.time(points, leaf));
+        cells.push_back(cellOf(contender, timings.back(), timings[0]));
+      }
+      table.add({withCommas(count), withDecimals(leaf, 1)}, cells);
+      for (std::size_t i = 0; i < lines.size(); ++i)
+        if (leaf == kUsualLeaf && timings[i].wasRun())
+          lines[i].points.emplace_back(count, timings[i].median);
+    }
+  }
+  if (!input.plot_path.empty())
+    writeLogPlot(input.plot_path, "VoxelGrid at leaf 0.2", "points", "milliseconds", lines);
 }
 
 } // namespace bench

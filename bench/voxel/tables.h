@@ -1,28 +1,26 @@
-// The benchmark's tables. Each prints itself, and leaves out the cases that need a missing GPU.
+// The tables of docs/benchmarks.md.
 #pragma once
 
-#include "clouds.h"
+#include "program.h"
 
 namespace bench {
 
-// Must come before anything else that wakes the GPU.
-void printFirstCall(const Points &scan);
+// Must come before anything else that starts a GPU's driver.
+void printFirstCalls(const Input &input);
 
-void printLeaves(const Points &scan);
-void printPointTypes(const Points &scan);
-void printSizes(const Points &scan);
-void printSmallClouds(const Points &scan);
-void printOtherScans(const Points &scan); // those in $GPCL_REAL_DATA
-void printFloors(const Points &scan);
-void printCrops(const Points &scan);
-void printPace(const Points &scan);
+void printLeaves(const Input &input);
+void printPointTypes(const Input &input);
+void printCrops(const Input &input);
+void printOtherScans(const Input &input);
 
-void printMemory(const Points &scan);
-void printLongRun(const Points &scan);
+void printPace(const Input &input);
 
-void printOpenClStart(const Points &scan);
-void printOpenCl(const Points &scan);
-void printOpenClCrossover(const Points &scan);
+void printGrowth(const Input &input);
+void printSmallClouds(const Input &input);
+
+// Each throws if gpcl uses more memory than it promises.
+void printMemory(const Input &input);
+void printLongRun(const Input &input);
 
 constexpr float kLeaves[] = {0.1f, 0.2f, 1.0f};
 constexpr float kUsualLeaf = 0.2f;

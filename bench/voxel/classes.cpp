@@ -1,4 +1,4 @@
-#include "filters.h"
+#include "classes.h"
 
 #include <gpcl/filters/crop_box.h>
 #include <gpcl/filters/voxel_grid.h>
@@ -30,7 +30,8 @@ typename pcl::PointCloud<PointT>::Ptr toCloud(const Points &points) {
   return cloud;
 }
 
-// A Velodyne driver's 22 bytes: x, y, z, intensity, a uint16 ring and an unaligned float time.
+// The 22-byte points of a Velodyne driver: x, y, z, intensity, a uint16 ring and an unaligned float
+// time.
 pcl::PCLPointCloud2::Ptr toMessage(const Points &points) {
   auto message = pcl::make_shared<pcl::PCLPointCloud2>();
   for (const char *name : {"x", "y", "z", "intensity", "ring", "time"}) {
@@ -60,7 +61,7 @@ pcl::PCLPointCloud2::Ptr toMessage(const Points &points) {
 }
 
 template <typename PclFilter, typename GpclFilter, typename Cloud, typename Configure>
-Call callOf(Maker maker, pcl::shared_ptr<Cloud> input, Configure configure) {
+Call callOf(const Target *target, pcl::shared_ptr<Cloud> input, Configure configure) {
   auto output = pcl::make_shared<Cloud>();
   const auto run = [=](auto &filter) -> std::size_t {
     filter.setInputCloud(input);
@@ -68,14 +69,14 @@ Call callOf(Maker maker, pcl::shared_ptr<Cloud> input, Configure configure) {
     filter.filter(*output);
     return output->width;
   };
-  if (maker.is_pcl)
+  if (!target)
     return [run] {
       PclFilter filter;
       return run(filter);
     };
-  return [run, maker] {
+  return [run, backend = target->backend] {
     GpclFilter filter;
-    filter.setBackend(maker.backend);
+    filter.setBackend(backend);
     const std::size_t count = run(filter);
     if (!filter.getLastError().empty())
       throw std::runtime_error(filter.getLastError());
@@ -84,9 +85,9 @@ Call callOf(Maker maker, pcl::shared_ptr<Cloud> input, Configure configure) {
 }
 
 template <typename PointT, typename Cloud>
-Call voxelGridOf(Maker maker, const pcl::shared_ptr<Cloud> &input, float leaf) {
+Call voxelGridOf(const Target *target, const pcl::shared_ptr<Cloud> &input, float leaf) {
   return callOf<pcl::VoxelGrid<PointT>, gpcl::VoxelGrid<PointT>>(
-      maker, input, [leaf](auto &filter) { filter.setLeafSize(leaf, leaf, leaf); });
+      target, input, [leaf](auto &filter) { filter.setLeafSize(leaf, leaf, leaf); });
 }
 
 Eigen::Vector4f corner(const double at[3]) {
@@ -95,30 +96,36 @@ Eigen::Vector4f corner(const double at[3]) {
 
 } // namespace
 
-Call voxelGrid(Maker maker, Kind kind, const Points &points, float leaf) {
-  switch (kind) {
-  case Kind::kXyz:
-    return voxelGridOf<pcl::PointXYZ>(maker, toCloud<pcl::PointXYZ>(points), leaf);
-  case Kind::kXyzi:
-    return voxelGridOf<pcl::PointXYZI>(maker, toCloud<pcl::PointXYZI>(points), leaf);
-  case Kind::kXyzRgb:
-    return voxelGridOf<pcl::PointXYZRGB>(maker, toCloud<pcl::PointXYZRGB>(points), leaf);
+Call voxelGridClass(const Target *target, PointType type, const Points &points, float leaf) {
+  switch (type) {
+  case PointType::kXyz:
+    return voxelGridOf<pcl::PointXYZ>(target, toCloud<pcl::PointXYZ>(points), leaf);
+  case PointType::kXyzi:
+    return voxelGridOf<pcl::PointXYZI>(target, toCloud<pcl::PointXYZI>(points), leaf);
+  case PointType::kXyzRgb:
+    return voxelGridOf<pcl::PointXYZRGB>(target, toCloud<pcl::PointXYZRGB>(points), leaf);
   default:
-    return voxelGridOf<pcl::PCLPointCloud2>(maker, toMessage(points), leaf);
+    return voxelGridOf<pcl::PCLPointCloud2>(target, toMessage(points), leaf);
   }
 }
 
-Call cropBox(Maker maker, const Points &points) {
+Call cropBoxClass(const Target *target, const Points &points) {
   return callOf<pcl::CropBox<pcl::PointXYZ>, gpcl::CropBox<pcl::PointXYZ>>(
-      maker, toCloud<pcl::PointXYZ>(points), [](auto &filter) {
+      target, toCloud<pcl::PointXYZ>(points), [](auto &filter) {
         filter.setMin(corner(kBoxMin));
         filter.setMax(corner(kBoxMax));
       });
 }
 
-void useThreads(int threads) {
+// The classes have no option for threads, so their pool of contexts is made anew with the variable.
+ClassThreads::ClassThreads(int threads) {
   setenv("GPCL_THREADS", std::to_string(threads).c_str(), 1);
   gpcl::setScratchCap(0); // the default is too small to keep the largest clouds' memory
+  gpcl::releaseContexts();
+}
+
+ClassThreads::~ClassThreads() {
+  unsetenv("GPCL_THREADS");
   gpcl::releaseContexts();
 }
 
