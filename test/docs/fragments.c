@@ -1,4 +1,4 @@
-/* Runs the manual's fragments of C, each with the variables that it takes for granted. */
+/* Runs the manual's fragments of C, each inside a function that declares the variables it uses. */
 #include <gpcl/gpcl.h>
 
 #include <stdio.h>

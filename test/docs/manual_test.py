@@ -18,20 +18,21 @@ TARGETS = os.environ["GPCL_TARGETS"].split()
 # The commands that run here. Their programs are the build's, and my_node does nothing.
 COMMAND = re.compile(r"(\w+=\S+ )*(gpcl|(\./)?my_node)( |$)")
 
-# The others install or build, and a slower check does as they do.
+# The other commands install or build. Each is covered by a slower check that takes the same steps.
 CHECKED_BY = {
     r"^(\./demo|test/run)$": "test/portability/fresh-debian",
     r"cmake --install": "test/portability/no-options",
     r"cpack|gpcl_\*\.deb": "test/portability/deb",
-    r"^pip |^test/python/run$": "test/python/run",
+    r"^pip ": "test/python/run",
     r"-DCMAKE_PROJECT_INCLUDE=": "test/preload/check-installed",
     r"^ln -s .*gpcl_example|^colcon build": "test/ros/check-workspaces",
     r"^roslaunch |~/nodelets": "test/ros/ros_test.py",
 }
 # These take minutes and want a GPU, so no test runs them.
-BENCHMARK = re.compile(r"\b(\w+)_bench\b|apt install libdraco-dev")
+# The group that matches names the benchmark's folder.
+BENCHMARK = re.compile(r"\b(\w+)_bench\b|\bbench/(python)/|apt install libdraco-dev")
 
-# The projects that hold each line of the manual's CMake, and of its edit to a node.
+# Each line of the manual's CMake, and each line that its diffs add, must be in one of these projects.
 PROJECTS = ("test/package", "test/preload/user")
 PLACEHOLDERS = re.compile(r"my_node|file:///path/to/gpcl|\bmain\b")
 
@@ -133,10 +134,10 @@ class OtherExamples(unittest.TestCase):
             pattern = r"\S+".join(map(re.escape, PLACEHOLDERS.split(line)))
             self.assertTrue(re.search(rf"^ *{pattern}$", projects, re.MULTILINE), line)
 
-    def test_each_command_is_run_or_is_a_benchmarks(self) -> None:
+    def test_each_command_is_run_unless_it_is_a_benchmark(self) -> None:
         for line in (line for example in examples_in("sh") for line in lines_of(example)):
             checks = [ROOT / path for each, path in CHECKED_BY.items() if re.search(each, line)]
-            checks += [ROOT / "bench" / name for name in BENCHMARK.findall(line)]
+            checks += [ROOT / "bench" / "".join(groups) for groups in BENCHMARK.findall(line)]
             self.assertTrue(COMMAND.match(line) or checks, f"nothing runs: {line}")
             self.assertTrue(all(path.exists() for path in checks), line)
 
