@@ -174,15 +174,16 @@ gpcl_status gpcl_check_output_arrays(gpcl_error *error, const gpcl_request *requ
 }
 
 gpcl_status gpcl_check_outputs(gpcl_error *error, const gpcl_outputs *outputs,
-                               const gpcl_input *input, const gpcl_voxel_options *voxel,
+                               const gpcl_input *input, gpcl_output_kind kind,
                                gpcl_request *request) {
   GPCL_TRY(gpcl_check_given(error, outputs, "outputs"));
-  if (voxel && outputs->removed)
+  const bool has_voxels = kind != GPCL_KEPT_POINTS;
+  if (has_voxels && outputs->removed)
     return GPCL_REFUSE(error, "a voxel grid has no removed output; see voxel_of_point");
-  if (voxel && outputs->indices && voxel->policy == GPCL_POLICY_CENTROID)
+  if (kind == GPCL_CENTROIDS && outputs->indices)
     return GPCL_REFUSE(error, "centroids have no indices; use the first or the nearest policy");
-  if (!voxel && (outputs->points_per_voxel || outputs->voxel_cells || outputs->voxel_of_point ||
-                 outputs->grid))
+  if (!has_voxels && (outputs->points_per_voxel || outputs->voxel_cells ||
+                      outputs->voxel_of_point || outputs->grid))
     return GPCL_REFUSE(error, "points_per_voxel, voxel_cells, voxel_of_point and grid are outputs "
                               "of a voxel grid only");
   if (outputs->device_count && input->cloud.memory != GPCL_MEMORY_DEVICE)

@@ -16,9 +16,9 @@ static inline gpcl_status gpcl_check_given(gpcl_error *error, const void *pointe
   return pointer ? GPCL_OK : GPCL_REFUSE(error, "%s is NULL", name);
 }
 
-/* For a result of a known length: refuses too little room before any work. */
-static inline gpcl_status gpcl_check_room(gpcl_error *error, gpcl_array *array, size_t count,
-                                          const char *name) {
+/* For a result of a known length: refuses too small a capacity before any work. */
+static inline gpcl_status gpcl_check_capacity(gpcl_error *error, gpcl_array *array, size_t count,
+                                              const char *name) {
   if (array->capacity == 0 || array->capacity >= count)
     return GPCL_OK;
   array->count = count;
@@ -41,24 +41,23 @@ gpcl_status gpcl_check_input_array(gpcl_error *error, const gpcl_array *array, s
 /* Checks the request's outputs, which the caller has listed. */
 gpcl_status gpcl_check_output_arrays(gpcl_error *error, const gpcl_request *request);
 
+/* What a filter's output points are, which decides the other outputs that it can give. */
+typedef enum gpcl_output_kind {
+  GPCL_KEPT_POINTS,
+  GPCL_POINTS_OF_VOXELS, /* one input point from each voxel */
+  GPCL_CENTROIDS
+} gpcl_output_kind;
+
 /* Checks that the filter can give these outputs, and lists them in the request. */
 gpcl_status gpcl_check_outputs(gpcl_error *error, const gpcl_outputs *outputs,
-                               const gpcl_input *input, const gpcl_voxel_options *voxel,
+                               const gpcl_input *input, gpcl_output_kind kind,
                                gpcl_request *request);
 
+/* For these two, `input` is NULL if there is no cloud yet. */
 gpcl_status gpcl_check_grid_spec(gpcl_error *error, const gpcl_grid_spec *spec,
                                  const gpcl_input *input);
 
-gpcl_status gpcl_check_steps(gpcl_error *error, const gpcl_step *steps, size_t count,
-                             const gpcl_input *input);
-
-gpcl_status gpcl_check_radius_outliers(gpcl_error *error,
-                                       const gpcl_radius_outlier_options *options);
-gpcl_status gpcl_check_statistical_outliers(gpcl_error *error,
-                                            const gpcl_statistical_outlier_options *options);
-
-/* Checks and runs a chain, which the log calls `name`. */
-gpcl_status gpcl_filter(gpcl_context *context, const char *name, const gpcl_cloud *cloud,
-                        const gpcl_step *steps, size_t step_count, const gpcl_outputs *outputs);
+gpcl_status gpcl_check_limits(gpcl_error *error, const gpcl_limits *limits,
+                              const gpcl_input *input);
 
 #endif

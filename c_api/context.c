@@ -1,4 +1,4 @@
-/* Questions to a context, its settings, and the memory that it holds. */
+/* A context's getters and setters, and the memory that it holds. */
 #include "context/context.h"
 
 const char *gpcl_last_error(const gpcl_context *context) {

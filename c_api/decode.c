@@ -1,6 +1,7 @@
 /* Decoding: the frame's header, and its fields matched with the caller's. */
 #include "codec/decode.h"
 #include "checks.h"
+#include "rows.h"
 
 static gpcl_status read_header(gpcl_context *context, const void *frame, size_t size,
                                gpcl_gpc_format *format) {
@@ -50,23 +51,24 @@ static bool overlap(const gpcl_field *a, const gpcl_field *b) {
   return a->offset < b->offset + gpcl_field_bytes(b) && b->offset < a->offset + gpcl_field_bytes(a);
 }
 
-/* The axes choose first, then the fields whose names agree, then a colour under its other name. */
-static int turn_of(const gpcl_gpc_format *format, size_t number, const gpcl_field *target) {
+/* The pass in which a field is matched: first x, y and z, then fields whose names agree, then a
+ * colour under its other name (rgb for rgba). */
+static int pass_of(const gpcl_gpc_format *format, size_t number, const gpcl_field *target) {
   if (gpcl_gpc_is_axis(format, number))
     return 0;
   return strcmp(target->name, format->header.fields[number].name) == 0 ? 1 : 2;
 }
 
-/* Of two fields that want the same bytes, the one that chooses later is left out. */
+/* If two fields would fill the same bytes of the caller's point, the later match is dropped. */
 static gpcl_status match_fields(gpcl_error *error, const gpcl_cloud *type, gpcl_decode_job *job) {
   const gpcl_gpc_format *format = &job->format;
   const gpcl_field *filled[GPCL_MAX_FRAME_FIELDS];
   size_t count = 0, bytes = 0;
   memset(job->offsets, 0xFF, sizeof job->offsets);
-  for (int turn = 0; turn < 3; turn++) {
+  for (int pass = 0; pass < 3; pass++) {
     for (size_t number = 0; number < format->header.field_count; number++) {
       const gpcl_field *target = find_target(type, format, number);
-      bool is_free = target && turn_of(format, number, target) == turn;
+      bool is_free = target && pass_of(format, number, target) == pass;
       for (size_t i = 0; is_free && i < count; i++)
         is_free = !overlap(target, filled[i]);
       if (!is_free)
@@ -112,6 +114,11 @@ static gpcl_status check_size(gpcl_error *error, size_t size, size_t claimed) {
   return GPCL_OK;
 }
 
+const gpcl_row gpcl_decode_row = {.about = {.name = "decode", .help = "decompress a frame"},
+                                  .log_name = "decoding",
+                                  .cost = GPCL_BUCKETING,
+                                  .run = gpcl_run_decode};
+
 static gpcl_status decode(gpcl_context *context, size_t size, const gpcl_point_type *type,
                           gpcl_decode_job *job) {
   GPCL_TRY(read_header(context, job->frame, size, &job->format));
@@ -119,16 +126,13 @@ static gpcl_status decode(gpcl_context *context, size_t size, const gpcl_point_t
   GPCL_TRY(check_size(error, size, job->format.header.bytes));
   GPCL_TRY(gpcl_check_given(error, job->points, "points"));
   GPCL_TRY(lay_out_points(error, type, job));
-  const gpcl_request request = {.name = "decoding",
-                                .workload = GPCL_BUCKETING,
-                                .points = job->format.header.points,
-                                .inputs = {{job->frame, size, GPCL_MEMORY_HOST, "the frame"}},
-                                .outputs = {{job->points, job->layout.stride, 1, "points"}},
-                                .run = gpcl_run_decode,
-                                .job = job};
+  const gpcl_request request = {
+      GPCL_REQUEST_FROM(gpcl_decode_row), .points = job->format.header.points,
+      .inputs = {{job->frame, size, GPCL_MEMORY_HOST, "the frame"}},
+      .outputs = {{job->points, job->layout.stride, 1, "points"}}, .job = job};
   GPCL_TRY(gpcl_check_output_arrays(error, &request));
-  /* So that a capacity bounds what a frame can ask for. */
-  GPCL_TRY(gpcl_check_room(error, job->points, request.points, "points"));
+  /* Checked before any work, so that a capacity limits the memory that a bad frame can claim. */
+  GPCL_TRY(gpcl_check_capacity(error, job->points, request.points, "points"));
   return gpcl_dispatch(context, &request);
 }
 

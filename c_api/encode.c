@@ -1,6 +1,7 @@
 /* Encoding: the options, checked and turned into the start of a header. */
 #include "codec/encode.h"
 #include "checks.h"
+#include "rows.h"
 
 static uint8_t role_of(const gpcl_cloud *cloud, const gpcl_field *field) {
   for (uint8_t axis = 0; axis < 3; axis++)
@@ -63,7 +64,6 @@ static gpcl_status keep_field(gpcl_error *error, const gpcl_field *field, uint8_
 
 static gpcl_status keep_fields(gpcl_error *error, const gpcl_cloud *cloud,
                                const gpcl_encode_options *options, gpcl_encode_job *job) {
-  GPCL_TRY(check_choices(error, cloud, options));
   for (size_t i = 0; i < cloud->field_count; i++) {
     const gpcl_field *field = &cloud->fields[i];
     const gpcl_field_choice *choice = find_choice(cloud, field, options);
@@ -80,27 +80,65 @@ static gpcl_status keep_fields(gpcl_error *error, const gpcl_cloud *cloud,
   return GPCL_OK;
 }
 
+static gpcl_voxel_options voxel_grid_of(const gpcl_encode_options *options) {
+  const double leaf = options->leaf;
+  return (gpcl_voxel_options){.grid.leaf = {leaf, leaf, leaf}, .policy = options->policy};
+}
+
+static double step_of(const gpcl_encode_options *options) {
+  enum { STEPS_IN_A_LEAF = 10 };
+  return options->step != 0 ? options->step : options->leaf / STEPS_IN_A_LEAF;
+}
+
+static gpcl_status check_encode(gpcl_error *error, const void *given, const gpcl_input *input) {
+  const gpcl_encode_options *options = given;
+  const gpcl_voxel_options voxel = voxel_grid_of(options);
+  if (options->leaf != 0)
+    GPCL_TRY(gpcl_check_options(error, &gpcl_voxel_grid_row, &voxel, input));
+  if (options->leaf == 0 && options->step == 0)
+    return GPCL_REFUSE(error, "the step is 0; give a step, or a leaf to take a tenth of");
+  const double step = step_of(options);
+  if (!(step >= GPCL_MIN_STEP && step <= GPCL_MAX_STEP))
+    return GPCL_REFUSE(error, "the step is %g; it must be from %g to %g", step, GPCL_MIN_STEP,
+                       GPCL_MAX_STEP);
+  for (size_t i = 0; i < sizeof options->viewpoint / sizeof(double); i++)
+    if (!isfinite(options->viewpoint[i]))
+      return GPCL_REFUSE(error, "the viewpoint is not finite");
+  return input ? check_choices(error, &input->cloud, options) : GPCL_OK;
+}
+
+static const gpcl_parameter encode_parameters[] = {
+    {"step", "each coordinate comes back within half of this",
+     GPCL_MEMBER(gpcl_encode_options, step)},
+    {"leaf", "keep one point for each cell; 0 keeps all", GPCL_MEMBER(gpcl_encode_options, leaf)},
+    GPCL_POLICY(gpcl_encode_options),
+    {"merge", "keep one of the points that share a position",
+     GPCL_MEMBER(gpcl_encode_options, merge), .option = "--merge"},
+    {"viewpoint", "the sensor's position and quaternion",
+     GPCL_MEMBER(gpcl_encode_options, viewpoint)},
+    {0}};
+
+const gpcl_row gpcl_encode_row = {.about = {.name = "encode",
+                                            .help = "compress a cloud into a frame",
+                                            GPCL_OPTIONS(gpcl_encode_options, .step = 0.01)},
+                                  .parameters = encode_parameters,
+                                  .check = check_encode,
+                                  .log_name = "encoding",
+                                  .cost = GPCL_BUCKETING,
+                                  .run = gpcl_run_encode};
+
 static gpcl_status plan_encode(gpcl_error *error, const gpcl_cloud *cloud,
                                const gpcl_encode_options *options, gpcl_encode_job *job,
                                gpcl_request *request) {
-  enum { STEPS_IN_A_LEAF = 10 };
-  gpcl_frame_header *header = &job->format.header;
   GPCL_TRY(gpcl_check_given(error, options, "options"));
   GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job->input, request));
-  const double leaf = header->leaf = options->leaf;
-  job->voxel = (gpcl_voxel_options){.grid.leaf = {leaf, leaf, leaf}, .policy = options->policy};
-  if (leaf != 0)
-    GPCL_TRY(gpcl_check_steps(error, &(gpcl_step){.voxel = &job->voxel}, 1, &job->input));
-  if (leaf == 0 && options->step == 0)
-    return GPCL_REFUSE(error, "the step is 0; give a step, or a leaf to take a tenth of");
-  header->step = options->step != 0 ? options->step : leaf / STEPS_IN_A_LEAF;
-  if (!(header->step >= GPCL_MIN_STEP && header->step <= GPCL_MAX_STEP))
-    return GPCL_REFUSE(error, "the step is %g; it must be from %g to %g", header->step,
-                       GPCL_MIN_STEP, GPCL_MAX_STEP);
-  for (size_t i = 0; i < sizeof header->viewpoint / sizeof(double); i++)
-    if (!isfinite(header->viewpoint[i] = options->viewpoint[i]))
-      return GPCL_REFUSE(error, "the viewpoint is not finite");
+  GPCL_TRY(check_encode(error, options, &job->input));
+  job->voxel = voxel_grid_of(options);
+  gpcl_frame_header *header = &job->format.header;
+  header->leaf = options->leaf;
+  header->step = step_of(options);
   header->merged = options->merge;
+  memcpy(header->viewpoint, options->viewpoint, sizeof header->viewpoint);
   return keep_fields(error, cloud, options, job);
 }
 
@@ -117,11 +155,8 @@ static gpcl_status encode(gpcl_context *context, const gpcl_cloud *cloud,
                           const gpcl_encode_options *options, gpcl_encode_job *job) {
   GPCL_TRY(gpcl_begin(context));
   gpcl_error *error = &context->error;
-  gpcl_request request = {.name = "encoding",
-                          .workload = GPCL_BUCKETING,
-                          .outputs = {{job->frame, 1, 1, "the frame"}},
-                          .run = gpcl_run_encode,
-                          .job = job};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_encode_row),
+                          .outputs = {{job->frame, 1, 1, "the frame"}}, .job = job};
   GPCL_TRY(plan_encode(error, cloud, options, job, &request));
   GPCL_TRY(gpcl_check_given(error, job->frame, "the frame"));
   GPCL_TRY(gpcl_check_output_arrays(error, &request));

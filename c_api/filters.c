@@ -1,17 +1,21 @@
-/* The filters. Each is a chain. */
-#include "chain/chain.h"
+#include "filters.h"
+
 #include "checks.h"
 
-/* What follows a voxel grid knows the input points only through those that the grid kept. */
+static const gpcl_row *row_of_step(const gpcl_chain_step *step) {
+  return (const gpcl_row *)((const char *)step->methods - offsetof(gpcl_row, filter));
+}
+
+/* The steps after a voxel grid see only its output, so they cannot report on the input points. */
 static gpcl_status check_outputs_past_voxels(gpcl_error *error, const gpcl_chain_job *job) {
   for (size_t i = 0; i + 1 < job->step_count; i++) {
-    const gpcl_voxel_options *voxel = job->steps[i].voxel;
-    if (voxel && (job->outputs->removed || job->outputs->voxel_of_point))
+    const gpcl_chain_step *step = &job->steps[i];
+    if (step->methods->deliver && (job->outputs->removed || job->outputs->voxel_of_point))
       return GPCL_REFUSE(error,
                          "step %zu is a voxel grid with steps after it, so the chain has no "
                          "removed or voxel_of_point output",
                          i);
-    if (voxel && job->outputs->indices && voxel->policy == GPCL_POLICY_CENTROID)
+    if (job->outputs->indices && gpcl_merges_points(step))
       return GPCL_REFUSE(
           error,
           "step %zu gives centroids, which have no indices; use the first or the nearest policy",
@@ -20,42 +24,34 @@ static gpcl_status check_outputs_past_voxels(gpcl_error *error, const gpcl_chain
   return GPCL_OK;
 }
 
-gpcl_status gpcl_filter(gpcl_context *context, const char *name, const gpcl_cloud *cloud,
-                        const gpcl_step *steps, size_t step_count, const gpcl_outputs *outputs) {
+static gpcl_output_kind output_kind(const gpcl_chain_job *job) {
+  const gpcl_chain_step *last = job->step_count ? &job->steps[job->step_count - 1] : NULL;
+  if (!last || !last->methods->deliver)
+    return GPCL_KEPT_POINTS;
+  return gpcl_merges_points(last) ? GPCL_CENTROIDS : GPCL_POINTS_OF_VOXELS;
+}
+
+gpcl_status gpcl_submit_chain(gpcl_context *context, const char *log_name, const gpcl_cloud *cloud,
+                              const gpcl_chain_step *steps, size_t step_count,
+                              const gpcl_outputs *outputs) {
   gpcl_error *error = &context->error;
   gpcl_chain_job job = {.steps = steps, .step_count = step_count, .outputs = outputs};
-  gpcl_request request = {.name = name, .run = gpcl_run_steps, .job = &job};
+  gpcl_request request = {
+      .name = log_name, .workload = GPCL_ONE_PASS, .run = gpcl_run_steps, .job = &job};
   GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job.input, &request));
-  GPCL_TRY(gpcl_check_steps(error, steps, step_count, &job.input));
-  GPCL_TRY(gpcl_check_outputs(error, outputs, &job.input, gpcl_final_voxel(&job), &request));
+  for (size_t i = 0; i < step_count; i++) {
+    const gpcl_row *row = row_of_step(&steps[i]);
+    GPCL_TRY(gpcl_check_options(error, row, steps[i].options, &job.input));
+    /* Workloads are numbered from the cheapest up, and the costliest step decides. */
+    request.workload = GPCL_MAX(request.workload, row->cost);
+  }
+  GPCL_TRY(gpcl_check_outputs(error, outputs, &job.input, output_kind(&job), &request));
   GPCL_TRY(check_outputs_past_voxels(error, &job));
-  request.workload = gpcl_chain_workload(&job);
   return gpcl_dispatch(context, &request);
 }
 
-gpcl_status gpcl_voxel_grid(gpcl_context *context, const gpcl_cloud *cloud,
-                            const gpcl_voxel_options *options, const gpcl_outputs *outputs) {
-  GPCL_TRY(gpcl_begin(context));
-  GPCL_TRY(gpcl_check_given(&context->error, options, "options"));
-  return gpcl_filter(context, "voxel grid", cloud, &(gpcl_step){.voxel = options}, 1, outputs);
-}
-
-gpcl_status gpcl_crop_box(gpcl_context *context, const gpcl_cloud *cloud, const gpcl_box *box,
-                          const gpcl_outputs *outputs) {
-  GPCL_TRY(gpcl_begin(context));
-  GPCL_TRY(gpcl_check_given(&context->error, box, "the box"));
-  return gpcl_filter(context, "crop box", cloud, &(gpcl_step){.box = box}, 1, outputs);
-}
-
-gpcl_status gpcl_pass_through(gpcl_context *context, const gpcl_cloud *cloud,
-                              const gpcl_limits *limits, const gpcl_outputs *outputs) {
-  GPCL_TRY(gpcl_begin(context));
-  GPCL_TRY(gpcl_check_given(&context->error, limits, "limits"));
-  return gpcl_filter(context, "pass through", cloud, &(gpcl_step){.limits = limits}, 1, outputs);
-}
-
-gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud, const gpcl_step *steps,
-                           size_t step_count, const gpcl_outputs *outputs) {
-  GPCL_TRY(gpcl_begin(context));
-  return gpcl_filter(context, "chain", cloud, steps, step_count, outputs);
+gpcl_status gpcl_submit_filter(gpcl_context *context, const gpcl_row *row, const gpcl_cloud *cloud,
+                               const void *options, const gpcl_outputs *outputs) {
+  const gpcl_chain_step step = {&row->filter, options};
+  return gpcl_submit_chain(context, row->log_name, cloud, &step, 1, outputs);
 }

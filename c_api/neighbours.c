@@ -1,6 +1,7 @@
 /* The index and its searches. */
 #include "checks.h"
 #include "neighbours/index.h"
+#include "rows.h"
 
 #include <stdlib.h>
 
@@ -10,13 +11,18 @@ static gpcl_status check_owner(gpcl_context *context, const gpcl_index *index) {
   return GPCL_OK;
 }
 
+const gpcl_row gpcl_index_build_row = {
+    .about = {.name = "index_build", .help = "build a search tree"},
+    .log_name = "index build",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_index_build};
+
 gpcl_status gpcl_index_build(gpcl_context *context, const gpcl_cloud *cloud, gpcl_index **index) {
   GPCL_TRY(gpcl_begin(context));
   gpcl_error *error = &context->error;
   GPCL_TRY(gpcl_check_given(error, index, "the place for the index"));
   gpcl_index_job job = {.index = *index};
-  gpcl_request request = {
-      .name = "index build", .workload = GPCL_BUCKETING, .run = gpcl_run_index_build, .job = &job};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_index_build_row), .job = &job};
   GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job.input, &request));
   if (*index) {
     GPCL_TRY(check_owner(context, *index));
@@ -58,17 +64,15 @@ static gpcl_status search(gpcl_context *context, gpcl_index *index, const gpcl_c
     return GPCL_REFUSE(error, "the index's last build failed; build it again");
   GPCL_TRY(gpcl_check_given(error, neighbours, "neighbours"));
   const size_t real = gpcl_real_size(index->shape.wide);
+  const gpcl_row *row = radius ? &gpcl_radius_search_row : &gpcl_nearest_search_row;
   gpcl_input input;
   const gpcl_search_job job = {index, queries ? &input : NULL, radius, (uint32_t)k, neighbours};
   gpcl_request request = {
-      .name = radius ? "radius search" : "nearest search",
-      .workload = GPCL_SEARCHING,
-      .points = index->shape.count,
+      GPCL_REQUEST_FROM(*row), .points = index->shape.count,
       .outputs = {GPCL_WORDS_OUTPUT(neighbours, indices),
                   {neighbours->squared_distances, real, real, "squared_distances"},
                   GPCL_WORDS_OUTPUT(neighbours, counts),
                   GPCL_WORDS_OUTPUT(neighbours, begin)},
-      .run = gpcl_run_index_search,
       .job = &job};
   if (queries)
     GPCL_TRY(gpcl_check_cloud(error, queries, true, &input, &request));
@@ -80,6 +84,12 @@ static gpcl_status search(gpcl_context *context, gpcl_index *index, const gpcl_c
   return gpcl_dispatch(context, &request);
 }
 
+const gpcl_row gpcl_nearest_search_row = {
+    .about = {.name = "nearest_search", .help = "find the k nearest points of each query"},
+    .log_name = "nearest search",
+    .cost = GPCL_SEARCHING,
+    .run = gpcl_run_index_search};
+
 gpcl_status gpcl_nearest_search(gpcl_context *context, gpcl_index *index, const gpcl_cloud *queries,
                                 size_t k, const gpcl_neighbours *neighbours) {
   GPCL_TRY(gpcl_begin(context));
@@ -88,13 +98,38 @@ gpcl_status gpcl_nearest_search(gpcl_context *context, gpcl_index *index, const 
   return search(context, index, queries, NULL, k, neighbours);
 }
 
+static gpcl_status check_radius(gpcl_error *error, const void *options, const gpcl_input *input) {
+  (void)input;
+  const double radius = ((const gpcl_radius_options *)options)->radius;
+  if (!(radius >= 0))
+    return GPCL_REFUSE(error, "the radius is %g; it must be 0 or more", radius);
+  return GPCL_OK;
+}
+
+static const gpcl_parameter radius_parameters[] = {
+    {"radius", "the distance to search within", GPCL_MEMBER(gpcl_radius_options, radius),
+     .is_required = true},
+    {"strict", "leave out a point exactly at the radius", GPCL_MEMBER(gpcl_radius_options, strict)},
+    {"max_neighbours", "only the nearest so many; 0 for all",
+     GPCL_MEMBER(gpcl_radius_options, max_neighbours)},
+    {0}};
+
+const gpcl_row gpcl_radius_search_row = {
+    .about = {.name = "radius_search",
+              .help = "find the points within a radius of each query",
+              GPCL_OPTIONS(gpcl_radius_options, .radius = 0.5)},
+    .parameters = radius_parameters,
+    .check = check_radius,
+    .log_name = "radius search",
+    .cost = GPCL_SEARCHING,
+    .run = gpcl_run_index_search};
+
 gpcl_status gpcl_radius_search(gpcl_context *context, gpcl_index *index, const gpcl_cloud *queries,
                                const gpcl_radius_options *options,
                                const gpcl_neighbours *neighbours) {
   GPCL_TRY(gpcl_begin(context));
   GPCL_TRY(gpcl_check_given(&context->error, options, "options"));
-  if (!(options->radius >= 0))
-    return GPCL_REFUSE(&context->error, "the radius is %g; it must be 0 or more", options->radius);
+  GPCL_TRY(check_radius(&context->error, options, NULL));
   const size_t most = options->max_neighbours ? options->max_neighbours : GPCL_MAX_POINTS;
   return search(context, index, queries, options, GPCL_MIN(most, GPCL_MAX_POINTS), neighbours);
 }

@@ -2,6 +2,7 @@
 #include "octree/octree.h"
 
 #include "checks.h"
+#include "rows.h"
 
 #include <stdlib.h>
 
@@ -25,13 +26,14 @@ static gpcl_status begin_reading(gpcl_context *context, const gpcl_octree *octre
 
 static gpcl_status run(gpcl_context *context, gpcl_request *request, const void *job) {
   GPCL_TRY(gpcl_check_output_arrays(&context->error, request));
-  request->workload = GPCL_BUCKETING;
   request->job = job;
   return gpcl_dispatch(context, request);
 }
 
-static gpcl_status check_options(gpcl_error *error, const gpcl_octree_options *options) {
-  if (options->depth < 1 || options->depth > GPCL_MAX_OCTREE_DEPTH)
+static gpcl_status check_build(gpcl_error *error, const void *given, const gpcl_input *input) {
+  (void)input;
+  const gpcl_octree_options *options = given;
+  if (options->depth < 0 || options->depth > GPCL_MAX_OCTREE_DEPTH)
     return GPCL_REFUSE(error, "the depth is %d; it must be from 1 to %d", options->depth,
                        GPCL_MAX_OCTREE_DEPTH);
   if (options->edge != 0 && !(options->edge >= GPCL_MIN_LEAF && isfinite(options->edge)))
@@ -43,6 +45,26 @@ static gpcl_status check_options(gpcl_error *error, const gpcl_octree_options *o
   return GPCL_OK;
 }
 
+static const gpcl_parameter build_parameters[] = {
+    {"depth", "the last level, from 1 to 21; 5 by default", GPCL_MEMBER(gpcl_octree_options, depth),
+     .option = "--depth", .form = "D", .complaint = "needs a number from 1 to 21"},
+    {"max_leaf_points", "do not split a node with at most N points",
+     GPCL_MEMBER(gpcl_octree_options, max_leaf_points), .option = "--max-leaf-points", .form = "N"},
+    {"origin", "the cube's low corner", GPCL_MEMBER(gpcl_octree_options, origin)},
+    {"edge", "the cube's edge; 0 fits it to the cloud", GPCL_MEMBER(gpcl_octree_options, edge)},
+    {"flat_leaves", "build no k-d trees", GPCL_MEMBER(gpcl_octree_options, flat_leaves)},
+    {0}};
+
+const gpcl_row gpcl_octree_build_row = {
+    .about = {.name = "octree_build",
+              .help = "build an octree with a k-d tree in each leaf",
+              GPCL_OPTIONS(gpcl_octree_options, .depth = GPCL_DEFAULT_OCTREE_DEPTH)},
+    .parameters = build_parameters,
+    .check = check_build,
+    .log_name = "octree build",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_octree_build};
+
 gpcl_status gpcl_octree_build(gpcl_context *context, const gpcl_cloud *cloud,
                               const gpcl_octree_options *options, gpcl_octree **octree) {
   GPCL_TRY(gpcl_begin(context));
@@ -53,8 +75,8 @@ gpcl_status gpcl_octree_build(gpcl_context *context, const gpcl_cloud *cloud,
     job.options = *options;
   if (job.options.depth == 0)
     job.options.depth = GPCL_DEFAULT_OCTREE_DEPTH;
-  GPCL_TRY(check_options(error, &job.options));
-  gpcl_request request = {.name = "octree build", .run = gpcl_run_octree_build};
+  GPCL_TRY(check_build(error, &job.options, NULL));
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_octree_build_row)};
   GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job.input, &request));
   if (*octree) {
     GPCL_TRY(check_owner(context, *octree));
@@ -99,6 +121,12 @@ gpcl_octree_info gpcl_describe_octree(const gpcl_octree *octree) {
   return info;
 }
 
+const gpcl_row gpcl_octree_get_level_row = {
+    .about = {.name = "octree_get_level", .help = "list the nodes of an octree's level"},
+    .log_name = "octree level",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_octree_level};
+
 gpcl_status gpcl_octree_get_level(gpcl_context *context, gpcl_octree *octree, int level,
                                   const gpcl_octree_nodes *nodes) {
   GPCL_TRY(begin_reading(context, octree));
@@ -106,7 +134,7 @@ gpcl_status gpcl_octree_get_level(gpcl_context *context, gpcl_octree *octree, in
   if (level < 0 || level > (int)octree->cube.depth)
     return GPCL_REFUSE(&context->error, "the level is %d; this octree has 0 to %u", level,
                        octree->cube.depth);
-  gpcl_request request = {.name = "octree level",
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_octree_get_level_row),
                           .points = octree->head[level + 1] - octree->head[level],
                           .outputs = {KEYS_OUTPUT(nodes),
                                       GPCL_WORDS_OUTPUT(nodes, labels),
@@ -114,8 +142,7 @@ gpcl_status gpcl_octree_get_level(gpcl_context *context, gpcl_octree *octree, in
                                       GPCL_WORDS_OUTPUT(nodes, children),
                                       GPCL_WORDS_OUTPUT(nodes, leaves),
                                       {nodes->neighbours, GPCL_OCTREE_NEIGHBOURS * sizeof(int32_t),
-                                       sizeof(int32_t), "neighbours"}},
-                          .run = gpcl_run_octree_level};
+                                       sizeof(int32_t), "neighbours"}}};
   if (nodes->neighbours && request.points > GPCL_MAX_POINTS / GPCL_OCTREE_NEIGHBOURS)
     return GPCL_FAIL(&context->error, GPCL_ERROR_LIMIT,
                      "the neighbours of %zu nodes are past the limit of %zu in one call",
@@ -123,15 +150,19 @@ gpcl_status gpcl_octree_get_level(gpcl_context *context, gpcl_octree *octree, in
   return run(context, &request, &(gpcl_octree_level_job){octree, (uint32_t)level, nodes});
 }
 
+const gpcl_row gpcl_octree_get_leaves_row = {
+    .about = {.name = "octree_get_leaves", .help = "list an octree's leaves"},
+    .log_name = "octree leaves",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_octree_leaves};
+
 gpcl_status gpcl_octree_get_leaves(gpcl_context *context, gpcl_octree *octree,
                                    const gpcl_octree_leaves *leaves) {
   GPCL_TRY(begin_reading(context, octree));
   GPCL_TRY(gpcl_check_given(&context->error, leaves, "leaves"));
-  gpcl_request request = {.name = "octree leaves",
-                          .points = octree->leaves,
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_octree_get_leaves_row), .points = octree->leaves,
                           .outputs = {KEYS_OUTPUT(leaves), GPCL_WORDS_OUTPUT(leaves, levels),
-                                      GPCL_WORDS_OUTPUT(leaves, counts)},
-                          .run = gpcl_run_octree_leaves};
+                                      GPCL_WORDS_OUTPUT(leaves, counts)}};
   return run(context, &request, &(gpcl_octree_leaves_job){octree, leaves});
 }
 
@@ -147,12 +178,18 @@ static gpcl_status check_averaged(gpcl_error *error, const gpcl_cloud *cloud,
   return GPCL_OK;
 }
 
+const gpcl_row gpcl_octree_means_row = {
+    .about = {.name = "octree_means", .help = "average a field over each leaf"},
+    .log_name = "octree means",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_octree_means};
+
 gpcl_status gpcl_octree_means(gpcl_context *context, gpcl_octree *octree, const gpcl_cloud *cloud,
                               const gpcl_field *field, gpcl_array *means) {
   GPCL_TRY(begin_reading(context, octree));
   GPCL_TRY(gpcl_check_given(&context->error, means, "means"));
   gpcl_octree_means_job job = {.octree = octree, .field = field, .means = means};
-  gpcl_request request = {.name = "octree means", .run = gpcl_run_octree_means};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_octree_means_row)};
   if (cloud || field)
     GPCL_TRY(check_averaged(&context->error, cloud, &job, &request));
   request.points = octree->leaves;
@@ -160,14 +197,19 @@ gpcl_status gpcl_octree_means(gpcl_context *context, gpcl_octree *octree, const 
   return run(context, &request, &job);
 }
 
+const gpcl_row gpcl_octree_locate_row = {
+    .about = {.name = "octree_locate", .help = "find the leaf that holds each query"},
+    .log_name = "octree lookup",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_octree_locate};
+
 gpcl_status gpcl_octree_locate(gpcl_context *context, gpcl_octree *octree,
                                const gpcl_cloud *queries, gpcl_array *leaves, gpcl_array *indices) {
   GPCL_TRY(begin_reading(context, octree));
   gpcl_octree_locate_job job = {.octree = octree, .leaves = leaves, .indices = indices};
-  gpcl_request request = {.name = "octree lookup",
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_octree_locate_row),
                           .outputs = {{leaves, sizeof(int32_t), sizeof(int32_t), "leaves"},
-                                      {indices, sizeof(int32_t), sizeof(int32_t), "indices"}},
-                          .run = gpcl_run_octree_locate};
+                                      {indices, sizeof(int32_t), sizeof(int32_t), "indices"}}};
   GPCL_TRY(gpcl_check_cloud(&context->error, queries, true, &job.queries, &request));
   return run(context, &request, &job);
 }
@@ -186,6 +228,12 @@ gpcl_status gpcl_octree_radius_search(gpcl_context *context, gpcl_octree *octree
   return gpcl_radius_search(context, &octree->index, queries, options, neighbours);
 }
 
+const gpcl_row gpcl_octree_box_search_row = {
+    .about = {.name = "octree_box_search", .help = "find the points in each box"},
+    .log_name = "box search",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_octree_boxes};
+
 gpcl_status gpcl_octree_box_search(gpcl_context *context, gpcl_octree *octree, const double *boxes,
                                    size_t count, const gpcl_neighbours *found) {
   GPCL_TRY(begin_reading(context, octree));
@@ -202,14 +250,18 @@ gpcl_status gpcl_octree_box_search(gpcl_context *context, gpcl_octree *octree, c
     if (isnan(boxes[i]))
       return GPCL_REFUSE(error, "box %zu has a bound that is NaN", i / 6);
   gpcl_request request = {
-      .name = "box search",
-      .points = count,
+      GPCL_REQUEST_FROM(gpcl_octree_box_search_row), .points = count,
       .inputs = {{boxes, 6 * count * sizeof *boxes, GPCL_MEMORY_HOST, "the list of boxes"}},
       .outputs = {GPCL_WORDS_OUTPUT(found, indices), GPCL_WORDS_OUTPUT(found, counts),
-                  GPCL_WORDS_OUTPUT(found, begin)},
-      .run = gpcl_run_octree_boxes};
+                  GPCL_WORDS_OUTPUT(found, begin)}};
   return run(context, &request, &(gpcl_octree_box_job){octree, boxes, (uint32_t)count, found});
 }
+
+const gpcl_row gpcl_octree_copy_to_host_row = {
+    .about = {.name = "octree_copy_to_host", .help = "copy an octree to host memory"},
+    .log_name = "octree copy",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_octree_copy};
 
 gpcl_status gpcl_octree_copy_to_host(gpcl_context *context, gpcl_octree *octree) {
   GPCL_TRY(begin_reading(context, octree));
@@ -217,7 +269,7 @@ gpcl_status gpcl_octree_copy_to_host(gpcl_context *context, gpcl_octree *octree)
     return GPCL_REFUSE(&context->error,
                        "single queries need a float32 octree; this one is float64");
   const gpcl_backend builder = context->last_backend;
-  gpcl_request request = {.name = "octree copy", .run = gpcl_run_octree_copy};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_octree_copy_to_host_row)};
   GPCL_TRY(run(context, &request, &octree));
   context->last_backend = builder;
   return GPCL_OK;

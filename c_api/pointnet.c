@@ -2,6 +2,7 @@
 #include "ball_query/ball_query.h"
 #include "checks.h"
 #include "grouping/grouping.h"
+#include "rows.h"
 #include "sampling/sampling.h"
 
 #define WORD sizeof(uint32_t)
@@ -27,7 +28,8 @@ static gpcl_status add_input(gpcl_error *error, const void *data, size_t count, 
   return GPCL_OK;
 }
 
-/* Checks all but the data, and enters the batch as one side of `input`: the points' side first. */
+/* Checks the batch's shape but not its data, and records it as one side of `input`. The points'
+ * side must be added first. */
 static gpcl_status add_shape(gpcl_error *error, const gpcl_batch *batch, const char *name, int side,
                              gpcl_batch_input *input, gpcl_request *request) {
   GPCL_TRY(gpcl_check_given(error, batch, name));
@@ -69,7 +71,7 @@ static gpcl_status add_output(gpcl_error *error, gpcl_array *array, size_t rows,
                               const char *name, int place, gpcl_request *request) {
   GPCL_TRY(gpcl_check_given(error, array, name));
   GPCL_TRY(check_product(error, rows, width, name));
-  GPCL_TRY(gpcl_check_room(error, array, rows * width, name));
+  GPCL_TRY(gpcl_check_capacity(error, array, rows * width, name));
   request->outputs[place] = (struct gpcl_output){array, WORD, WORD, name};
   return GPCL_OK;
 }
@@ -98,13 +100,30 @@ static gpcl_status submit(gpcl_context *context, gpcl_request *request, gpcl_wor
   return gpcl_dispatch(context, request);
 }
 
+static const gpcl_parameter sampling_parameters[] = {
+    {"samples", "the samples of all clouds together", GPCL_MEMBER(gpcl_sampling_options, samples),
+     .is_required = true},
+    {"index_whole_batch", "count indices from the batch's first point",
+     GPCL_MEMBER(gpcl_sampling_options, index_whole_batch)},
+    {"skip_near_origin", "skip points near the origin, as Pointnet2_PyTorch does",
+     GPCL_MEMBER(gpcl_sampling_options, skip_near_origin)},
+    {0}};
+
+const gpcl_row gpcl_sample_farthest_row = {
+    .about = {.name = "sample_farthest",
+              .help = "farthest point sampling",
+              GPCL_OPTIONS(gpcl_sampling_options, .samples = 1024)},
+    .parameters = sampling_parameters,
+    .log_name = "sampling",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_sampling};
+
 gpcl_status gpcl_sample_farthest(gpcl_context *context, const gpcl_batch *points,
                                  const gpcl_sampling_options *options, gpcl_array *indices) {
   GPCL_TRY(gpcl_begin(context));
   gpcl_error *error = &context->error;
   gpcl_sampling_job job = {.options = options, .indices = indices};
-  gpcl_request request = {
-      .name = "sampling", .workload = GPCL_BUCKETING, .run = gpcl_run_sampling, .job = &job};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_sample_farthest_row), .job = &job};
   GPCL_TRY(gpcl_check_given(error, options, "options"));
   GPCL_TRY(add_positions(error, points, "points", GPCL_POINT_SIDE, &job.input, &request));
   const gpcl_batch samples = {.count = options->samples,
@@ -117,20 +136,42 @@ gpcl_status gpcl_sample_farthest(gpcl_context *context, const gpcl_batch *points
                 gpcl_sample_farthest_workspace(points->clouds, points->count));
 }
 
+static gpcl_status check_ball(gpcl_error *error, const void *given, const gpcl_input *input) {
+  (void)input;
+  const gpcl_ball_options *options = given;
+  if (!(options->radius >= GPCL_MIN_LEAF))
+    return GPCL_REFUSE(error, "the radius is %g; it must be at least %g", options->radius,
+                       GPCL_MIN_LEAF);
+  if (options->nsample == 0)
+    return GPCL_REFUSE(error, "nsample is 0; it must be at least 1");
+  return GPCL_OK;
+}
+
+static const gpcl_parameter ball_parameters[] = {
+    {"radius", "the ball's radius", GPCL_MEMBER(gpcl_ball_options, radius), .is_required = true},
+    {"nsample", "the slots for each centre", GPCL_MEMBER(gpcl_ball_options, nsample),
+     .is_required = true},
+    {0}};
+
+const gpcl_row gpcl_ball_query_row = {
+    .about = {.name = "ball_query",
+              .help = "find the first points within a radius of each centre",
+              GPCL_OPTIONS(gpcl_ball_options, .radius = 0.2, .nsample = 32)},
+    .parameters = ball_parameters,
+    .check = check_ball,
+    .log_name = "ball query",
+    .cost = GPCL_BUCKETING,
+    .run = gpcl_run_ball_query};
+
 gpcl_status gpcl_ball_query(gpcl_context *context, const gpcl_batch *points,
                             const gpcl_batch *centres, const gpcl_ball_options *options,
                             gpcl_array *indices, gpcl_array *counts) {
   GPCL_TRY(gpcl_begin(context));
   gpcl_error *error = &context->error;
   gpcl_ball_job job = {.indices = indices, .counts = counts};
-  gpcl_request request = {
-      .name = "ball query", .workload = GPCL_BUCKETING, .run = gpcl_run_ball_query, .job = &job};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_ball_query_row), .job = &job};
   GPCL_TRY(gpcl_check_given(error, options, "options"));
-  if (!(options->radius >= GPCL_MIN_LEAF))
-    return GPCL_REFUSE(error, "the radius is %g; it must be at least %g", options->radius,
-                       GPCL_MIN_LEAF);
-  if (options->nsample == 0)
-    return GPCL_REFUSE(error, "nsample is 0; it must be at least 1");
+  GPCL_TRY(check_ball(error, options, NULL));
   GPCL_TRY(add_positions(error, points, "points", GPCL_POINT_SIDE, &job.input, &request));
   GPCL_TRY(add_positions(error, centres, "centres", GPCL_CENTRE_SIDE, &job.input, &request));
   GPCL_TRY(add_output(error, indices, centres->count, options->nsample, "indices", 0, &request));
@@ -142,7 +183,21 @@ gpcl_status gpcl_ball_query(gpcl_context *context, const gpcl_batch *points,
                 gpcl_ball_query_workspace(points->clouds, points->count));
 }
 
-/* What grouping and its gradient both check: all but the floats that go in and come out. */
+static gpcl_status check_layout(gpcl_error *error, const void *given, const gpcl_input *input) {
+  (void)input;
+  const gpcl_group_options *options = given;
+  if ((unsigned)options->layout > GPCL_POINTS_FIRST)
+    return GPCL_REFUSE(error, "the layout is %d; use GPCL_CHANNELS_FIRST or GPCL_POINTS_FIRST",
+                       (int)options->layout);
+  return GPCL_OK;
+}
+
+static const gpcl_parameter group_parameters[] = {
+    {"layout", "the order of the features' axes", GPCL_MEMBER(gpcl_group_options, layout),
+     .choices = (const char *const[]){"channels_first", "points_first", NULL}},
+    {0}};
+
+/* The checks that grouping and its gradient share. Each then adds its own float arrays. */
 static gpcl_status add_grouping(gpcl_error *error, const gpcl_batch *features,
                                 const gpcl_batch *indices, const gpcl_group_options *options,
                                 gpcl_grouping_job *job, gpcl_request *request) {
@@ -152,17 +207,24 @@ static gpcl_status add_grouping(gpcl_error *error, const gpcl_batch *features,
   GPCL_TRY(check_product(error, features->count, features->width, "features"));
   GPCL_TRY(check_product(error, indices->count, indices->width, "indices"));
   GPCL_TRY(check_product(error, indices->count * indices->width, features->width, "groups"));
-  if ((unsigned)options->layout > GPCL_POINTS_FIRST)
-    return GPCL_REFUSE(error, "the layout is %d; use GPCL_CHANNELS_FIRST or GPCL_POINTS_FIRST",
-                       (int)options->layout);
+  GPCL_TRY(check_layout(error, options, NULL));
   if (options->layout == GPCL_CHANNELS_FIRST && (features->sizes || indices->sizes))
     return GPCL_REFUSE(error, "a stacked batch needs the layout GPCL_POINTS_FIRST");
   job->layout = options->layout;
-  request->workload = GPCL_ONE_PASS;
   request->points = features->count;
   request->job = job;
   return add_data(error, indices, GPCL_CENTRE_SIDE, &job->input, request);
 }
+
+const gpcl_row gpcl_group_features_row = {
+    .about = {.name = "group_features",
+              .help = "copy the features of each centre's points",
+              GPCL_OPTIONS(gpcl_group_options, 0)},
+    .parameters = group_parameters,
+    .check = check_layout,
+    .log_name = "grouping",
+    .cost = GPCL_ONE_PASS,
+    .run = gpcl_run_grouping};
 
 gpcl_status gpcl_group_features(gpcl_context *context, const gpcl_batch *features,
                                 const gpcl_batch *indices, const gpcl_group_options *options,
@@ -170,7 +232,7 @@ gpcl_status gpcl_group_features(gpcl_context *context, const gpcl_batch *feature
   GPCL_TRY(gpcl_begin(context));
   gpcl_error *error = &context->error;
   gpcl_grouping_job job = {.result = groups};
-  gpcl_request request = {.name = "grouping", .run = gpcl_run_grouping};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_group_features_row)};
   GPCL_TRY(add_grouping(error, features, indices, options, &job, &request));
   GPCL_TRY(add_data(error, features, GPCL_POINT_SIDE, &job.input, &request));
   GPCL_TRY(add_output(error, groups, indices->count * indices->width, features->width, "groups", 0,
@@ -179,13 +241,22 @@ gpcl_status gpcl_group_features(gpcl_context *context, const gpcl_batch *feature
                 gpcl_group_features_workspace(features->clouds));
 }
 
+const gpcl_row gpcl_group_gradient_row = {.about = {.name = "group_gradient",
+                                                    .help = "the gradient of group_features",
+                                                    GPCL_OPTIONS(gpcl_group_options, 0)},
+                                          .parameters = group_parameters,
+                                          .check = check_layout,
+                                          .log_name = "grouping gradient",
+                                          .cost = GPCL_ONE_PASS,
+                                          .run = gpcl_run_grouping_gradient};
+
 gpcl_status gpcl_group_gradient(gpcl_context *context, const gpcl_batch *features,
                                 const gpcl_batch *indices, const gpcl_group_options *options,
                                 const float *of_groups, gpcl_array *of_features) {
   GPCL_TRY(gpcl_begin(context));
   gpcl_error *error = &context->error;
   gpcl_grouping_job job = {.of_groups = of_groups, .result = of_features};
-  gpcl_request request = {.name = "grouping gradient", .run = gpcl_run_grouping_gradient};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_group_gradient_row)};
   GPCL_TRY(add_grouping(error, features, indices, options, &job, &request));
   const size_t slots = indices->count * indices->width;
   GPCL_TRY(add_input(error, of_groups, slots * features->width, features->memory,

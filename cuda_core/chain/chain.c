@@ -1,78 +1,61 @@
-/* Steps only mark the points that they drop, so nothing is compacted until the end, or until a
- * voxel grid: that ends a leg of the chain, and its result is the input of the next. */
+/* Most steps only mark the points that they drop, so the points are compacted once, at the end. A
+ * step that delivers its own points, such as a voxel grid, ends a segment of the chain, and its
+ * result is the input of the next segment. */
 #include "chain/chain.h"
 
 #include "markers/markers.h"
-#include "outliers/outliers.h"
-#include "select/select.h"
-#include "voxel/voxel.h"
 
-static gpcl_footprint find_footprint(const gpcl_chain_job *job, bool is_renamed) {
-  const gpcl_cloud *cloud = &job->input.cloud;
-  const gpcl_voxel_options *voxel = gpcl_final_voxel(job);
+/* Output points are normally copied from the caller's cloud on the host, by index, so the device
+ * needs only the fields that the steps read. It needs whole points where that cannot be done. */
+static gpcl_footprint find_footprint(const gpcl_chain_job *segment, bool has_original_indices) {
   gpcl_footprint needed = {0};
-  gpcl_need_position(&needed, &job->input.layout);
-  bool moves_points = false;
-  for (size_t i = 0; i < job->step_count; i++) {
-    const gpcl_step *step = &job->steps[i];
-    const gpcl_limits *limits = step->voxel ? &step->voxel->limits : step->limits;
-    const gpcl_field *field = limits ? gpcl_limited_field(cloud, limits) : NULL;
-    if (field)
-      gpcl_need_bytes(&needed, field->offset, gpcl_type_size(field->type));
-    moves_points |= step->transform != NULL;
+  gpcl_need_position(&needed, &segment->input.layout);
+  bool moves_points = false, merges_points = false;
+  for (size_t i = 0; i < segment->step_count; i++) {
+    const gpcl_chain_step *step = &segment->steps[i];
+    if (step->methods->need_bytes)
+      step->methods->need_bytes(&segment->input.cloud, step->options, segment->outputs, &needed);
+    moves_points |= step->methods->moves_points;
+    merges_points |= gpcl_merges_points(step);
   }
-  if (voxel)
-    gpcl_voxel_needs(cloud, voxel, job->outputs, &needed);
-  if (job->outputs->points && (!voxel || voxel->policy != GPCL_POLICY_CENTROID))
-    needed.whole |= moves_points || is_renamed || gpcl_wants_points_on_device(job->outputs);
+  if (segment->outputs->points && !merges_points)
+    needed.whole |=
+        moves_points || has_original_indices || gpcl_wants_points_on_device(segment->outputs);
   return needed;
 }
 
-static gpcl_status apply_step(gpcl_call *call, gpcl_source *source, const gpcl_step *step,
-                              bool is_first) {
-  if (step->transform)
-    return gpcl_apply_transform(call->engine, source, step->transform);
-  if (step->range)
-    return gpcl_apply_range(call->engine, source, step->range);
-  if (step->box)
-    return gpcl_apply_box(call->engine, source, step->box);
-  if (step->radius_outliers)
-    return gpcl_apply_radius_outliers(call, source, is_first, step->radius_outliers);
-  if (step->statistical_outliers)
-    return gpcl_apply_statistical_outliers(call, source, is_first, step->statistical_outliers);
-  return gpcl_apply_limits(call->engine, source, step->limits);
-}
-
-/* `names`, in engine memory, are the indices that the leg's input points had in the caller's cloud.
- * NULL in the first leg, or if no indices are wanted. */
-static gpcl_status run_leg(gpcl_call *call, const gpcl_chain_job *leg, const uint32_t *names) {
+/* `original_indices`, in engine memory, are the indices that the segment's input points had in the
+ * caller's cloud. NULL in the first segment, or if no indices are wanted. */
+static gpcl_status run_segment(gpcl_call *call, const gpcl_chain_job *segment,
+                               const uint32_t *original_indices) {
   gpcl_source source;
-  GPCL_TRY(gpcl_stage(call, &leg->input, find_footprint(leg, names), &source));
-  if (names)
-    source.indices = names;
-  for (size_t i = 0; i < leg->step_count; i++) {
-    if (leg->steps[i].voxel)
-      return gpcl_deliver_voxels(call, &source, leg->steps[i].voxel, leg->outputs);
-    GPCL_TRY(apply_step(call, &source, &leg->steps[i], i == 0));
+  GPCL_TRY(gpcl_stage(call, &segment->input, find_footprint(segment, original_indices), &source));
+  if (original_indices)
+    source.indices = original_indices;
+  for (size_t i = 0; i < segment->step_count; i++) {
+    const gpcl_chain_step *step = &segment->steps[i];
+    if (step->methods->deliver)
+      return step->methods->deliver(call, &source, step->options, segment->outputs);
+    GPCL_TRY(step->methods->apply(call, &source, step->options, i == 0));
   }
   gpcl_points *points = &source.points;
   if (!points->markers)
     GPCL_TRY(GPCL_FILLED_SCRATCH(call->engine, points->count, GPCL_KEPT, &points->markers));
-  return gpcl_deliver_marked(call, &source, points->markers, GPCL_KEPT, leg->outputs);
+  return gpcl_deliver_marked(call, &source, points->markers, GPCL_KEPT, segment->outputs);
 }
 
-/* Runs the first `step_count` steps of `rest` as a call of their own, whose results are lent and on
- * CUDA stay on the device, and makes those the input of the remaining steps. */
-static gpcl_status run_early_leg(const gpcl_call *call, gpcl_chain_job *rest, size_t step_count,
-                                 const uint32_t **names) {
+/* Runs the first `step_count` steps of `rest` as a call of their own, and makes its result the
+ * input of the remaining steps. On CUDA that result stays on the device. */
+static gpcl_status run_early_segment(const gpcl_call *call, gpcl_chain_job *rest, size_t step_count,
+                                     const uint32_t **original_indices) {
   const gpcl_memory memory = call->engine == call->cuda ? GPCL_MEMORY_DEVICE : GPCL_MEMORY_HOST;
   gpcl_array points = {.memory = memory}, indices = {.memory = memory};
   const gpcl_outputs outputs = {.points = &points,
                                 .indices = rest->outputs->indices ? &indices : NULL};
   gpcl_call early = *call;
   early.device_count = NULL;
-  GPCL_TRY(
-      run_leg(&early, &(gpcl_chain_job){rest->input, rest->steps, step_count, &outputs}, *names));
+  GPCL_TRY(run_segment(&early, &(gpcl_chain_job){rest->input, rest->steps, step_count, &outputs},
+                       *original_indices));
   const gpcl_cloud before = rest->input.cloud;
   rest->input.cloud = (gpcl_cloud){.data = points.data,
                                    .count = points.count,
@@ -86,29 +69,19 @@ static gpcl_status run_early_leg(const gpcl_call *call, gpcl_chain_job *rest, si
   rest->step_count -= step_count;
   if (!outputs.indices)
     return GPCL_OK;
-  return gpcl_bring_to_engine(&early, indices.data, indices.count * sizeof **names, memory, names);
+  return gpcl_bring_to_engine(&early, indices.data, indices.count * sizeof **original_indices,
+                              memory, original_indices);
 }
 
 gpcl_status gpcl_run_steps(gpcl_call *call, const void *argument) {
   const gpcl_chain_job *job = argument;
   gpcl_chain_job rest = *job;
-  const uint32_t *names = NULL;
+  const uint32_t *original_indices = NULL;
   for (size_t i = 0, done = 0; i + 1 < job->step_count; i++) {
-    if (!job->steps[i].voxel)
+    if (!job->steps[i].methods->deliver)
       continue;
-    GPCL_TRY(run_early_leg(call, &rest, i + 1 - done, &names));
+    GPCL_TRY(run_early_segment(call, &rest, i + 1 - done, &original_indices));
     done = i + 1;
   }
-  return run_leg(call, &rest, names);
-}
-
-gpcl_workload gpcl_chain_workload(const gpcl_chain_job *job) {
-  gpcl_workload workload = GPCL_ONE_PASS;
-  for (size_t i = 0; i < job->step_count; i++) {
-    if (job->steps[i].radius_outliers || job->steps[i].statistical_outliers)
-      return GPCL_SEARCHING;
-    if (job->steps[i].voxel)
-      workload = GPCL_DOWNSAMPLING;
-  }
-  return workload;
+  return run_segment(call, &rest, original_indices);
 }

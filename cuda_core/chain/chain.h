@@ -1,25 +1,40 @@
-/* Steps in a row, between one upload and one download. A lone filter is a chain of one step. */
+/* Filters in a row, between one upload and one download. A lone filter is a chain of one step. */
 #ifndef GPCL_CHAIN_CHAIN_H
 #define GPCL_CHAIN_CHAIN_H
 
 #include "cloud/source.h"
-#include "context/context.h"
+
+/* All that a chain knows about one kind of filter. It has either `apply` or `deliver`. */
+typedef struct gpcl_filter_methods {
+  /* Adds the bytes of a point that the filter reads besides its position. NULL: none. */
+  void (*need_bytes)(const gpcl_cloud *cloud, const void *options, const gpcl_outputs *outputs,
+                     gpcl_footprint *needed);
+  /* Updates the source's markers or positions. With `is_first`, no filter has touched it yet. */
+  gpcl_status (*apply)(gpcl_call *call, gpcl_source *source, const void *options, bool is_first);
+  bool moves_points;
+  /* For a filter that gives one point for each voxel: writes the outputs itself. */
+  gpcl_status (*deliver)(gpcl_call *call, gpcl_source *source, const void *options,
+                         const gpcl_outputs *outputs);
+  /* Whether those are new points, such as centroids, and not copies of input points. */
+  bool (*merges_points)(const void *options);
+} gpcl_filter_methods;
+
+typedef struct gpcl_chain_step {
+  const gpcl_filter_methods *methods;
+  const void *options;
+} gpcl_chain_step;
 
 typedef struct gpcl_chain_job {
   gpcl_input input;
-  const gpcl_step *steps;
+  const gpcl_chain_step *steps;
   size_t step_count;
   const gpcl_outputs *outputs;
 } gpcl_chain_job;
 
 gpcl_status gpcl_run_steps(gpcl_call *call, const void *job);
 
-/* That of the heaviest step. */
-gpcl_workload gpcl_chain_workload(const gpcl_chain_job *job);
-
-/* NULL unless the chain ends in a voxel grid. */
-static inline const gpcl_voxel_options *gpcl_final_voxel(const gpcl_chain_job *job) {
-  return job->step_count ? job->steps[job->step_count - 1].voxel : NULL;
+static inline bool gpcl_merges_points(const gpcl_chain_step *step) {
+  return step->methods->merges_points && step->methods->merges_points(step->options);
 }
 
 #endif

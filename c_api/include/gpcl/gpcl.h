@@ -31,6 +31,7 @@
 #include <gpcl/c/memory.h>
 #include <gpcl/c/neighbours.h>
 #include <gpcl/c/octree.h>
+#include <gpcl/c/operations.h>
 #include <gpcl/c/outliers.h>
 #include <gpcl/c/pointnet.h>
 
