@@ -2,8 +2,9 @@
 #ifndef GPCL_C_API_CHECKS_H
 #define GPCL_C_API_CHECKS_H
 
-#include "cloud/input.h"
-#include "context/context.h"
+#include "common/input.h"
+#include "context/dispatch.h"
+#include "context/result.h"
 
 #define GPCL_REFUSE(error, ...) GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -22,7 +23,7 @@ static inline gpcl_status gpcl_check_capacity(gpcl_error *error, gpcl_array *arr
   if (array->capacity == 0 || array->capacity >= count)
     return GPCL_OK;
   array->count = count;
-  return gpcl_refuse_room(error, array, count, name);
+  return gpcl_refuse_capacity(error, array, count, name);
 }
 
 gpcl_status gpcl_check_memory_kind(gpcl_error *error, gpcl_memory memory, const char *name);

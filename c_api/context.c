@@ -1,5 +1,5 @@
 /* A context's getters and setters, and the memory that it holds. */
-#include "context/context.h"
+#include "context/dispatch.h"
 
 const char *gpcl_last_error(const gpcl_context *context) {
   return context ? context->error.message : "the context is NULL";
@@ -43,21 +43,6 @@ gpcl_status gpcl_synchronize(gpcl_context *context) {
   const gpcl_status status = gpcl_wait(cuda);
   gpcl_engine_leave(cuda, false);
   return status;
-}
-
-gpcl_memory_use gpcl_get_memory_use(const gpcl_context *context) {
-  gpcl_memory_use use = {0};
-  for (int id = 0; context && id < GPCL_BACKEND_SLOTS; id++) {
-    const gpcl_pool *pools = context->engines[id] ? context->engines[id]->pools : NULL;
-    if (!pools)
-      continue;
-    use.scratch += pools[GPCL_POOL_SCRATCH].bytes + pools[GPCL_POOL_CONSTANTS].bytes;
-    use.copies += pools[GPCL_POOL_COPIES].bytes;
-    use.staging += pools[GPCL_POOL_STAGING].bytes;
-    for (int pool = 0; pool < GPCL_POOL_COUNT; pool++)
-      use.allocations += pools[pool].allocations;
-  }
-  return use;
 }
 
 /* Every call also takes a little for its plan, on the host and on the device. */

@@ -1,8 +1,9 @@
 /* The stages of a voxel filter, as calls of their own. */
-#include "bucket/bucket.h"
+#include "grid/grid.h"
 #include "checks.h"
 #include "markers/markers.h"
 #include "rows.h"
+#include "voxel/buckets.h"
 
 const gpcl_row gpcl_find_grid_row = {
     .about = {.name = "find_grid", .help = "find a cloud's bounding box and its cells"},

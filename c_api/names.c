@@ -1,8 +1,7 @@
 /* The parts of the interface that need no context. */
-#include "backend/engine.h"
+#include "backend/backends.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 #define QUOTE(number) #number
 #define VERSION(major, minor, patch) QUOTE(major) "." QUOTE(minor) "." QUOTE(patch)
@@ -19,22 +18,6 @@ const char *gpcl_status_name(gpcl_status status) {
   return (size_t)status < COUNT(names) ? names[status] : "unknown status";
 }
 
-static const char *const backend_names[] = {"default", "auto", "cpu", "cuda", "opencl"};
-
-const char *gpcl_backend_name(gpcl_backend backend) {
-  return (size_t)backend < COUNT(backend_names) ? backend_names[backend] : "unknown back end";
-}
-
-bool gpcl_parse_backend(const char *name, gpcl_backend *backend) {
-  for (size_t id = GPCL_BACKEND_AUTO; name && backend && id < COUNT(backend_names); id++) {
-    if (strcasecmp(name, backend_names[id]) == 0) {
-      *backend = (gpcl_backend)id;
-      return true;
-    }
-  }
-  return false;
-}
-
 bool gpcl_describe_device(gpcl_backend backend, int device, gpcl_device_info *info) {
   if (!info)
     return false;
@@ -44,14 +27,6 @@ bool gpcl_describe_device(gpcl_backend backend, int device, gpcl_device_info *in
   if (!table)
     (void)snprintf(info->detail, sizeof info->detail, "%s", why_not);
   return table && device >= 0 && table->describe(device, info);
-}
-
-size_t gpcl_type_size(gpcl_type type) {
-  static const uint8_t sizes[] = {
-      [GPCL_INT8] = 1,  [GPCL_UINT8] = 1,  [GPCL_INT16] = 2,   [GPCL_UINT16] = 2,
-      [GPCL_INT32] = 4, [GPCL_UINT32] = 4, [GPCL_FLOAT32] = 4, [GPCL_FLOAT64] = 8,
-      [GPCL_INT64] = 8, [GPCL_UINT64] = 8};
-  return (size_t)type < COUNT(sizes) ? sizes[type] : 0;
 }
 
 gpcl_cloud gpcl_float_cloud(const float *data, size_t count, size_t floats_per_point) {

@@ -2,6 +2,7 @@
 #include "octree/octree.h"
 
 #include "checks.h"
+#include "octree/table_kernels.h"
 #include "rows.h"
 
 #include <stdlib.h>

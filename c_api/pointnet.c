@@ -96,7 +96,7 @@ static gpcl_status submit(gpcl_context *context, gpcl_request *request, gpcl_wor
                        request->name, needed);
   request->only_queues = is_wholly_on_device(request);
   if (workspace.data)
-    request->workspace = (gpcl_loan){workspace.data, needed};
+    request->workspace = (gpcl_arena){workspace.data, needed};
   return gpcl_dispatch(context, request);
 }
 

@@ -4,7 +4,7 @@
 #define GPCL_C_API_ROWS_H
 
 #include "chain/chain.h"
-#include "context/context.h"
+#include "context/dispatch.h"
 
 #include <gpcl/c/operations.h>
 

@@ -21,7 +21,9 @@ function(gpcl_apply_core_settings target)
 endfunction()
 
 # An operation is a folder: its files are found, not listed.
-file(GLOB sources CONFIGURE_DEPENDS */*.c backend/cpu/*.c backend/gpu/*.c)
+# The two GPU back ends add their own if they can be built.
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "^backend/(cuda|opencl)/")
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS *.h *.cu *.cuh *.cl)
 add_library(gpcl_core OBJECT ${sources})
 gpcl_apply_core_settings(gpcl_core)

@@ -1,17 +1,24 @@
-# Gathers every operation's kernels into headers for the back ends. A header's name gives its kind
-# and its list: voxel/centroid_kernels.h defines GPCL_VOXEL_CENTROID_KERNELS(X).
+# Gathers the kernel lists of all operations into headers under lists/, which only the back ends
+# include. backend/kernel.h describes the lists.
 
 set(lists_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
+# voxel/sort_kernels.h defines GPCL_VOXEL_SORT_KERNELS(X).
+function(gpcl_list_macro header result)
+  string(REGEX REPLACE "\\.h$" "" name ${header})
+  string(MAKE_C_IDENTIFIER ${name} name)
+  string(TOUPPER ${name} name)
+  set(${result} GPCL_${name} PARENT_SCOPE)
+endfunction()
+
+# Writes a header that includes the files given and, with a `macro`, joins their lists.
 function(gpcl_write_list output macro)
   set(includes "")
   set(lists "")
   foreach(header IN LISTS ARGN)
-    string(REGEX REPLACE "\\.h$" "" name ${header})
-    string(MAKE_C_IDENTIFIER ${name} name)
-    string(TOUPPER ${name} name)
+    gpcl_list_macro(${header} list)
     string(APPEND includes "#include \"${header}\"\n")
-    string(APPEND lists " GPCL_${name}(X)")
+    string(APPEND lists " ${list}(X)")
   endforeach()
   if(macro)
     string(APPEND includes "#define ${macro}(X)${lists}\n")
@@ -21,15 +28,17 @@ function(gpcl_write_list output macro)
 endfunction()
 
 set(here RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS)
-file(GLOB item_headers ${here} */*kernels.h)
-file(GLOB group_headers ${here} */*group_kernels.h)
-file(GLOB cpu_headers ${here} */*cpu_kernels.h)
-file(GLOB cuda_headers ${here} */*cuda_kernels.h)
-file(GLOB cuda_entries ${here} */*.cu)
-list(REMOVE_ITEM item_headers backend/kernels.h ${group_headers} ${cpu_headers} ${cuda_headers})
+file(GLOB_RECURSE item_headers ${here} *kernels.h)
+foreach(kind group opencl cuda cpu)
+  file(GLOB_RECURSE ${kind}_headers ${here} *${kind}_kernels.h)
+  list(REMOVE_ITEM item_headers ${${kind}_headers})
+endforeach()
+file(GLOB_RECURSE cuda_entries ${here} *.cu)
+list(FILTER cuda_entries EXCLUDE REGEX "^backend/cuda/modules/")
 
-gpcl_write_list(items.h GPCL_KERNELS ${item_headers})
-gpcl_write_list(groups.h GPCL_GROUP_KERNELS backend/gpu/group_kernels.h ${group_headers})
+gpcl_write_list(items.h GPCL_ITEM_KERNELS ${item_headers})
+gpcl_write_list(groups.h GPCL_GROUP_KERNELS ${group_headers})
+gpcl_write_list(opencl.h GPCL_OPENCL_KERNELS ${opencl_headers})
+gpcl_write_list(cuda.h GPCL_CUDA_KERNELS ${cuda_headers})
 gpcl_write_list(cpu.h GPCL_CPU_KERNELS ${cpu_headers})
-gpcl_write_list(cuda.h GPCL_CUDA_KERNELS backend/cuda/cuda_kernels.h ${cuda_headers})
 gpcl_write_list(cuda_entries.cuh "" ${cuda_entries})

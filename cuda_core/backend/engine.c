@@ -2,28 +2,13 @@
 
 #include <stdlib.h>
 
-const gpcl_backend_table *gpcl_find_backend(gpcl_backend id, const char **why_not) {
-  switch (id) {
-  case GPCL_BACKEND_CPU:
-    return &gpcl_cpu_backend;
-  case GPCL_BACKEND_CUDA:
-#ifdef GPCL_HAVE_CUDA
-    return &gpcl_cuda_backend;
-#else
-    *why_not = "this build of gpcl has no CUDA back end; build it where nvcc is found";
-    return NULL;
-#endif
-  case GPCL_BACKEND_OPENCL:
-#ifdef GPCL_HAVE_OPENCL
-    return &gpcl_opencl_backend;
-#else
-    *why_not = "this build of gpcl has no OpenCL back end; build it with the OpenCL headers";
-    return NULL;
-#endif
-  default:
-    *why_not = "only the cpu, cuda and opencl back ends have devices";
-    return NULL;
-  }
+gpcl_pool gpcl_make_pool(gpcl_engine *engine, gpcl_memory memory) {
+  return (gpcl_pool){.engine = engine,
+                     .allocate = engine->table->allocate,
+                     .release = engine->table->release,
+                     .memory = memory,
+                     .is_heap = gpcl_runs_on_host(engine),
+                     .error = engine->error};
 }
 
 gpcl_status gpcl_engine_open(const gpcl_engine *settings, int device, gpcl_patience patience,
@@ -33,11 +18,9 @@ gpcl_status gpcl_engine_open(const gpcl_engine *settings, int device, gpcl_patie
   if (!opened)
     return GPCL_FAIL(settings->error, GPCL_ERROR_MEMORY, "out of host memory for a back end");
   *opened = *settings;
-  for (int pool = 0; pool < GPCL_POOL_COUNT; pool++) {
-    opened->pools[pool].engine = opened;
-    opened->pools[pool].memory =
-        pool == GPCL_POOL_STAGING ? GPCL_MEMORY_PINNED : GPCL_MEMORY_DEVICE;
-  }
+  for (int pool = 0; pool < GPCL_POOL_COUNT; pool++)
+    opened->pools[pool] =
+        gpcl_make_pool(opened, pool == GPCL_POOL_STAGING ? GPCL_MEMORY_PINNED : GPCL_MEMORY_DEVICE);
   const gpcl_status status = table->open ? table->open(opened, device, patience) : GPCL_OK;
   if (status == GPCL_OK)
     *engine = opened;
@@ -57,17 +40,17 @@ static bool enter_quietly(gpcl_engine *engine) {
   return entered;
 }
 
-/* After a fork or the loss of the device, the blocks are beyond reach and are only forgotten. */
-static void drop_memory(gpcl_engine *engine, bool reachable, bool spare_lent) {
+/* After a fork or the loss of the device, the blocks cannot be freed, and are only forgotten. */
+static void drop_memory(gpcl_engine *engine, bool reachable, bool keep_lent) {
   for (int pool = 0; pool < GPCL_POOL_COUNT; pool++)
-    gpcl_pool_trim(&engine->pools[pool], reachable, spare_lent);
+    gpcl_pool_trim(&engine->pools[pool], reachable, keep_lent);
   free(engine->constants.host_copy);
   memset(&engine->constants, 0, sizeof engine->constants);
 }
 
-void gpcl_engine_trim(gpcl_engine *engine, bool spare_lent) {
+void gpcl_engine_trim(gpcl_engine *engine, bool keep_lent) {
   const bool entered = enter_quietly(engine);
-  drop_memory(engine, entered, spare_lent);
+  drop_memory(engine, entered, keep_lent);
   if (entered)
     gpcl_engine_leave(engine, false);
 }
@@ -101,16 +84,17 @@ gpcl_status gpcl_filled_scratch(gpcl_engine *engine, size_t bytes, uint8_t byte,
 }
 
 static gpcl_status grow_constants(gpcl_engine *engine, size_t bytes) {
-  enum { USUAL_ROOM = 4096 }; /* holds the plan for any of PCL's common point types */
-  const size_t room = GPCL_MAX(bytes, (size_t)USUAL_ROOM);
-  engine->constants.room = 0;
+  enum { USUAL_CAPACITY = 4096 }; /* enough for a voxel grid over any of PCL's point types */
+  const size_t capacity = GPCL_MAX(bytes, (size_t)USUAL_CAPACITY);
+  engine->constants.capacity = 0;
   free(engine->constants.host_copy);
-  engine->constants.host_copy = malloc(room);
+  engine->constants.host_copy = malloc(capacity);
   if (!engine->constants.host_copy)
-    return GPCL_FAIL(engine->error, GPCL_ERROR_MEMORY, "out of host memory for %zu bytes", room);
+    return GPCL_FAIL(engine->error, GPCL_ERROR_MEMORY, "out of host memory for %zu bytes",
+                     capacity);
   gpcl_pool_reset(&engine->pools[GPCL_POOL_CONSTANTS]);
-  GPCL_TRY(gpcl_take(engine, GPCL_POOL_CONSTANTS, room, &engine->constants.data));
-  engine->constants.room = room;
+  GPCL_TRY(gpcl_take(engine, GPCL_POOL_CONSTANTS, capacity, &engine->constants.data));
+  engine->constants.capacity = capacity;
   return GPCL_OK;
 }
 
@@ -120,7 +104,7 @@ gpcl_status gpcl_constants(gpcl_engine *engine, const void *data, size_t bytes, 
     return GPCL_OK;
   if (bytes != engine->constants.bytes || memcmp(data, engine->constants.host_copy, bytes) != 0) {
     engine->constants.bytes = 0;
-    if (bytes > engine->constants.room)
+    if (bytes > engine->constants.capacity)
       GPCL_TRY(grow_constants(engine, bytes));
     GPCL_TRY(gpcl_transfer(engine, GPCL_TO_ENGINE, engine->constants.data, data, bytes));
     memcpy(engine->constants.host_copy, data, bytes);
@@ -133,12 +117,4 @@ gpcl_status gpcl_constants(gpcl_engine *engine, const void *data, size_t bytes, 
 gpcl_status gpcl_read_back(gpcl_engine *engine, void *to, const void *from, size_t bytes) {
   GPCL_TRY(gpcl_transfer(engine, GPCL_TO_HOST, to, from, bytes));
   return gpcl_wait(engine);
-}
-
-gpcl_status gpcl_make_pairs(gpcl_engine *engine, uint32_t count, gpcl_pairs *pairs) {
-  *pairs = (gpcl_pairs){.count = count};
-  GPCL_TRY(GPCL_SCRATCH(engine, count, &pairs->keys));
-  GPCL_TRY(GPCL_SCRATCH(engine, count, &pairs->values));
-  GPCL_TRY(GPCL_SCRATCH(engine, count, &pairs->spare_keys));
-  return GPCL_SCRATCH(engine, count, &pairs->spare_values);
 }

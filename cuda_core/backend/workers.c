@@ -9,14 +9,15 @@
 #include <time.h>
 #include <unistd.h>
 
-/* How long a thread looks for work within a call: past the GPU's turn on a usual scan. */
-#define PATIENCE_NANOSECONDS 150000
+/* How long an idle thread polls for work within a call. This outlasts the GPU's share of a usual
+ * scan, so the threads are still awake to copy the result. */
+#define POLLING_NANOSECONDS 150000
 /* More parts than threads, so that a thread that wakes late still finds work. */
 #define PARTS_PER_THREAD 2
 /* Copying this much takes about as long as the call that wakes a thread. */
 #define COPY_GRAIN ((size_t)64 << 10)
 
-typedef struct gpcl_crew {
+typedef struct gpcl_thread_pool {
   /* The job. It cannot change while a part that has been claimed is unfinished. */
   gpcl_work *work;
   void *job;
@@ -34,7 +35,7 @@ typedef struct gpcl_crew {
   pid_t process;
   int size;
   pthread_t threads[GPCL_MOST_THREADS];
-} gpcl_crew;
+} gpcl_thread_pool;
 
 static void pause_briefly(void) {
 #if defined(__x86_64__)
@@ -50,11 +51,12 @@ static int64_t now(void) {
   return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-/* Passing through the lock waits out a thread that has looked and is about to sleep. */
-static void wake(gpcl_crew *crew, pthread_cond_t *condition, size_t threads) {
-  pthread_mutex_lock(&crew->lock);
-  pthread_mutex_unlock(&crew->lock);
-  if (threads >= (size_t)crew->size)
+/* A thread holds the lock between finding no work and sleeping. Taking it first ensures that such a
+ * thread is asleep, and so does not miss the signal. */
+static void wake(gpcl_thread_pool *pool, pthread_cond_t *condition, size_t threads) {
+  pthread_mutex_lock(&pool->lock);
+  pthread_mutex_unlock(&pool->lock);
+  if (threads >= (size_t)pool->size)
     pthread_cond_broadcast(condition);
   else
     while (threads-- > 0)
@@ -65,50 +67,50 @@ static void do_part(gpcl_work *work, void *job, size_t items, size_t parts, size
   work(job, part, items * part / parts, items * (part + 1) / parts);
 }
 
-static void work_while_unclaimed(gpcl_crew *crew) {
-  size_t left = atomic_load(&crew->unclaimed);
+static void work_while_unclaimed(gpcl_thread_pool *pool) {
+  size_t left = atomic_load(&pool->unclaimed);
   while (left > 0) {
-    if (!atomic_compare_exchange_weak(&crew->unclaimed, &left, left - 1))
+    if (!atomic_compare_exchange_weak(&pool->unclaimed, &left, left - 1))
       continue;
-    do_part(crew->work, crew->job, crew->items, crew->parts, crew->parts - left);
-    if (atomic_fetch_sub(&crew->unfinished, 1) == 1)
-      wake(crew, &crew->finished, 1);
-    left = atomic_load(&crew->unclaimed);
+    do_part(pool->work, pool->job, pool->items, pool->parts, pool->parts - left);
+    if (atomic_fetch_sub(&pool->unfinished, 1) == 1)
+      wake(pool, &pool->finished, 1);
+    left = atomic_load(&pool->unclaimed);
   }
 }
 
-/* False when the crew is stopping. A waiting thread yields, since the core may be the caller's. */
-static bool await_work(gpcl_crew *crew) {
-  const int64_t end = now() + PATIENCE_NANOSECONDS;
-  while (atomic_load(&crew->in_call) && now() < end) {
-    if (atomic_load(&crew->unclaimed) > 0)
+/* False when the pool is stopping. A polling thread yields, as it may share the caller's core. */
+static bool await_work(gpcl_thread_pool *pool) {
+  const int64_t end = now() + POLLING_NANOSECONDS;
+  while (atomic_load(&pool->in_call) && now() < end) {
+    if (atomic_load(&pool->unclaimed) > 0)
       return true;
     sched_yield();
   }
-  pthread_mutex_lock(&crew->lock);
-  if (!crew->stopping && atomic_load(&crew->unclaimed) == 0)
-    pthread_cond_wait(&crew->has_work, &crew->lock);
-  const bool stopping = crew->stopping;
-  pthread_mutex_unlock(&crew->lock);
+  pthread_mutex_lock(&pool->lock);
+  if (!pool->stopping && atomic_load(&pool->unclaimed) == 0)
+    pthread_cond_wait(&pool->has_work, &pool->lock);
+  const bool stopping = pool->stopping;
+  pthread_mutex_unlock(&pool->lock);
   return !stopping;
 }
 
-static void *run_worker(void *crew) {
-  while (await_work(crew))
-    work_while_unclaimed(crew);
+static void *run_worker(void *pool) {
+  while (await_work(pool))
+    work_while_unclaimed(pool);
   return NULL;
 }
 
-static void await_finish(gpcl_crew *crew) {
-  for (const int64_t end = now() + PATIENCE_NANOSECONDS; now() < end;) {
-    if (atomic_load(&crew->unfinished) == 0)
+static void await_finish(gpcl_thread_pool *pool) {
+  for (const int64_t end = now() + POLLING_NANOSECONDS; now() < end;) {
+    if (atomic_load(&pool->unfinished) == 0)
       return;
     pause_briefly();
   }
-  pthread_mutex_lock(&crew->lock);
-  while (atomic_load(&crew->unfinished) > 0)
-    pthread_cond_wait(&crew->finished, &crew->lock);
-  pthread_mutex_unlock(&crew->lock);
+  pthread_mutex_lock(&pool->lock);
+  while (atomic_load(&pool->unfinished) > 0)
+    pthread_cond_wait(&pool->finished, &pool->lock);
+  pthread_mutex_unlock(&pool->lock);
 }
 
 bool gpcl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
@@ -120,29 +122,29 @@ bool gpcl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) 
   return started;
 }
 
-/* A child of fork has none of the threads, and their lock may be held for ever. */
-static void forget_inherited_crew(gpcl_workers *workers) {
-  if (workers->crew && workers->crew->process != getpid()) {
-    free(workers->crew);
-    workers->crew = NULL;
+/* A child of fork has none of the threads, and one of them may have held the lock. */
+static void forget_inherited_pool(gpcl_workers *workers) {
+  if (workers->pool && workers->pool->process != getpid()) {
+    free(workers->pool);
+    workers->pool = NULL;
   }
 }
 
-static gpcl_crew *find_crew(gpcl_workers *workers) {
-  forget_inherited_crew(workers);
-  if (workers->crew)
-    return workers->crew;
-  gpcl_crew *crew = calloc(1, sizeof *crew);
-  if (!crew)
+static gpcl_thread_pool *find_pool(gpcl_workers *workers) {
+  forget_inherited_pool(workers);
+  if (workers->pool)
+    return workers->pool;
+  gpcl_thread_pool *pool = calloc(1, sizeof *pool);
+  if (!pool)
     return NULL;
-  pthread_mutex_init(&crew->lock, NULL);
-  pthread_cond_init(&crew->has_work, NULL);
-  pthread_cond_init(&crew->finished, NULL);
-  crew->process = getpid();
-  while (crew->size < workers->threads - 1 &&
-         gpcl_start_thread(&crew->threads[crew->size], run_worker, crew))
-    crew->size++;
-  return workers->crew = crew;
+  pthread_mutex_init(&pool->lock, NULL);
+  pthread_cond_init(&pool->has_work, NULL);
+  pthread_cond_init(&pool->finished, NULL);
+  pool->process = getpid();
+  while (pool->size < workers->threads - 1 &&
+         gpcl_start_thread(&pool->threads[pool->size], run_worker, pool))
+    pool->size++;
+  return workers->pool = pool;
 }
 
 size_t gpcl_count_parts(const gpcl_workers *workers, size_t items, size_t grain) {
@@ -157,22 +159,22 @@ void gpcl_share(gpcl_workers *workers, size_t items, size_t parts, gpcl_work *wo
     work(job, 0, 0, items);
     return;
   }
-  gpcl_crew *crew = find_crew(workers);
-  if (!crew) {
+  gpcl_thread_pool *pool = find_pool(workers);
+  if (!pool) {
     for (size_t part = 0; part < parts; part++)
       do_part(work, job, items, parts, part);
     return;
   }
-  crew->work = work;
-  crew->job = job;
-  crew->items = items;
-  crew->parts = parts;
-  atomic_store(&crew->in_call, true);
-  atomic_store(&crew->unfinished, parts);
-  atomic_store(&crew->unclaimed, parts);
-  wake(crew, &crew->has_work, parts - 1);
-  work_while_unclaimed(crew);
-  await_finish(crew);
+  pool->work = work;
+  pool->job = job;
+  pool->items = items;
+  pool->parts = parts;
+  atomic_store(&pool->in_call, true);
+  atomic_store(&pool->unfinished, parts);
+  atomic_store(&pool->unclaimed, parts);
+  wake(pool, &pool->has_work, parts - 1);
+  work_while_unclaimed(pool);
+  await_finish(pool);
 }
 
 typedef struct copy_job {
@@ -193,26 +195,26 @@ void gpcl_shared_copy(gpcl_workers *workers, void *to, const void *from, size_t 
 }
 
 void gpcl_rest_workers(gpcl_workers *workers) {
-  if (workers->crew)
-    atomic_store(&workers->crew->in_call, false);
+  if (workers->pool)
+    atomic_store(&workers->pool->in_call, false);
 }
 
 void gpcl_stop_workers(gpcl_workers *workers) {
-  forget_inherited_crew(workers);
-  gpcl_crew *crew = workers->crew;
-  if (!crew)
+  forget_inherited_pool(workers);
+  gpcl_thread_pool *pool = workers->pool;
+  if (!pool)
     return;
-  pthread_mutex_lock(&crew->lock);
-  crew->stopping = true;
-  pthread_mutex_unlock(&crew->lock);
-  pthread_cond_broadcast(&crew->has_work);
-  for (int thread = 0; thread < crew->size; thread++)
-    pthread_join(crew->threads[thread], NULL);
-  pthread_cond_destroy(&crew->finished);
-  pthread_cond_destroy(&crew->has_work);
-  pthread_mutex_destroy(&crew->lock);
-  free(crew);
-  workers->crew = NULL;
+  pthread_mutex_lock(&pool->lock);
+  pool->stopping = true;
+  pthread_mutex_unlock(&pool->lock);
+  pthread_cond_broadcast(&pool->has_work);
+  for (int thread = 0; thread < pool->size; thread++)
+    pthread_join(pool->threads[thread], NULL);
+  pthread_cond_destroy(&pool->finished);
+  pthread_cond_destroy(&pool->has_work);
+  pthread_mutex_destroy(&pool->lock);
+  free(pool);
+  workers->pool = NULL;
 }
 
 int gpcl_count_cores(void) {

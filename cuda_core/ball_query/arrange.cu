@@ -29,7 +29,7 @@ GPCL_ENTRY(GPCL_BALL_STRETCH) ball_arrange_and_bound(const gpcl_ball_arrange_arg
   const float outward[faces] = {-site.x, -site.y, -site.z, site.x, site.y, site.z};
   GPCL_UNROLL
   for (uint32_t face = 0; face < faces; face++) {
-    const uint32_t farthest = gpcl_most_of_lanes(gpcl_ball_order(outward[face]));
+    const uint32_t farthest = gpcl_warp_max(gpcl_ball_order(outward[face]));
     if (GPCL_LANE == 0)
       of_warp[face][threadIdx.x / GPCL_WARP] = farthest;
   }

@@ -1,6 +1,11 @@
 #include "ball_query/ball_query.h"
 
-#include "backend/cuda/launch.h"
+#include "ball_query/cuda_kernels.h"
+#include "ball_query/index_kernels.h"
+#include "ball_query/kernels.h"
+#include "batch/kernels.h"
+#include "context/deliver.h"
+#include "primitives/sort.h"
 
 #include <stdatomic.h>
 
@@ -24,9 +29,9 @@ static const index_cost tuned_cuda_cost = {120000000, 280, 1500, 32768};
 
 /* The longest scan for each centre that is cheaper than the index. */
 static uint32_t affordable_scan(const gpcl_engine *engine, const gpcl_batch_shape *shape) {
-  const index_cost *cost = gpcl_runs_on_host(engine)      ? &cpu_cost
-                           : gpcl_runs_tuned_cuda(engine) ? &tuned_cuda_cost
-                                                          : &portable_gpu_cost;
+  const index_cost *cost = gpcl_runs_on_host(engine)                    ? &cpu_cost
+                           : gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) ? &tuned_cuda_cost
+                                                                        : &portable_gpu_cost;
   const uint64_t to_build = cost->fixed + (uint64_t)cost->per_point * shape->rows[GPCL_POINT_SIDE];
   const uint64_t length = to_build / shape->rows[GPCL_CENTRE_SIDE] + cost->per_centre;
   return (uint32_t)GPCL_MIN(length, cost->longest_scan);
@@ -48,10 +53,9 @@ static gpcl_status arrange_and_bound(gpcl_engine *engine, const gpcl_ball_arrang
   const gpcl_batch_arrange_args *arrange = &args->arrange;
   const uint32_t stretches = GPCL_DIVIDE_UP(arrange->count, GPCL_BALL_STRETCH);
   const gpcl_launch_shape shape = {.blocks = stretches, .threads = GPCL_BALL_STRETCH};
-  if (gpcl_runs_tuned_cuda(engine))
-    return GPCL_LAUNCH_CUDA(engine, ball_arrange_and_bound, shape, args);
-  GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_batch_arrange, gpcl_exactly(arrange->count),
-                                 arrange));
+  if (gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA))
+    return gpcl_launch_blocks(engine, &gpcl_ball_arrange_and_bound_kernel, shape, args);
+  GPCL_TRY(gpcl_launch(engine, &gpcl_batch_arrange_kernel, gpcl_exactly(arrange->count), arrange));
   return GPCL_LAUNCH(engine, ball_bound_stretch, gpcl_exactly(stretches), .keys = arrange->keys,
                      .sites = arrange->sites, .boxes = args->boxes, .count = arrange->count);
 }
@@ -60,7 +64,7 @@ static gpcl_status arrange_and_bound(gpcl_engine *engine, const gpcl_ball_arrang
 static gpcl_status build_index(gpcl_engine *engine, gpcl_ball_args *args, const uint32_t *demand) {
   const uint32_t count = args->shape.rows[GPCL_POINT_SIDE];
   const uint32_t buckets = gpcl_batch_table_size(&args->shape, GPCL_BALL_POINTS_PER_BUCKET);
-  const gpcl_extent keys = {gpcl_ball_key_items(&args->shape), demand};
+  const gpcl_extent keys = gpcl_up_to(gpcl_ball_key_items(&args->shape), demand);
   gpcl_pairs pairs;
   gpcl_site *sites;
   gpcl_batch_range *ranges;
@@ -76,7 +80,7 @@ static gpcl_status build_index(gpcl_engine *engine, gpcl_ball_args *args, const 
   GPCL_TRY(GPCL_LAUNCH(engine, ball_key, keys, .points = args->points, .starts = args->starts,
                        .keys = pairs.keys, .rows = pairs.values, .ranges = ranges,
                        .shape = args->shape, .grid = args->grid));
-  GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(buckets)));
+  GPCL_TRY(gpcl_sort_pairs(engine, &pairs, gpcl_bit_length(buckets)));
   const gpcl_batch_arrange_args arrange = {.keys = pairs.keys,
                                            .rows = pairs.values,
                                            .points = args->points,
@@ -130,9 +134,9 @@ static bool scan_is_cheaper(const gpcl_engine *engine, const gpcl_ball_args *arg
 static gpcl_status query_on_any_gpu(gpcl_engine *engine, gpcl_ball_args *args) {
   const gpcl_extent centres = gpcl_exactly(args->shape.rows[GPCL_CENTRE_SIDE]);
   if (scan_is_cheaper(engine, args))
-    return engine->table->launch(engine, GPCL_KERNEL_ball_scan, centres, args);
+    return gpcl_launch(engine, &gpcl_ball_scan_kernel, centres, args);
   GPCL_TRY(build_index(engine, args, NULL));
-  return engine->table->launch(engine, GPCL_KERNEL_ball_search, centres, args);
+  return gpcl_launch(engine, &gpcl_ball_search_kernel, centres, args);
 }
 
 /* Only the device can tell whether the balls hold most of their clouds, so the index is queued in
@@ -142,21 +146,21 @@ static gpcl_status query_with_cuda(gpcl_engine *engine, const gpcl_ball_args *ba
   gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(centres, GPCL_BALL_SCAN_SHARE),
                              .threads = GPCL_BALL_THREADS};
   if (scan_is_cheaper(engine, ball))
-    return GPCL_LAUNCH_CUDA(engine, ball_scan_tiles, shape, ball);
+    return gpcl_launch_blocks(engine, &gpcl_ball_scan_tiles_kernel, shape, ball);
   gpcl_ball_cuda_args args = {.ball = *ball};
   GPCL_TRY(GPCL_FILLED_SCRATCH(engine, 1, 0, &args.demand));
   shape.blocks = GPCL_MIN(shape.blocks, TRYING_BLOCKS_PER_SM * engine->multiprocessors);
-  GPCL_TRY(GPCL_LAUNCH_CUDA(engine, ball_try_first_tile, shape, &args));
+  GPCL_TRY(gpcl_launch_blocks(engine, &gpcl_ball_try_first_tile_kernel, shape, &args));
   GPCL_TRY(build_index(engine, &args.ball, args.demand));
   shape.blocks = GPCL_DIVIDE_UP(centres, GPCL_BALL_WARPS);
-  return GPCL_LAUNCH_CUDA(engine, ball_search_by_warp, shape, &args);
+  return gpcl_launch_blocks(engine, &gpcl_ball_search_by_warp_kernel, shape, &args);
 }
 
 static gpcl_status query(gpcl_engine *engine, gpcl_ball_args *args) {
   if (gpcl_runs_on_host(engine))
     return query_on_cpu(engine, args);
-  return gpcl_runs_tuned_cuda(engine) ? query_with_cuda(engine, args)
-                                      : query_on_any_gpu(engine, args);
+  return gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) ? query_with_cuda(engine, args)
+                                                    : query_on_any_gpu(engine, args);
 }
 
 gpcl_status gpcl_run_ball_query(gpcl_call *call, const void *argument) {

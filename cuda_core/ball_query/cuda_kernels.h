@@ -2,6 +2,7 @@
 #ifndef GPCL_BALL_QUERY_CUDA_KERNELS_H
 #define GPCL_BALL_QUERY_CUDA_KERNELS_H
 
+#include "backend/kernel.h"
 #include "ball_query/kernels.h"
 #include "batch/kernels.h"
 
@@ -10,6 +11,7 @@
   X(ball_scan_tiles)                                                                               \
   X(ball_try_first_tile)                                                                           \
   X(ball_search_by_warp)
+GPCL_BALL_QUERY_CUDA_KERNELS(GPCL_DECLARE_CUDA_KERNEL)
 
 #define GPCL_BALL_WARPS 8u
 #define GPCL_BALL_THREADS (32 * GPCL_BALL_WARPS)

@@ -2,11 +2,13 @@
 #ifndef GPCL_BALL_QUERY_INDEX_KERNELS_H
 #define GPCL_BALL_QUERY_INDEX_KERNELS_H
 
+#include "backend/kernel.h"
 #include "ball_query/cells.h"
 
 #define GPCL_BALL_QUERY_INDEX_KERNELS(X)                                                           \
   X(ball_key, 5)                                                                                   \
   X(ball_bound_stretch, 3)
+GPCL_BALL_QUERY_INDEX_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_ball_key_args {
   GPCL_GLOBAL const float *points;

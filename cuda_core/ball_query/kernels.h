@@ -2,11 +2,13 @@
 #ifndef GPCL_BALL_QUERY_KERNELS_H
 #define GPCL_BALL_QUERY_KERNELS_H
 
+#include "backend/kernel.h"
 #include "ball_query/index_kernels.h"
 
 #define GPCL_BALL_QUERY_KERNELS(X)                                                                 \
   X(ball_scan, 8)                                                                                  \
   X(ball_search, 8)
+GPCL_BALL_QUERY_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_ball_args {
   GPCL_GLOBAL const float *points; /* for a scan */

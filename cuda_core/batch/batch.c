@@ -1,5 +1,9 @@
 #include "batch/batch.h"
 
+#include "batch/kernels.h"
+#include "context/bring.h"
+#include "context/deliver.h"
+
 static gpcl_status check_sizes(gpcl_error *error, const gpcl_batch *batch, const char *name) {
   size_t total = 0;
   for (size_t cloud = 0; cloud < batch->clouds; cloud++) {
@@ -63,7 +67,7 @@ gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source,
     GPCL_TRY(GPCL_LAUNCH(call->engine, batch_spoil, gpcl_exactly(GPCL_BATCH_SPOILERS),
                          .faults = source->faults, .words = call->results[i].data,
                          .count = call->results[i].extent.most, .spoilt = spoilt));
-  return gpcl_deliver_exact(call);
+  return gpcl_deliver(call);
 }
 
 size_t gpcl_batch_workspace(size_t clouds) {

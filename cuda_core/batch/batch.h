@@ -2,7 +2,8 @@
 #ifndef GPCL_BATCH_BATCH_H
 #define GPCL_BATCH_BATCH_H
 
-#include "context/exact.h"
+#include "batch/shape.h"
+#include "context/call.h"
 
 /* The caller's batches, once checked. A side that is not read has no `data`. */
 typedef struct gpcl_batch_input {

@@ -2,6 +2,7 @@
 #ifndef GPCL_BATCH_KERNELS_H
 #define GPCL_BATCH_KERNELS_H
 
+#include "backend/kernel.h"
 #include "batch/shape.h"
 #include "batch/site.h"
 
@@ -9,6 +10,7 @@
   X(batch_add_sizes, 4)                                                                            \
   X(batch_spoil, 2)                                                                                \
   X(batch_arrange, 5)
+GPCL_BATCH_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_batch_add_sizes_args {
   GPCL_GLOBAL const int32_t *point_sizes; /* either may be NULL: clouds of one size */

@@ -3,7 +3,8 @@
  * result is the input of the next segment. */
 #include "chain/chain.h"
 
-#include "markers/markers.h"
+#include "context/bring.h"
+#include "context/selection.h"
 
 /* Output points are normally copied from the caller's cloud on the host, by index, so the device
  * needs only the fields that the steps read. It needs whole points where that cannot be done. */
@@ -80,7 +81,10 @@ gpcl_status gpcl_run_steps(gpcl_call *call, const void *argument) {
   for (size_t i = 0, done = 0; i + 1 < job->step_count; i++) {
     if (!job->steps[i].methods->deliver)
       continue;
+    /* A segment's results are not in scratch, so the next can use all of that again. */
+    const gpcl_pool_mark mark = gpcl_mark_scratch(call->engine);
     GPCL_TRY(run_early_segment(call, &rest, i + 1 - done, &original_indices));
+    gpcl_release_scratch(call->engine, mark);
     done = i + 1;
   }
   return run_segment(call, &rest, original_indices);

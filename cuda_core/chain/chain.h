@@ -2,7 +2,7 @@
 #ifndef GPCL_CHAIN_CHAIN_H
 #define GPCL_CHAIN_CHAIN_H
 
-#include "cloud/source.h"
+#include "context/source.h"
 
 /* All that a chain knows about one kind of filter. It has either `apply` or `deliver`. */
 typedef struct gpcl_filter_methods {

@@ -6,10 +6,10 @@
 #ifndef GPCL_CODEC_CELL_H
 #define GPCL_CODEC_CELL_H
 
-#include "cloud/point.h"
 #include "codec/cone.h"
 #include "codec/step.h"
 #include "common/morton.h"
+#include "common/point.h"
 
 #define GPCL_GPC_AXIS_BITS GPCL_MORTON_AXIS_BITS
 #define GPCL_GPC_MOST_RINGS 256

@@ -1,5 +1,8 @@
 #include "codec/decode.h"
 
+#include "codec/decode_kernels.h"
+#include "context/bring.h"
+#include "context/deliver.h"
 #include "entropy/checksum.h"
 
 /* All that the kernels read, laid out to travel in one copy. */
@@ -86,7 +89,7 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   GPCL_TRY(gpcl_end_stage(engine, job->stages, "tree and fields"));
   GPCL_TRY(GPCL_LAUNCH(engine, gpc_place_point, gpcl_exactly(count), .tables = sent.tables,
                        .cells = cells, .rests = rests, .first_bad = sent.first_bad,
-                       .points = points, .placed = &call->tally->placed, .space = *space,
+                       .points = points, .placed = call->summary.data, .space = *space,
                        .layout = job->layout, .count = count));
   return gpcl_end_stage(engine, job->stages, "positions");
 }
@@ -95,8 +98,9 @@ gpcl_status gpcl_run_decode(gpcl_call *call, const void *argument) {
   const gpcl_decode_job *job = argument;
   const uint32_t count = (uint32_t)job->format.header.points;
   /* A bad stream leaves no points to deliver, so nothing is written over the input. */
-  const gpcl_extent extent = {count, count > 0 ? &call->tally->placed : NULL};
-  const gpcl_tally *tally;
+  uint32_t *decoded;
+  GPCL_TRY(GPCL_ADD_SUMMARY(call, &decoded));
+  const gpcl_extent extent = gpcl_up_to(count, count > 0 ? decoded : NULL);
   uint8_t *points;
   gpcl_begin_stages(job->stages);
   GPCL_TRY(gpcl_add_result(call, job->points, "points", job->layout.stride, extent, &points));
@@ -104,7 +108,7 @@ gpcl_status gpcl_run_decode(gpcl_call *call, const void *argument) {
     GPCL_TRY(decode_points(call, job, points));
   /* The kernels are safe on any bytes, so the host can check them while a GPU works. */
   GPCL_TRY(check_body(call, job));
-  GPCL_TRY(gpcl_deliver(call, extent, &tally));
+  GPCL_TRY(gpcl_deliver(call));
   if (job->points->count != count)
     return GPCL_GPC_DAMAGED(call->error, "a block does not hold the points that it should");
   return gpcl_end_stage(call->engine, job->stages, "checksum and download");

@@ -2,12 +2,14 @@
 #ifndef GPCL_CODEC_DECODE_KERNELS_H
 #define GPCL_CODEC_DECODE_KERNELS_H
 
+#include "backend/kernel.h"
 #include "codec/block.h"
 
 #define GPCL_CODEC_DECODE_KERNELS(X)                                                               \
   X(gpc_blank_point, 2)                                                                            \
   X(gpc_decode_stream, 8)                                                                          \
   X(gpc_place_point, 6)
+GPCL_CODEC_DECODE_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_gpc_blank_point_args {
   GPCL_GLOBAL const uint8_t *blank;

@@ -1,7 +1,10 @@
 #include "codec/encode.h"
 
-#include "context/exact.h"
+#include "codec/encode_kernels.h"
+#include "context/bring.h"
+#include "context/deliver.h"
 #include "entropy/checksum.h"
+#include "primitives/gather_kernels.h"
 #include "voxel/voxel.h"
 
 /* Four times the contexts cost more in tables than they save below about this many points. */
@@ -31,11 +34,10 @@ static gpcl_status downsample(gpcl_gpc_encoder *encoder, const gpcl_encode_job *
   uint8_t *centroids;
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, points->count * job->input.cloud.stride,
                      &centroids));
-  GPCL_TRY(gpcl_merge_cells(call, source, &job->voxel, centroids, NULL));
   *points = (gpcl_points){.data = centroids, .layout = job->input.layout};
   for (size_t i = 0; i < job->input.cloud.field_count; i++)
     encoder->offsets[i] = (uint32_t)job->fields[i].offset;
-  return gpcl_read_back(call->engine, &points->count, &call->tally->buckets, sizeof points->count);
+  return gpcl_find_centroids(call, source, &job->voxel, centroids, &points->count);
 }
 
 static uint32_t choose_block_size(size_t points) {
@@ -157,7 +159,7 @@ static gpcl_status deliver_frame(gpcl_gpc_encoder *encoder, const coded_streams 
       gpcl_add_exact_result(call, frame, "the frame", 1, (uint32_t)format->header.bytes, &bytes));
   GPCL_TRY(gpcl_transfer(call->engine, GPCL_TO_ENGINE, bytes, head, head_bytes));
   GPCL_TRY(gpcl_join_streams(call->engine, &coded->plan.streams, offsets, bytes));
-  GPCL_TRY(gpcl_deliver_exact(call));
+  GPCL_TRY(gpcl_deliver(call));
   uint8_t *body = (uint8_t *)frame->data + format->header_bytes;
   const size_t size = frame->count - format->header_bytes - GPCL_GPC_CHECKSUM_BYTES;
   gpcl_store_word(body + size, gpcl_checksum(body, size, call->engine->portable));

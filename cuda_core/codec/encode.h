@@ -2,9 +2,9 @@
 #ifndef GPCL_CODEC_ENCODE_H
 #define GPCL_CODEC_ENCODE_H
 
-#include "cloud/source.h"
 #include "codec/format.h"
 #include "codec/stages.h"
+#include "context/source.h"
 
 /* A block is one GPU thread's work, so its size sets the least time that a frame takes. Halving it
  * makes a lidar scan 1 to 4% larger. So it grows with the cloud, between these sizes. */

@@ -2,6 +2,7 @@
 #ifndef GPCL_CODEC_ENCODE_KERNELS_H
 #define GPCL_CODEC_ENCODE_KERNELS_H
 
+#include "backend/kernel.h"
 #include "codec/block.h"
 
 #define GPCL_CODEC_ENCODE_KERNELS(X)                                                               \
@@ -11,6 +12,7 @@
   X(gpc_make_key, 5)                                                                               \
   X(gpc_mark_distinct, 4)                                                                          \
   X(gpc_model_stream, 7)
+GPCL_CODEC_ENCODE_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_gpc_take_sample_args {
   GPCL_GLOBAL const uint8_t *points;

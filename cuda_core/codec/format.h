@@ -2,8 +2,8 @@
 #ifndef GPCL_CODEC_FORMAT_H
 #define GPCL_CODEC_FORMAT_H
 
-#include "cloud/input.h"
 #include "codec/block.h"
+#include "common/input.h"
 #include "entropy/entropy.h"
 
 #define GPCL_GPC_MAGIC 0x43504789u /* 0x89, then "GPC" */

@@ -1,6 +1,9 @@
 /* The rules for streams shift by a variable at almost every step, so on x86-64 they are compiled
  * again for BMI2. A processor without it gets the portable loop. */
-#include "backend/cpu/cpu.h"
+
+#include "codec/cpu_kernels.h"
+#include "codec/decode_kernels.h"
+#include "codec/encode_kernels.h"
 
 #if defined(__x86_64__)
 #define TUNED __attribute__((target("bmi,bmi2")))

@@ -1,7 +1,9 @@
 /* What the encoder chooses by looking at the points. The host chooses, from numbers that every back
  * end finds alike, so the choices are the same on all of them. */
-#include "backend/heavy.h"
 #include "codec/encode.h"
+#include "codec/encode_kernels.h"
+#include "context/bring.h"
+#include "primitives/bounds.h"
 
 /* Enough to meet each beam of a 128-beam lidar about 16 times. */
 #define SAMPLE_POINTS 2048u
@@ -80,10 +82,10 @@ static gpcl_status survey_points(gpcl_call *call, const gpcl_points *points,
   GPCL_TRY(GPCL_FILLED_SCRATCH(engine, 1 + hunch_count, 0xFF, &found));
   GPCL_TRY(gpcl_bring_to_engine(call, hunches, hunch_count * sizeof *hunches, GPCL_MEMORY_HOST,
                                 &hunches));
-  GPCL_TRY(GPCL_LAUNCH(
-      engine, gpc_survey_point, gpcl_heavy_items(engine, &runs, GPCL_GPC_SURVEY_RUN),
-      .points = points->data, .markers = points->markers, .hunches = hunches, .findings = found,
-      .layout = points->layout, .count = points->count, .hunch_count = hunch_count));
+  GPCL_TRY(GPCL_LAUNCH(engine, gpc_survey_point, gpcl_weighted(runs, GPCL_GPC_SURVEY_RUN),
+                       .points = points->data, .markers = points->markers, .hunches = hunches,
+                       .findings = found, .layout = points->layout, .count = points->count,
+                       .hunch_count = hunch_count));
   GPCL_TRY(gpcl_read_back(engine, findings, found, (1 + hunch_count) * sizeof *found));
   findings[0] = points->count - (GPCL_NONE - findings[0]);
   return GPCL_OK;
@@ -145,7 +147,7 @@ gpcl_status gpcl_gpc_survey(gpcl_gpc_encoder *encoder) {
   if (encoder->points.count == 0)
     return GPCL_OK;
   GPCL_TRY(take_sample(encoder, &sample));
-  GPCL_TRY(engine->table->find_bounds(engine, &encoder->points, &bounds));
+  GPCL_TRY(gpcl_find_bounds(engine, &encoder->points, &bounds));
   GPCL_TRY(find_gridded_fields(encoder, &sample));
   if (encoder->kept == 0)
     return GPCL_OK;

@@ -14,7 +14,7 @@
 #define GPCL_DOUBLE_NAN 0x7FF8000000000000ul
 #define GPCL_DOUBLE_FRACTION_BITS 52
 
-/* 2^32 and 2^64 over the golden ratio: multiplying by one spreads near keys far apart. */
+/* 2^32 and 2^64 over the golden ratio: Fibonacci hashing multiplies by these. */
 #define GPCL_GOLDEN_WORD 0x9E3779B1u
 #define GPCL_GOLDEN_LONG 0x9E3779B97F4A7C15ul
 
@@ -98,6 +98,15 @@ GPCL_RULE uint64_t gpcl_load(GPCL_GLOBAL const uint8_t *at, uint32_t size) {
     return size == 1 ? at[0] : at[0] | (uint32_t)at[1] << 8;
   const uint64_t low = gpcl_load_word(at);
   return size == 4 ? low : low | (uint64_t)gpcl_load_word(at + 4) << 32;
+}
+
+/* The same for 4 or 8 bytes at an address that is a multiple of their size. */
+GPCL_RULE uint64_t gpcl_load_aligned(GPCL_GLOBAL const uint8_t *at, uint32_t size) {
+#ifdef GPCL_ON_HOST
+  return gpcl_load(at, size == 8 ? 8 : 4);
+#else
+  return size == 8 ? *(GPCL_GLOBAL const uint64_t *)at : *(GPCL_GLOBAL const uint32_t *)at;
+#endif
 }
 
 GPCL_RULE void gpcl_store(GPCL_GLOBAL uint8_t *at, uint32_t size, uint64_t bits) {

@@ -1,4 +1,5 @@
-/* The common subset of C11, CUDA and OpenCL C 1.2, in which rules and kernels are written.
+/* The common subset of C11, CUDA and OpenCL C 1.2, in which kernels are written. GPCL_RULE marks an
+ * inline function that all three compile, and GPCL_GLOBAL a pointer to engine memory.
  *
  * A struct that crosses to a device holds only fixed-width integers, floats and GPCL_GLOBAL
  * pointers, so that all three compilers lay it out alike. Doubles cross as their bits. */

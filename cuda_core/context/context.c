@@ -1,7 +1,6 @@
-/* A context's life, and its engines. */
 #include "context/context.h"
 
-#include "testing.h"
+#include "common/testing.h"
 
 #include <stdlib.h>
 

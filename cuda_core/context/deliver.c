@@ -1,22 +1,29 @@
-/* Results, from engine memory to the caller's. Whatever can fail comes before the first write to
- * memory that the input shares. */
-#include "cloud/source.h"
-#include "context/result.h"
+/* Everything that can fail comes before the first write to memory that the input shares, so that a
+ * failed call leaves its input as it was. */
+#include "context/deliver.h"
 
-/* Up to here, room for the largest possible results is pinned and the device fills in what there
- * is, which takes one wait. Beyond, a second wait is cheaper than pinning that much. */
-#define MOST_EXPORT_BYTES ((size_t)16 << 20)
+#include "context/pack.h"
 
+/* The host does not know how long the results are until it has the summary. Up to this size it pins
+ * memory for the longest possible results, and a kernel copies what there is: that takes one wait.
+ * Beyond it, waiting for the summary and then for the results is cheaper than pinning so much. */
+#define MOST_BYTES_IN_ONE_WAIT ((size_t)16 << 20)
+
+static bool is_on_device(const gpcl_result *result) {
+  return result->array->memory == GPCL_MEMORY_DEVICE;
+}
+
+/* False for a result that is made on the device and is wanted there. */
 static bool passes_host(const gpcl_call *call, const gpcl_result *result) {
-  return !(gpcl_is_on_device(result) && call->engine == call->cuda);
+  return !(is_on_device(result) && call->engine == call->cuda);
 }
 
 static uint32_t size_in_engine(const gpcl_result *result) {
   return result->picked_from ? sizeof(uint32_t) : result->size;
 }
 
-/* Pinned memory of the caller's takes a download as it is; anything else goes through staging. */
-static gpcl_status find_landing(gpcl_call *call, gpcl_result *result, size_t count) {
+/* Where a download goes: straight to the caller's array if that is pinned, else to staging. */
+static gpcl_status find_host_memory(gpcl_call *call, gpcl_result *result, size_t count) {
   if (result->array->memory == GPCL_MEMORY_PINNED && !result->picked_from &&
       gpcl_may_write_early(call, result, count)) {
     result->on_host = result->array->data;
@@ -26,65 +33,64 @@ static gpcl_status find_landing(gpcl_call *call, gpcl_result *result, size_t cou
                    &result->on_host);
 }
 
-static bool can_export(const gpcl_call *call) {
+static bool fits_one_wait(const gpcl_call *call) {
   size_t bytes = 0;
   for (size_t i = 0; i < call->result_count; i++)
     if (passes_host(call, &call->results[i]))
       bytes += (size_t)call->results[i].extent.most * size_in_engine(&call->results[i]);
-  return call->engine->table->export_results && !call->engine->portable &&
-         bytes <= MOST_EXPORT_BYTES;
+  return gpcl_runs_tuned(call->engine, GPCL_BACKEND_CUDA) && bytes <= MOST_BYTES_IN_ONE_WAIT;
 }
 
-static gpcl_status export_all(gpcl_call *call, gpcl_tally *tally) {
-  gpcl_export exports[GPCL_MOST_EXPORTS] = {{tally, call->tally, gpcl_exactly(1), sizeof *tally}};
-  size_t count = 1;
+static gpcl_status download_everything(gpcl_call *call) {
+  const gpcl_summary *summary = &call->summary;
+  gpcl_download downloads[GPCL_MOST_DOWNLOADS];
+  size_t count = 0;
+  if (summary->data)
+    downloads[count++] =
+        (gpcl_download){summary->on_host, summary->data, gpcl_exactly(1), summary->bytes};
   for (size_t i = 0; i < call->result_count; i++) {
     gpcl_result *result = &call->results[i];
     if (!passes_host(call, result))
       continue;
-    GPCL_TRY(find_landing(call, result, result->extent.most));
-    exports[count++] =
-        (gpcl_export){result->on_host, result->data, result->extent, size_in_engine(result)};
+    GPCL_TRY(find_host_memory(call, result, result->extent.most));
+    downloads[count++] =
+        (gpcl_download){result->on_host, result->data, result->extent, size_in_engine(result)};
   }
-  GPCL_TRY(call->engine->table->export_results(call->engine, exports, count));
+  return call->engine->table->download(call->engine, downloads, count);
+}
+
+gpcl_status gpcl_send_summary_early(gpcl_call *call) {
+  gpcl_summary *summary = &call->summary;
+  for (size_t i = 0; i < call->result_count; i++)
+    if (passes_host(call, &call->results[i]))
+      return GPCL_OK;
+  summary->is_sent = true;
+  return call->device_count
+             ? GPCL_OK
+             : gpcl_take(call->engine, GPCL_POOL_STAGING, summary->bytes, &summary->on_host);
+}
+
+/* Waits for the kernels and the summary, and for the results too if they fit one wait. */
+static gpcl_status fetch_summary(gpcl_call *call) {
+  gpcl_summary *summary = &call->summary;
+  if (call->engine == call->host) {
+    summary->on_host = summary->data;
+    return GPCL_OK;
+  }
+  if (summary->is_sent)
+    return gpcl_wait(call->engine);
+  if (summary->data)
+    GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, summary->bytes, &summary->on_host));
+  GPCL_TRY(fits_one_wait(call) ? download_everything(call)
+                               : gpcl_transfer(call->engine, GPCL_TO_HOST, summary->on_host,
+                                               summary->data, summary->bytes));
   return gpcl_wait(call->engine);
 }
 
-gpcl_status gpcl_mirror_tally(gpcl_call *call, gpcl_ranking *ranking) {
-  call->is_mirrored = call->engine->table->export_results && !call->engine->portable;
-  for (size_t i = 0; i < call->result_count; i++)
-    call->is_mirrored &= !passes_host(call, &call->results[i]);
-  if (!call->is_mirrored)
-    return GPCL_OK;
-  ranking->count_mirror = call->device_count;
-  if (call->device_count)
-    return GPCL_OK;
-  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, sizeof(gpcl_tally), &call->tally_mirror));
-  ranking->count_mirror = &call->tally_mirror->buckets;
-  ranking->frame_mirror = &call->tally_mirror->frame;
-  return GPCL_OK;
-}
-
-static gpcl_status fetch_tally(gpcl_call *call, const gpcl_tally **tally) {
-  *tally = call->tally;
-  if (call->engine == call->host)
-    return GPCL_OK;
-  if (call->is_mirrored) {
-    *tally = call->tally_mirror;
-    return gpcl_wait(call->engine);
-  }
-  gpcl_tally *copy;
-  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, sizeof *copy, &copy));
-  *tally = copy;
-  return can_export(call) ? export_all(call, copy)
-                          : gpcl_read_back(call->engine, copy, call->tally, sizeof *copy);
-}
-
-static uint32_t count_of(const gpcl_call *call, const gpcl_tally *tally, gpcl_extent extent) {
-  if (!extent.actual)
-    return extent.most;
-  return gpcl_load_word((const uint8_t *)tally +
-                        ((uintptr_t)extent.actual - (uintptr_t)call->tally));
+/* The value of a word of the summary, given its address in engine memory. */
+static uint32_t read_summary(const gpcl_summary *summary, const uint32_t *word) {
+  return gpcl_load_word((const uint8_t *)summary->on_host +
+                        ((uintptr_t)word - (uintptr_t)summary->data));
 }
 
 static gpcl_status check_capacities(gpcl_call *call) {
@@ -92,7 +98,7 @@ static gpcl_status check_capacities(gpcl_call *call) {
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
     if (!gpcl_is_lent(result) && result->count > result->array->capacity)
-      status = gpcl_refuse_room(call->error, result->array, result->count, result->name);
+      status = gpcl_refuse_capacity(call->error, result->array, result->count, result->name);
   }
   for (size_t i = 0; status != GPCL_OK && i < call->result_count; i++)
     call->results[i].array->count = call->results[i].count;
@@ -107,7 +113,7 @@ static gpcl_status download_the_rest(gpcl_call *call) {
       result->on_host = result->data;
     if (result->on_host || !passes_host(call, result))
       continue;
-    GPCL_TRY(find_landing(call, result, result->count));
+    GPCL_TRY(find_host_memory(call, result, result->count));
     GPCL_TRY(gpcl_transfer(call->engine, GPCL_TO_HOST, result->on_host, result->data,
                            result->count * size_in_engine(result)));
     started = true;
@@ -115,8 +121,8 @@ static gpcl_status download_the_rest(gpcl_call *call) {
   return started ? gpcl_wait(call->engine) : GPCL_OK;
 }
 
-/* NULL unless the caller makes room for a result that would be lent. */
-static void *ask_for_room(const gpcl_result *result) {
+/* NULL unless the caller provides memory for a result that would be lent. */
+static void *ask_for_memory(const gpcl_result *result) {
   const gpcl_array *array = result->array;
   if (!gpcl_is_lent(result) || !array->provide || array->memory != GPCL_MEMORY_HOST)
     return NULL;
@@ -125,7 +131,7 @@ static void *ask_for_room(const gpcl_result *result) {
 
 static gpcl_status pick_points(gpcl_call *call, gpcl_result *result) {
   const bool in_callers =
-      !gpcl_is_on_device(result) && gpcl_may_write_early(call, result, result->count);
+      !is_on_device(result) && gpcl_may_write_early(call, result, result->count);
   void *points = in_callers ? result->array->data : result->provided;
   if (!points)
     GPCL_TRY(gpcl_take(call->host, GPCL_POOL_COPIES, result->count * result->size, &points));
@@ -148,7 +154,7 @@ static gpcl_status find_destination(gpcl_call *call, const gpcl_result *result, 
   else if (memory == GPCL_MEMORY_HOST || (memory == GPCL_MEMORY_PINNED && is_pinned))
     *to = result->on_host;
   else
-    return gpcl_take(call->cuda, gpcl_is_on_device(result) ? GPCL_POOL_COPIES : GPCL_POOL_STAGING,
+    return gpcl_take(call->cuda, is_on_device(result) ? GPCL_POOL_COPIES : GPCL_POOL_STAGING,
                      result->count * result->size, to);
   return GPCL_OK;
 }
@@ -157,7 +163,7 @@ static gpcl_status write_to_device(gpcl_call *call, void *const *to, bool over_i
   bool started = false;
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
-    if (!gpcl_is_on_device(result) || to[i] == result->data ||
+    if (!is_on_device(result) || to[i] == result->data ||
         (!gpcl_is_lent(result) && gpcl_overlaps_input(call, result)) != over_input)
       continue;
     call->input_overwritten |= over_input;
@@ -175,8 +181,8 @@ static gpcl_status hand_over(gpcl_call *call, bool wait) {
   for (size_t i = 0; i < call->result_count; i++)
     GPCL_TRY(find_destination(call, &call->results[i], &to[i]));
   GPCL_TRY(write_to_device(call, to, false, wait));
-  /* A copy within a device fails only if the device is lost, and the input with it. Nothing can
-   * recover from that, so no test's fault falls here. */
+  /* Results that overwrite the input come last. Such a copy fails only if the device is lost, and
+   * the input with it. Nothing could recover from that, so the tests' faults skip it. */
   const long calls_until_fault = call->error->calls_until_fault;
   call->error->calls_until_fault = 0;
   const gpcl_status status = write_to_device(call, to, true, wait);
@@ -184,7 +190,7 @@ static gpcl_status hand_over(gpcl_call *call, bool wait) {
   GPCL_TRY(status);
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
-    if (!gpcl_is_on_device(result) && to[i] != result->on_host)
+    if (!is_on_device(result) && to[i] != result->on_host)
       gpcl_shared_copy(call->host->workers, to[i], result->on_host, result->count * result->size);
     result->array->data = to[i];
     result->array->count = result->count;
@@ -192,31 +198,34 @@ static gpcl_status hand_over(gpcl_call *call, bool wait) {
   return GPCL_OK;
 }
 
-static gpcl_status leave_on_device(gpcl_call *call, gpcl_extent output) {
+static gpcl_status leave_on_device(gpcl_call *call, const uint32_t *output_count) {
   for (size_t i = 0; i < call->result_count; i++)
     call->results[i].count = call->results[i].extent.most;
-  if (call->device_count && !call->is_mirrored)
-    GPCL_TRY(gpcl_transfer(call->cuda, GPCL_WITHIN_ENGINE, call->device_count, output.actual,
-                           sizeof *output.actual));
+  if (call->device_count && !call->summary.is_sent)
+    GPCL_TRY(gpcl_transfer(call->cuda, GPCL_WITHIN_ENGINE, call->device_count, output_count,
+                           sizeof *output_count));
   return hand_over(call, false);
 }
 
-gpcl_status gpcl_deliver(gpcl_call *call, gpcl_extent output, const gpcl_tally **tally) {
+gpcl_status gpcl_deliver_filtered(gpcl_call *call, const uint32_t *output_count) {
   if (call->only_queues || (call->device_count && call->engine == call->cuda))
-    return leave_on_device(call, output);
-  GPCL_TRY(fetch_tally(call, tally));
-  for (size_t i = 0; i < call->result_count; i++)
-    call->results[i].count = count_of(call, *tally, call->results[i].extent);
+    return leave_on_device(call, output_count);
+  GPCL_TRY(fetch_summary(call));
+  for (size_t i = 0; i < call->result_count; i++) {
+    const gpcl_extent extent = call->results[i].extent;
+    call->results[i].count =
+        extent.actual ? read_summary(&call->summary, extent.actual) : extent.most;
+  }
   GPCL_TRY(check_capacities(call));
   GPCL_TRY(download_the_rest(call));
   for (size_t i = 0; i < call->result_count; i++) {
     gpcl_result *result = &call->results[i];
-    result->provided = ask_for_room(result);
+    result->provided = ask_for_memory(result);
     if (result->picked_from)
       GPCL_TRY(pick_points(call, result));
   }
   if (call->device_count) {
-    const uint32_t count = count_of(call, *tally, output);
+    const uint32_t count = read_summary(&call->summary, output_count);
     GPCL_TRY(gpcl_transfer(call->cuda, GPCL_TO_ENGINE, call->device_count, &count, sizeof count));
   }
   GPCL_TRY(hand_over(call, true));

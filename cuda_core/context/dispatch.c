@@ -1,11 +1,12 @@
-/* Which back end runs a request, and what happens when it fails. */
+#include "context/dispatch.h"
+
 #include "context/choice.h"
 #include "context/pools.h"
 
 #include <stdio.h>
 
-/* The fewest host points for which a GPU wins, copies included; see docs/benchmarks.md and
- * docs/opencl.md. One pass over the points costs the CPU less than sending them does. */
+/* The fewest host points for which a GPU wins, copies included; see "Small clouds" in
+ * docs/benchmarks.md. One pass over the points costs the CPU less than sending them does. */
 static const struct {
   size_t cuda;
   size_t opencl;
@@ -42,20 +43,13 @@ static bool needs_cuda(const gpcl_context *context, const gpcl_request *request)
   return needs;
 }
 
-/* A wrong pointer would fault the device, and every user of it in the process. */
+/* A wrong pointer would fault the device, and with it every other user of it in the process.
+ * Outputs are checked as they are added, when their length is known. */
 static gpcl_status check_memory(gpcl_engine *cuda, const gpcl_request *request) {
   for (int i = 0; i < GPCL_MOST_INPUTS; i++) {
     const gpcl_span *input = &request->inputs[i];
     GPCL_TRY(
         cuda->table->check_memory(cuda, input->name, input->data, input->bytes, input->memory));
-  }
-  for (int i = 0; i < GPCL_MOST_RESULTS; i++) {
-    const struct gpcl_output *output = &request->outputs[i];
-    if (!output->array)
-      continue;
-    const size_t bytes = GPCL_MIN(output->array->capacity, request->points) * output->size;
-    GPCL_TRY(cuda->table->check_memory(cuda, output->name, output->array->data, bytes,
-                                       output->array->memory));
   }
   return cuda->table->check_memory(cuda, "device_count", request->device_count,
                                    request->device_count ? sizeof(uint32_t) : 0,
@@ -70,17 +64,16 @@ static gpcl_status run_entered(gpcl_context *context, const gpcl_request *reques
     GPCL_TRY(gpcl_wait(call->cuda));
   gpcl_reset_pools(context, request);
   if (call->cuda && call->only_queues) {
-    const gpcl_loan loan = request->workspace;
-    GPCL_TRY(call->cuda->table->check_memory(call->cuda, "the workspace", loan.data, loan.bytes,
-                                             GPCL_MEMORY_DEVICE));
-    call->cuda->pools[GPCL_POOL_SCRATCH].loan = loan;
+    const gpcl_arena workspace = request->workspace;
+    GPCL_TRY(call->cuda->table->check_memory(call->cuda, "the workspace", workspace.data,
+                                             workspace.bytes, GPCL_MEMORY_DEVICE));
+    call->cuda->pools[GPCL_POOL_SCRATCH].workspace = workspace;
   }
-  GPCL_TRY(GPCL_SCRATCH(call->engine, 1, &call->tally));
   return request->run(call, request->job);
 }
 
 /* Nothing may still be writing to the caller's memory when a failure is reported. */
-static void settle(gpcl_context *context, gpcl_engine *engine) {
+static void wait_quietly(gpcl_context *context, gpcl_engine *engine) {
   const gpcl_error error = context->error;
   context->error.calls_until_fault = 0;
   (void)gpcl_wait(engine);
@@ -110,7 +103,7 @@ static gpcl_status attempt(gpcl_context *context, const gpcl_request *request, g
     status = run_entered(context, request, &call);
   while (entered-- > 0) {
     if (status != GPCL_OK)
-      settle(context, engines[entered]);
+      wait_quietly(context, engines[entered]);
     gpcl_engine_leave(engines[entered],
                       status == GPCL_OK && (request->device_count || call.only_queues));
   }

@@ -15,6 +15,21 @@ void gpcl_reset_pools(gpcl_context *context, const gpcl_request *request) {
     hold_everywhere(context, request->inputs[i].data);
 }
 
+gpcl_memory_use gpcl_get_memory_use(const gpcl_context *context) {
+  gpcl_memory_use use = {0};
+  for (int id = 0; context && id < GPCL_BACKEND_SLOTS; id++) {
+    const gpcl_pool *pools = context->engines[id] ? context->engines[id]->pools : NULL;
+    if (!pools)
+      continue;
+    use.scratch += pools[GPCL_POOL_SCRATCH].bytes + pools[GPCL_POOL_CONSTANTS].bytes;
+    use.copies += pools[GPCL_POOL_COPIES].bytes;
+    use.staging += pools[GPCL_POOL_STAGING].bytes;
+    for (int pool = 0; pool < GPCL_POOL_COUNT; pool++)
+      use.allocations += pools[pool].allocations;
+  }
+  return use;
+}
+
 static bool is_past_cap(const gpcl_context *context) {
   const size_t cap = context->settings.options.scratch_cap;
   if (cap == 0)
@@ -29,7 +44,8 @@ static void free_unheld(gpcl_context *context) {
       gpcl_engine_trim(context->engines[id], true);
 }
 
-/* A large lent result outlived its call, and the next result must not settle in its block. */
+/* A large lent result may have kept its block past the last call. Free it now, or the next result
+ * would be put there and keep it again. */
 void gpcl_enforce_cap_before(gpcl_context *context, const gpcl_request *request) {
   if (!is_past_cap(context))
     return;

@@ -3,12 +3,13 @@
 #define GPCL_CONTEXT_POOLS_H
 
 #include "context/context.h"
+#include "context/request.h"
 
 /* Makes the pools' memory free for this request, except the blocks that hold its inputs. */
 void gpcl_reset_pools(gpcl_context *context, const gpcl_request *request);
 
-/* Past `scratch_cap`, these free all that the request's inputs, and then its results, do not use.
- */
+/* If the context holds more than `scratch_cap`, these free every block but those that hold the
+ * request's inputs (before it runs) or its inputs and results (after). */
 void gpcl_enforce_cap_before(gpcl_context *context, const gpcl_request *request);
 void gpcl_enforce_cap_after(gpcl_context *context, const gpcl_request *request);
 

@@ -1,7 +1,4 @@
-/* Adds results to a call, and finds the memory that its kernels write them to. */
 #include "context/result.h"
-
-#include "cloud/input.h"
 
 bool gpcl_overlaps_input(const gpcl_call *call, const gpcl_result *result) {
   const uintptr_t begin = (uintptr_t)result->array->data;
@@ -20,29 +17,46 @@ bool gpcl_may_write_early(const gpcl_call *call, const gpcl_result *result, size
          !gpcl_overlaps_input(call, result);
 }
 
+/* A wrong pointer would fault the device, and with it every other user of it in the process. */
+static gpcl_status append(gpcl_call *call, const gpcl_result *result) {
+  const gpcl_array *array = result->array;
+  const size_t bytes = GPCL_MIN(array->capacity, result->extent.most) * result->size;
+  if (call->cuda)
+    GPCL_TRY(call->cuda->table->check_memory(call->cuda, result->name, array->data, bytes,
+                                             array->memory));
+  call->results[call->result_count++] = *result;
+  return GPCL_OK;
+}
+
 gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name, uint32_t size,
                             gpcl_extent extent, void *pointer) {
   const size_t bytes = (size_t)extent.most * size;
   if (!array)
     return gpcl_take(call->engine, GPCL_POOL_SCRATCH, bytes, pointer);
-  gpcl_result *result = &call->results[call->result_count++];
-  *result = (gpcl_result){.array = array, .name = name, .size = size, .extent = extent};
-  if (gpcl_engine_reaches(call, array->memory) && gpcl_may_write_early(call, result, extent.most))
-    result->data = array->data;
+  gpcl_result result = {.array = array, .name = name, .size = size, .extent = extent};
+  if (gpcl_engine_reaches(call, array->memory) && gpcl_may_write_early(call, &result, extent.most))
+    result.data = array->data;
   else
-    GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, bytes, &result->data));
-  memcpy(pointer, &result->data, sizeof result->data);
-  return GPCL_OK;
+    GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, bytes, &result.data));
+  memcpy(pointer, &result.data, sizeof result.data);
+  return append(call, &result);
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): a result's data is writable. */
-void gpcl_add_picked_points(gpcl_call *call, gpcl_array *array, const gpcl_input *input,
-                            uint32_t *indices, gpcl_extent extent) {
+gpcl_status gpcl_add_picked_points(gpcl_call *call, gpcl_array *array, const gpcl_input *input,
+                                   uint32_t *indices, gpcl_extent extent) {
   /* NOLINTEND(readability-non-const-parameter) */
-  call->results[call->result_count++] = (gpcl_result){.array = array,
-                                                      .name = "points",
-                                                      .size = (uint32_t)input->cloud.stride,
-                                                      .extent = extent,
-                                                      .data = indices,
-                                                      .picked_from = input};
+  return append(call, &(gpcl_result){.array = array,
+                                     .name = "points",
+                                     .size = (uint32_t)input->cloud.stride,
+                                     .extent = extent,
+                                     .data = indices,
+                                     .picked_from = input});
+}
+
+gpcl_status gpcl_add_summary(gpcl_call *call, uint32_t bytes, void *pointer) {
+  call->summary = (gpcl_summary){.bytes = bytes};
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_SCRATCH, bytes, &call->summary.data));
+  memcpy(pointer, &call->summary.data, sizeof call->summary.data);
+  return GPCL_OK;
 }

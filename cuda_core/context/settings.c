@@ -1,5 +1,6 @@
-/* Options and GPCL_ variables. */
-#include "context/context.h"
+#include "context/settings.h"
+
+#include "backend/backends.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 #include "entropy/entropy.h"
 
-#include "backend/gpu/gpu.h"
-#include "backend/heavy.h"
+#include "entropy/group_kernels.h"
+#include "entropy/kernels.h"
 
 /* What a stream costs the CPU, in points of a simple pass. */
 #define STREAM_WEIGHT 512
@@ -17,7 +17,7 @@ gpcl_extent gpcl_deal_streams(const gpcl_engine *engine, const gpcl_streams *str
                               uint32_t *spacing) {
   *spacing = 0;
   if (gpcl_runs_on_host(engine))
-    return gpcl_heavy_items(engine, &streams->count, STREAM_WEIGHT);
+    return gpcl_weighted(streams->count, STREAM_WEIGHT);
   const uint64_t room = (uint64_t)FAST_THREADS * engine->multiprocessors;
   while (*spacing < WARP_SPACING && (uint64_t)streams->count << (*spacing + 1) <= room)
     ++*spacing;

@@ -3,6 +3,7 @@
 #define GPCL_ENTROPY_ENTROPY_H
 
 #include "backend/engine.h"
+#include "entropy/table.h"
 
 /* The most streams in a call. */
 #define GPCL_MOST_STREAMS ((uint32_t)1 << 24)

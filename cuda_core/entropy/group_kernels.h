@@ -4,9 +4,11 @@
 #define GPCL_ENTROPY_GROUP_KERNELS_H
 
 #include "backend/gpu/group.h"
+#include "backend/kernel.h"
 #include "entropy/stream.h"
 
 #define GPCL_ENTROPY_GROUP_KERNELS(X) X(entropy_count_symbols, 3)
+GPCL_ENTROPY_GROUP_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_entropy_count_symbols_args {
   GPCL_GLOBAL const uint16_t *tokens;

@@ -2,12 +2,14 @@
 #ifndef GPCL_ENTROPY_KERNELS_H
 #define GPCL_ENTROPY_KERNELS_H
 
+#include "backend/kernel.h"
 #include "entropy/table.h"
 
 #define GPCL_ENTROPY_KERNELS(X)                                                                    \
   X(entropy_make_table, 3)                                                                         \
   X(entropy_code_stream, 4)                                                                        \
   X(entropy_join_streams, 4)
+GPCL_ENTROPY_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_entropy_make_table_args {
   GPCL_GLOBAL const uint32_t *counts; /* NULL: `levels` are given */

@@ -2,42 +2,41 @@
 #ifndef GPCL_GRID_CELL_H
 #define GPCL_GRID_CELL_H
 
-#include "cloud/point.h"
+#include "common/point.h"
 
-/* Up to here a cell's number is its floor. Beyond, not every integer is a double, and cells are
- * numbered by the values that exist, so that even 1e300 has a cell that fits 64 bits. */
+/* Up to 2^53, a cell's number is floor(x / leaf). Beyond that not every integer is a double, so
+ * cells are numbered by counting the values that exist. Thus even 1e300 has a cell within 64 bits.
+ */
 #define GPCL_PLAIN_CELL_BITS 53
 
+/* A grid whose cell numbers stay within this is "near", and its keys need only 32-bit arithmetic.
+ */
 #define GPCL_NEAR_CELLS (1 << 30)
 
-/* Each number is the bits of its axis' own type. */
+/* An endless grid of cells. Each number is the bits of a float or a double, as its axis is. */
 typedef struct gpcl_lattice {
   uint64_t leaf[3];
   uint64_t inverse[3];
   uint64_t origin[3];
-  uint64_t origin_at_minimum; /* until the bounds are known */
+  uint64_t origin_at_minimum; /* true: the origin is set once the bounds are known */
 } gpcl_lattice;
 
-/* Order keys. `low` is above `high` while there is no point. */
-typedef struct gpcl_bounds {
-  uint64_t low[3];
-  uint64_t high[3];
-} gpcl_bounds;
-
-/* A lattice fitted to a cloud. A key has one part, the cell's linear index, if that fits 63 bits;
- * otherwise three, the cell's place along x, y and z. The last part is the most significant. */
-typedef struct gpcl_frame {
+/* The grid parameters: the part of a lattice that covers one cloud. A cell's sort key has one part,
+ * its linear index, if that fits 63 bits. Otherwise it has three: the cell's offset along x, y and
+ * z, of which z is the most significant. */
+typedef struct gpcl_grid_params {
   gpcl_lattice lattice;
   gpcl_bounds bounds;
   int64_t min_cell[3];
   uint64_t cells[3];
   uint64_t part_limit[3]; /* each part is below its limit; 0 while there is no point */
   uint32_t parts;
-  uint32_t is_near; /* floats, one part, and cells within GPCL_NEAR_CELLS: words are enough */
-} gpcl_frame;
+  uint32_t is_near; /* float positions, one part, and cells within GPCL_NEAR_CELLS */
+} gpcl_grid_params;
 
-/* `floored` and `coordinate` are bits. A product that overflowed is told apart by its coordinate,
- * which the smallest leaf keeps within 2^61 of the largest number. */
+/* The number of a cell beyond 2^53. `floored` is the bits of floor(x / leaf), and `coordinate` the
+ * bits of x. If the quotient has overflowed to infinity, x itself tells the cells apart: given
+ * GPCL_MIN_LEAF, such an x is within a factor of 2^61 of the largest number. */
 GPCL_RULE int64_t gpcl_far_cell(uint64_t floored, uint64_t coordinate, uint32_t size) {
   const uint64_t sign = gpcl_sign_bit(size), infinity = gpcl_infinity(size);
   const uint32_t fraction_bits = size == 8 ? GPCL_DOUBLE_FRACTION_BITS : GPCL_FLOAT_FRACTION_BITS;
@@ -79,82 +78,56 @@ GPCL_RULE int64_t gpcl_cell(uint64_t coordinate, uint32_t size, const gpcl_latti
                                    : gpcl_far_cell(gpcl_float_bits(cell), coordinate, 4);
 }
 
-GPCL_RULE void gpcl_clear_bounds(gpcl_bounds *bounds) {
-  GPCL_UNROLL
-  for (int axis = 0; axis < 3; axis++) {
-    bounds->low[axis] = ~(uint64_t)0;
-    bounds->high[axis] = 0;
-  }
-}
-
-GPCL_RULE void gpcl_widen_bounds(gpcl_bounds *bounds, const gpcl_position *position,
-                                 const gpcl_layout *layout) {
-  GPCL_UNROLL
-  for (int axis = 0; axis < 3; axis++) {
-    const uint64_t key = gpcl_order_key(position->bits[axis], layout->size[axis], GPCL_REAL);
-    bounds->low[axis] = GPCL_MIN(bounds->low[axis], key);
-    bounds->high[axis] = GPCL_MAX(bounds->high[axis], key);
-  }
-}
-
-GPCL_RULE void gpcl_join_bounds(gpcl_bounds *bounds, const gpcl_bounds *other) {
-  GPCL_UNROLL
-  for (int axis = 0; axis < 3; axis++) {
-    bounds->low[axis] = GPCL_MIN(bounds->low[axis], other->low[axis]);
-    bounds->high[axis] = GPCL_MAX(bounds->high[axis], other->high[axis]);
-  }
-}
-
-/* Completes a frame whose lattice and bounds are set. */
-GPCL_RULE void gpcl_fit_frame(gpcl_frame *frame, const gpcl_layout *layout) {
-  const bool empty = frame->bounds.low[0] > frame->bounds.high[0];
+/* Completes grid parameters whose lattice and bounds are set. */
+GPCL_RULE void gpcl_fit_grid(gpcl_grid_params *grid, const gpcl_layout *layout) {
+  const bool empty = grid->bounds.low[0] > grid->bounds.high[0];
   uint32_t key_bits = 0;
   bool is_near = !gpcl_has_doubles(layout);
   GPCL_UNROLL
   for (int axis = 0; axis < 3; axis++) {
     const uint32_t size = layout->size[axis];
-    const uint64_t low = empty ? 0 : gpcl_real_of_key(frame->bounds.low[axis], size);
-    const uint64_t high = gpcl_real_of_key(frame->bounds.high[axis], size);
-    if (frame->lattice.origin_at_minimum)
-      frame->lattice.origin[axis] = low;
-    const int64_t first = empty ? 0 : gpcl_cell(low, size, &frame->lattice, axis);
-    const int64_t last = empty ? -1 : gpcl_cell(high, size, &frame->lattice, axis);
-    frame->min_cell[axis] = first;
-    frame->cells[axis] = frame->part_limit[axis] = (uint64_t)last - (uint64_t)first + 1;
-    key_bits += gpcl_bit_length(frame->cells[axis]);
+    const uint64_t low = empty ? 0 : gpcl_real_of_key(grid->bounds.low[axis], size);
+    const uint64_t high = gpcl_real_of_key(grid->bounds.high[axis], size);
+    if (grid->lattice.origin_at_minimum)
+      grid->lattice.origin[axis] = low;
+    const int64_t first = empty ? 0 : gpcl_cell(low, size, &grid->lattice, axis);
+    const int64_t last = empty ? -1 : gpcl_cell(high, size, &grid->lattice, axis);
+    grid->min_cell[axis] = first;
+    grid->cells[axis] = grid->part_limit[axis] = (uint64_t)last - (uint64_t)first + 1;
+    key_bits += gpcl_bit_length(grid->cells[axis]);
     is_near &= first > -GPCL_NEAR_CELLS && last < GPCL_NEAR_CELLS &&
-               gpcl_as_float(frame->lattice.inverse[axis]) > 0;
+               gpcl_as_float(grid->lattice.inverse[axis]) > 0;
   }
-  frame->is_near = is_near && key_bits < 64;
-  frame->parts = key_bits < 64 ? 1 : 3;
-  if (frame->parts == 1)
-    frame->part_limit[0] = frame->cells[0] * frame->cells[1] * frame->cells[2];
+  grid->is_near = is_near && key_bits < 64;
+  grid->parts = key_bits < 64 ? 1 : 3;
+  if (grid->parts == 1)
+    grid->part_limit[0] = grid->cells[0] * grid->cells[1] * grid->cells[2];
 }
 
-GPCL_RULE uint64_t gpcl_near_key(const gpcl_position *position, const gpcl_frame *frame) {
-  uint32_t place[3];
+GPCL_RULE uint64_t gpcl_near_key(const gpcl_position *position, const gpcl_grid_params *grid) {
+  uint32_t offset[3];
   GPCL_UNROLL
   for (int axis = 0; axis < 3; axis++) {
-    const float cell = gpcl_floor_float(gpcl_as_float(position->bits[axis]), &frame->lattice, axis);
-    place[axis] = (uint32_t)(int32_t)cell - (uint32_t)frame->min_cell[axis];
+    const float cell = gpcl_floor_float(gpcl_as_float(position->bits[axis]), &grid->lattice, axis);
+    offset[axis] = (uint32_t)(int32_t)cell - (uint32_t)grid->min_cell[axis];
   }
-  return place[0] +
-         (uint32_t)frame->cells[0] * (place[1] + (uint64_t)(uint32_t)frame->cells[1] * place[2]);
+  return offset[0] +
+         (uint32_t)grid->cells[0] * (offset[1] + (uint64_t)(uint32_t)grid->cells[1] * offset[2]);
 }
 
 GPCL_RULE uint64_t gpcl_key_part(const gpcl_position *position, const gpcl_layout *layout,
-                                 const gpcl_frame *frame, uint32_t part) {
-  if (frame->is_near)
-    return gpcl_near_key(position, frame);
-  uint64_t place[3];
+                                 const gpcl_grid_params *grid, uint32_t part) {
+  if (grid->is_near)
+    return gpcl_near_key(position, grid);
+  uint64_t offset[3];
   GPCL_UNROLL
   for (int axis = 0; axis < 3; axis++)
-    place[axis] =
-        (uint64_t)gpcl_cell(position->bits[axis], layout->size[axis], &frame->lattice, axis) -
-        (uint64_t)frame->min_cell[axis];
-  if (frame->parts == 1)
-    return place[0] + frame->cells[0] * (place[1] + frame->cells[1] * place[2]);
-  return part == 0 ? place[0] : part == 1 ? place[1] : place[2];
+    offset[axis] =
+        (uint64_t)gpcl_cell(position->bits[axis], layout->size[axis], &grid->lattice, axis) -
+        (uint64_t)grid->min_cell[axis];
+  if (grid->parts == 1)
+    return offset[0] + grid->cells[0] * (offset[1] + grid->cells[1] * offset[2]);
+  return part == 0 ? offset[0] : part == 1 ? offset[1] : offset[2];
 }
 
 #endif

@@ -1,17 +1,19 @@
-/* Grid params: the bounding box, and the buckets on each axis. */
+/* Grid parameters: the bounding box of a cloud, and the number of cells on each axis. */
 #ifndef GPCL_GRID_GRID_H
 #define GPCL_GRID_GRID_H
 
-#include "cloud/source.h"
+#include "context/source.h"
+#include "grid/cell.h"
 
 gpcl_lattice gpcl_make_lattice(const gpcl_grid_spec *spec, const gpcl_layout *layout);
 
-/* Waits for the bounds. `frame` is in host memory. */
-gpcl_status gpcl_find_frame(gpcl_engine *engine, const gpcl_points *points,
-                            const gpcl_lattice *lattice, gpcl_frame *frame);
+/* Waits for the bounds. `params` is in host memory. */
+gpcl_status gpcl_find_grid_params(gpcl_engine *engine, const gpcl_points *points,
+                                  const gpcl_lattice *lattice, gpcl_grid_params *params);
 
-gpcl_grid gpcl_describe_frame(const gpcl_frame *frame, const gpcl_layout *layout,
-                              const gpcl_grid_spec *spec);
+/* The same as the C interface reports it. */
+gpcl_grid gpcl_describe_grid(const gpcl_grid_params *params, const gpcl_layout *layout,
+                             const gpcl_grid_spec *spec);
 
 typedef struct gpcl_grid_job {
   gpcl_input input;

@@ -1,5 +1,6 @@
 /* Grouping a ball at a time: one set of divisions, and stores that lie side by side. */
-#include "backend/cpu/cpu.h"
+#include "grouping/cpu_kernels.h"
+#include "grouping/kernels.h"
 
 /* `band.number` is the first of `slots` slots of one centre. False if one names no point. */
 static bool copy_slots(const gpcl_grouping_copy_args *args, gpcl_grouping_band band,

@@ -2,6 +2,9 @@
 #ifndef GPCL_GROUPING_CPU_KERNELS_H
 #define GPCL_GROUPING_CPU_KERNELS_H
 
+#include "backend/kernel.h"
+
 #define GPCL_GROUPING_CPU_KERNELS(X) X(grouping_copy)
+GPCL_GROUPING_CPU_KERNELS(GPCL_DECLARE_TUNED_LOOP)
 
 #endif

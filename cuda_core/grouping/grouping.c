@@ -1,5 +1,11 @@
 #include "grouping/grouping.h"
 
+#include "batch/kernels.h"
+#include "context/bring.h"
+#include "context/deliver.h"
+#include "grouping/kernels.h"
+#include "primitives/sort.h"
+
 static size_t size_of_cloud(const gpcl_batch *batch, size_t cloud) {
   return batch->sizes ? (size_t)batch->sizes[cloud] : batch->count / batch->clouds;
 }
@@ -66,7 +72,7 @@ static gpcl_status list_slots_by_point(gpcl_engine *engine, const gpcl_batch_sou
                        .indices = source->data[GPCL_CENTRE_SIDE], .starts = source->starts,
                        .keys = pairs.keys, .elements = pairs.values, .ranges = ranges,
                        .layout = sums->layout));
-  GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(points)));
+  GPCL_TRY(gpcl_sort_pairs(engine, &pairs, gpcl_bit_length(points)));
   sums->keys = pairs.keys;
   sums->elements = pairs.values;
   sums->ranges = ranges;
@@ -80,10 +86,9 @@ static gpcl_status add_up(gpcl_engine *engine, const gpcl_batch_source *source,
   const uint32_t windows = gpcl_grouping_windows(layout);
   GPCL_TRY(list_slots_by_point(engine, source, sums));
   GPCL_TRY(GPCL_SCRATCH(engine, windows * layout->shape.width[GPCL_POINT_SIDE], &sums->of_windows));
-  GPCL_TRY(
-      engine->table->launch(engine, GPCL_KERNEL_grouping_sum_run, in_bands(layout, windows), sums));
-  return engine->table->launch(engine, GPCL_KERNEL_grouping_sum_point,
-                               in_bands(layout, layout->shape.rows[GPCL_POINT_SIDE]), sums);
+  GPCL_TRY(gpcl_launch(engine, &gpcl_grouping_sum_run_kernel, in_bands(layout, windows), sums));
+  return gpcl_launch(engine, &gpcl_grouping_sum_point_kernel,
+                     in_bands(layout, layout->shape.rows[GPCL_POINT_SIDE]), sums);
 }
 
 gpcl_status gpcl_run_grouping_gradient(gpcl_call *call, const void *argument) {

@@ -2,6 +2,7 @@
 #ifndef GPCL_GROUPING_KERNELS_H
 #define GPCL_GROUPING_KERNELS_H
 
+#include "backend/kernel.h"
 #include "batch/shape.h"
 #include "common/bits.h"
 
@@ -10,6 +11,7 @@
   X(grouping_key, 5)                                                                               \
   X(grouping_sum_run, 6)                                                                           \
   X(grouping_sum_point, 6)
+GPCL_GROUPING_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* The channels of one item: they share its index, and their loads overlap. */
 #define GPCL_GROUPING_BAND 8u

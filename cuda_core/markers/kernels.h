@@ -2,13 +2,15 @@
 #ifndef GPCL_MARKERS_KERNELS_H
 #define GPCL_MARKERS_KERNELS_H
 
-#include "cloud/point.h"
+#include "backend/kernel.h"
+#include "common/point.h"
 
 #define GPCL_MARKERS_KERNELS(X)                                                                    \
   X(check_bucket, 2)                                                                               \
   X(lower_best, 3)                                                                                 \
   X(drop_beaten, 4)                                                                                \
   X(mark_winner, 4)
+GPCL_MARKERS_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_check_bucket_args {
   GPCL_GLOBAL const uint32_t *bucket_of_point;
@@ -32,7 +34,8 @@ GPCL_RULE void gpcl_lower_best(uint32_t i, const gpcl_lower_best_args *args) {
   const uint32_t bucket = args->bucket_of_point[i];
   if (bucket == GPCL_NONE)
     return;
-  /* Neighbouring lidar points mostly share a cell: spare the atomic when the last one wins. */
+  /* Consecutive lidar points mostly share a cell. Skip the atomic if the previous point beats
+   * this one. */
   if (i > 0 && args->bucket_of_point[i - 1] == bucket &&
       (!args->scores || args->scores[i - 1] <= args->scores[i]))
     return;

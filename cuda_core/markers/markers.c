@@ -1,6 +1,9 @@
 #include "markers/markers.h"
 
-#include "context/exact.h"
+#include "context/bring.h"
+#include "context/deliver.h"
+#include "context/selection.h"
+#include "markers/kernels.h"
 
 gpcl_status gpcl_find_best(gpcl_engine *engine, const uint32_t *bucket_of_point,
                            const uint32_t *scores, uint32_t count, uint32_t *best) {
@@ -15,29 +18,6 @@ gpcl_status gpcl_keep_best(gpcl_engine *engine, const uint32_t *bucket_of_point,
   GPCL_TRY(gpcl_find_best(engine, bucket_of_point, scores, count, best));
   return GPCL_LAUNCH(engine, drop_beaten, gpcl_exactly(count), .bucket_of_point = bucket_of_point,
                      .scores = scores, .best = best, .contenders = contenders);
-}
-
-gpcl_status gpcl_deliver_marked(gpcl_call *call, gpcl_source *source, const uint8_t *markers,
-                                uint32_t mask, const gpcl_outputs *outputs) {
-  gpcl_engine *engine = call->engine;
-  const uint32_t count = source->points.count;
-  const gpcl_extent kept = {count, &call->tally->kept}, removed = {count, &call->tally->removed};
-  gpcl_compaction list = {
-      .markers = markers, .entry_count = &call->tally->kept, .count = count, .mask = mask};
-  GPCL_TRY(gpcl_add_selection(call, outputs, kept, &list.entries));
-  GPCL_TRY(engine->table->compact(engine, &list));
-  GPCL_TRY(gpcl_emit_selection(call, source, list.entries, kept, outputs));
-  if (outputs->removed) {
-    list.entry_count = &call->tally->removed;
-    list.mask = UINT8_MAX;
-    list.invert = 1;
-    GPCL_TRY(gpcl_add_result(call, outputs->removed, "removed", sizeof *list.entries, removed,
-                             &list.entries));
-    GPCL_TRY(engine->table->compact(engine, &list));
-    GPCL_TRY(gpcl_name_entries(call, source, list.entries, removed, list.entries));
-  }
-  const gpcl_tally *tally;
-  return gpcl_deliver(call, kept, &tally);
 }
 
 static gpcl_status check_buckets(gpcl_call *call, const uint32_t *bucket_of_point, uint32_t count) {
@@ -66,7 +46,7 @@ gpcl_status gpcl_run_mark_first(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_add_result(call, job->markers, "markers", 1, gpcl_exactly(count), &markers));
   GPCL_TRY(GPCL_LAUNCH(call->engine, mark_winner, gpcl_exactly(count),
                        .bucket_of_point = bucket_of_point, .winners = first, .markers = markers));
-  return gpcl_deliver_exact(call);
+  return gpcl_deliver(call);
 }
 
 gpcl_status gpcl_run_compact(gpcl_call *call, const void *argument) {

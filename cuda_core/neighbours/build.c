@@ -1,9 +1,9 @@
 #include "neighbours/build.h"
 
-#include "backend/cuda/launch.h"
-#include "backend/heavy.h"
+#include "neighbours/cuda_kernels.h"
 #include "neighbours/sort.h"
 #include "neighbours/split.h"
+#include "neighbours/tree_kernels.h"
 
 gpcl_tree_shape gpcl_shape_tree(const gpcl_points *points) {
   gpcl_tree_shape shape = {.count = points->count,
@@ -21,12 +21,11 @@ size_t gpcl_tree_bytes(const gpcl_tree_shape *shape) {
 
 static gpcl_status bound_level(gpcl_engine *engine, const gpcl_bound_tree_node_args *args) {
   const uint32_t lanes = gpcl_nodes_in_level(&args->shape, args->level + 1) * GPCL_FAN;
-  if (!gpcl_runs_tuned_cuda(engine) || args->shape.wide)
-    return engine->table->launch(engine, GPCL_KERNEL_bound_tree_node,
-                                 gpcl_heavy_items(engine, &lanes, GPCL_FAN), args);
+  if (!gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) || args->shape.wide)
+    return gpcl_launch(engine, &gpcl_bound_tree_node_kernel, gpcl_weighted(lanes, GPCL_FAN), args);
   const gpcl_launch_shape shape = {.blocks = lanes / GPCL_SEARCH_WARPS,
                                    .threads = GPCL_SEARCH_THREADS};
-  return GPCL_LAUNCH_CUDA(engine, warp_bound_tree_node, shape, args);
+  return gpcl_launch_blocks(engine, &gpcl_warp_bound_tree_node_kernel, shape, args);
 }
 
 gpcl_status gpcl_fill_tree(gpcl_engine *engine, const uint8_t *spots, gpcl_tree_shape shape,
@@ -40,7 +39,7 @@ gpcl_status gpcl_fill_tree(gpcl_engine *engine, const uint8_t *spots, gpcl_tree_
 
 gpcl_status gpcl_build_tree(gpcl_engine *engine, const gpcl_points *points, uint8_t *data) {
   const uint8_t *spots;
-  if (gpcl_runs_on_host(engine) && !engine->portable)
+  if (gpcl_runs_tuned(engine, GPCL_BACKEND_CPU))
     GPCL_TRY(gpcl_split_spots(engine, points, &spots));
   else
     GPCL_TRY(gpcl_sort_spots(engine, points, &spots));

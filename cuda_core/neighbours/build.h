@@ -3,6 +3,7 @@
 #define GPCL_NEIGHBOURS_BUILD_H
 
 #include "backend/engine.h"
+#include "neighbours/tree.h"
 
 gpcl_tree_shape gpcl_shape_tree(const gpcl_points *points);
 

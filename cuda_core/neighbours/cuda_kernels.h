@@ -2,6 +2,8 @@
 #ifndef GPCL_NEIGHBOURS_CUDA_KERNELS_H
 #define GPCL_NEIGHBOURS_CUDA_KERNELS_H
 
+#include "backend/kernel.h"
+
 /* A kernel's number is the neighbours that its warp holds at once. */
 #define GPCL_NEIGHBOURS_CUDA_KERNELS(X)                                                            \
   X(sort_spot_tile)                                                                                \
@@ -14,6 +16,7 @@
   X(warp_mean_distance_32)                                                                         \
   X(warp_mean_distance_64)                                                                         \
   X(warp_mean_distance_128)
+GPCL_NEIGHBOURS_CUDA_KERNELS(GPCL_DECLARE_CUDA_KERNEL)
 
 /* A thread serves one spot. */
 #define GPCL_SPOT_TILE 1024u

@@ -1,8 +1,11 @@
 #include "neighbours/index.h"
 
-#include "context/exact.h"
+#include "context/deliver.h"
 #include "neighbours/build.h"
 #include "neighbours/search.h"
+#include "neighbours/search_kernels.h"
+#include "primitives/gather_kernels.h"
+#include "primitives/rows.h"
 
 gpcl_status gpcl_begin_index(gpcl_call *call, gpcl_index *index, const gpcl_input *input,
                              gpcl_source *source, uint8_t **tree) {
@@ -17,8 +20,8 @@ gpcl_status gpcl_begin_index(gpcl_call *call, gpcl_index *index, const gpcl_inpu
 gpcl_status gpcl_finish_index(gpcl_call *call, gpcl_index *index, gpcl_source *source,
                               uint8_t *tree) {
   if (index->has_indices)
-    GPCL_TRY(gpcl_name_entries(call, source, NULL, gpcl_exactly(index->shape.count),
-                               (uint32_t *)(tree + gpcl_tree_bytes(&index->shape))));
+    GPCL_TRY(gpcl_entries_to_indices(call, source, NULL, gpcl_exactly(index->shape.count),
+                                     (uint32_t *)(tree + gpcl_tree_bytes(&index->shape))));
   GPCL_TRY(gpcl_wait(call->engine));
   gpcl_commit_resident(call, &index->memory, tree);
   return GPCL_OK;
@@ -48,39 +51,33 @@ static bool wants_rows(const gpcl_neighbours *outputs) {
   return outputs->indices || outputs->squared_distances;
 }
 
-/* The host must learn the total before it can make room, so it adds the counts up too. Sets `k` to
- * the longest row, and with a radius `begin`. */
+/* Gives the `begin` output and the number of elements in all rows. With a radius, the rows differ
+ * in length, so it also sets the search's `begin`, and its `k` to the longest. */
 static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_search_job *job,
                                 gpcl_search_args *search, uint32_t *elements) {
+  gpcl_engine *engine = call->engine;
   const uint32_t queries = search->items;
-  *elements = job->radius ? 0 : queries * job->k;
-  if (!job->radius && !job->outputs->begin)
-    return GPCL_OK;
-  uint32_t *begin, *result;
-  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, (queries + 1ul) * sizeof *begin, &begin));
-  if (job->radius)
-    GPCL_TRY(gpcl_read_back(call->engine, begin, search->counts, queries * sizeof *begin));
-  uint64_t total = 0;
-  search->k = 0;
-  for (uint32_t query = 0; query < queries; query++) {
-    const uint32_t length = job->radius ? begin[query] : job->k;
-    begin[query] = (uint32_t)total;
-    total += length;
-    search->k = GPCL_MAX(search->k, length);
+  uint32_t *begin, *result = NULL;
+  if (!job->radius) {
+    *elements = queries * job->k;
+    GPCL_TRY(gpcl_add_exact_words(call, job->outputs->begin, "begin", queries, &result));
+    return GPCL_LAUNCH(engine, start_equal_row, gpcl_exactly(result ? queries : 0), .begin = result,
+                       .length = job->k);
   }
-  if (total > GPCL_MAX_POINTS)
+  gpcl_row_totals totals;
+  GPCL_TRY(GPCL_SCRATCH(engine, queries + 1, &begin));
+  GPCL_TRY(gpcl_lay_out_rows(engine, search->counts, queries, begin, &totals));
+  if (totals.elements > GPCL_MAX_POINTS)
     return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
                      "%llu neighbours are past the limit of %zu in one call; use fewer queries, a "
                      "smaller radius or max_neighbours",
-                     (unsigned long long)total, GPCL_MAX_POINTS);
-  *elements = begin[queries] = (uint32_t)total;
-  GPCL_TRY(gpcl_bring_to_engine(call, begin, (queries + 1ul) * sizeof *begin, GPCL_MEMORY_HOST,
-                                &search->begin));
-  if (!job->outputs->begin)
-    return GPCL_OK;
+                     (unsigned long long)totals.elements, GPCL_MAX_POINTS);
+  *elements = (uint32_t)totals.elements;
+  search->begin = begin;
+  search->k = totals.longest;
   GPCL_TRY(gpcl_add_exact_words(call, job->outputs->begin, "begin", queries, &result));
-  return gpcl_transfer(call->engine, GPCL_WITHIN_ENGINE, result, search->begin,
-                       queries * sizeof *result);
+  return gpcl_transfer(engine, GPCL_WITHIN_ENGINE, result, begin,
+                       result ? queries * sizeof *result : 0);
 }
 
 static gpcl_status emit_rows(gpcl_call *call, const gpcl_search_job *job, gpcl_search_args search) {
@@ -121,5 +118,5 @@ gpcl_status gpcl_run_index_search(gpcl_call *call, const void *argument) {
     GPCL_TRY(gpcl_count_neighbours(call->engine, &search));
   if (wants_rows(outputs) || outputs->begin)
     GPCL_TRY(emit_rows(call, job, search));
-  return gpcl_deliver_exact(call);
+  return gpcl_deliver(call);
 }

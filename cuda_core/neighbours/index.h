@@ -2,8 +2,9 @@
 #ifndef GPCL_NEIGHBOURS_INDEX_H
 #define GPCL_NEIGHBOURS_INDEX_H
 
-#include "cloud/source.h"
-#include "neighbours/resident.h"
+#include "context/resident.h"
+#include "context/source.h"
+#include "neighbours/tree.h"
 
 struct gpcl_index {
   gpcl_context *context;

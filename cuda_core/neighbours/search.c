@@ -1,8 +1,8 @@
 /* Which kernel serves a search. */
 #include "neighbours/search.h"
 
-#include "backend/cuda/launch.h"
-#include "backend/heavy.h"
+#include "neighbours/cuda_kernels.h"
+#include "neighbours/search_kernels.h"
 
 /* A query costs the CPU as much as this many points of a simple pass, or more. */
 #define QUERY_WEIGHT 64
@@ -35,40 +35,40 @@ uint64_t gpcl_reach_of(double radius, bool strict, bool wide) {
 }
 
 static bool runs_in_warps(const gpcl_engine *engine, const gpcl_search_args *search) {
-  return gpcl_runs_tuned_cuda(engine) && !search->shape.wide;
+  return gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) && !search->shape.wide;
 }
 
-static gpcl_status launch_warps(gpcl_engine *engine, int kernel, const gpcl_search_args *search) {
+static gpcl_status launch_warps(gpcl_engine *engine, const gpcl_kernel *kernel,
+                                const gpcl_search_args *search) {
   const gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(search->items, GPCL_SEARCH_WARPS),
                                    .threads = GPCL_SEARCH_THREADS};
-  return engine->table->launch_tuned(engine, kernel, shape, search);
+  return gpcl_launch_blocks(engine, kernel, shape, search);
 }
 
-static gpcl_status launch_threads(gpcl_engine *engine, gpcl_kernel kernel,
+static gpcl_status launch_threads(gpcl_engine *engine, const gpcl_kernel *kernel,
                                   const gpcl_search_args *search) {
-  return engine->table->launch(engine, kernel,
-                               gpcl_heavy_items(engine, &search->items, QUERY_WEIGHT), search);
+  return gpcl_launch(engine, kernel, gpcl_weighted(search->items, QUERY_WEIGHT), search);
 }
 
 gpcl_status gpcl_count_neighbours(gpcl_engine *engine, const gpcl_search_args *search) {
   if (runs_in_warps(engine, search))
-    return launch_warps(engine, GPCL_KERNEL_warp_count_within, search);
+    return launch_warps(engine, &gpcl_warp_count_within_kernel, search);
   return launch_threads(
-      engine, search->shape.wide ? GPCL_KERNEL_count_within_wide : GPCL_KERNEL_count_within,
+      engine, search->shape.wide ? &gpcl_count_within_wide_kernel : &gpcl_count_within_kernel,
       search);
 }
 
 static gpcl_status launch_nearest(gpcl_engine *engine, const gpcl_search_args *search) {
-  static const int warp_kernels[2][3] = {
-      {GPCL_KERNEL_warp_nearest_32, GPCL_KERNEL_warp_nearest_64, GPCL_KERNEL_warp_nearest_128},
-      {GPCL_KERNEL_warp_mean_distance_32, GPCL_KERNEL_warp_mean_distance_64,
-       GPCL_KERNEL_warp_mean_distance_128}};
+  static const gpcl_kernel *const warp_kernels[2][3] = {
+      {&gpcl_warp_nearest_32_kernel, &gpcl_warp_nearest_64_kernel, &gpcl_warp_nearest_128_kernel},
+      {&gpcl_warp_mean_distance_32_kernel, &gpcl_warp_mean_distance_64_kernel,
+       &gpcl_warp_mean_distance_128_kernel}};
   const uint32_t k = search->k;
   if (runs_in_warps(engine, search))
     return launch_warps(
         engine, warp_kernels[search->means && k <= LONGEST_WARP_LIST][(k > 32) + (k > 64)], search);
   return launch_threads(
-      engine, search->shape.wide ? GPCL_KERNEL_find_nearest_wide : GPCL_KERNEL_find_nearest,
+      engine, search->shape.wide ? &gpcl_find_nearest_wide_kernel : &gpcl_find_nearest_kernel,
       search);
 }
 

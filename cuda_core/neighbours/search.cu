@@ -13,10 +13,10 @@ GPCL_ENTRY(GPCL_SEARCH_THREADS) warp_count_within(const gpcl_search_args args) {
   for (bool goes_on = __all_sync(GPCL_WHOLE_WARP, gpcl_is_present(&query, false)); goes_on;) {
     const uint8_t *leaf = gpcl_leaf_at(&tree, walk.at.node, false);
     of_lane += gpcl_key_below(gpcl_to_point(&query, leaf, GPCL_LANE, false), bar, false);
-    goes_on = gpcl_sum_of_lanes(of_lane) < args.k &&
+    goes_on = gpcl_warp_sum(of_lane) < args.k &&
               gpcl_warp_next_leaf(&walk, &tree, &query, bar, &of_lane, false);
   }
-  const uint32_t count = gpcl_sum_of_lanes(of_lane);
+  const uint32_t count = gpcl_warp_sum(of_lane);
   if (GPCL_LANE == 0)
     args.counts[query.entry] = min(count, args.k);
 }

@@ -3,6 +3,7 @@
 #define GPCL_NEIGHBOURS_SEARCH_H
 
 #include "backend/engine.h"
+#include "neighbours/search_kernels.h"
 
 /* A search with no limit on distance. The caller adds `k` and the results that it wants. With NULL
  * for `queries`, the tree's own points are the queries; the markers of `queries` are not read. */

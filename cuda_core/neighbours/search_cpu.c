@@ -1,6 +1,8 @@
 /* The k nearest among floats, with a short list that takes a newcomer without a branch. Shifting a
  * sorted list costs a mispredicted branch each time, which is half the time of a search. */
 #include "backend/cpu/lanes.h"
+#include "neighbours/cpu_kernels.h"
+#include "neighbours/search_kernels.h"
 
 /* A rank, read as the bits of a double, orders as it does. The bias keeps it clear of denormals,
  * which the host program may have told the processor to treat as zero. */

@@ -2,13 +2,16 @@
 #ifndef GPCL_NEIGHBOURS_SEARCH_KERNELS_H
 #define GPCL_NEIGHBOURS_SEARCH_KERNELS_H
 
+#include "backend/kernel.h"
 #include "neighbours/walk.h"
 
 #define GPCL_NEIGHBOURS_SEARCH_KERNELS(X)                                                          \
+  X(start_equal_row, 1)                                                                            \
   X(count_within, 8)                                                                               \
   X(count_within_wide, 8)                                                                          \
   X(find_nearest, 8)                                                                               \
   X(find_nearest_wide, 8)
+GPCL_NEIGHBOURS_SEARCH_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* Results are indexed by the query's entry. Unwanted ones are NULL. */
 typedef struct gpcl_search_args {
@@ -182,6 +185,15 @@ GPCL_RULE void gpcl_find_nearest(uint32_t i, const gpcl_search_args *args) {
 
 GPCL_RULE void gpcl_find_nearest_wide(uint32_t i, const gpcl_search_args *args) {
   gpcl_list_nearest(i, args, true);
+}
+
+typedef struct gpcl_start_equal_row_args {
+  GPCL_GLOBAL uint32_t *begin;
+  uint32_t length;
+} gpcl_start_equal_row_args;
+
+GPCL_RULE void gpcl_start_equal_row(uint32_t row, const gpcl_start_equal_row_args *args) {
+  args->begin[row] = row * args->length;
 }
 
 #endif

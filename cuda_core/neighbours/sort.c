@@ -1,7 +1,7 @@
 #include "neighbours/sort.h"
 
-#include "backend/cuda/launch.h"
-#include "backend/heavy.h"
+#include "neighbours/cuda_kernels.h"
+#include "neighbours/sort_kernels.h"
 
 /* A longer span spreads the search for its start over more spots; a GPU also needs many items. */
 #define CPU_SPAN 1024u
@@ -19,25 +19,24 @@ static uint32_t choose_span(const gpcl_engine *engine, uint32_t count) {
 
 /* `*run` becomes the length of the runs that are already sorted. */
 static gpcl_status gather(gpcl_engine *engine, const gpcl_gather_spot_args *args, uint32_t *run) {
-  if (gpcl_runs_tuned_cuda(engine) && !gpcl_has_doubles(&args->layout)) {
+  if (gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) && !gpcl_has_doubles(&args->layout)) {
     *run = GPCL_SPOT_TILE;
     const gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(args->count, GPCL_SPOT_TILE),
                                      .threads = GPCL_SPOT_TILE};
-    return GPCL_LAUNCH_CUDA(engine, sort_spot_tile, shape, args);
+    return gpcl_launch_blocks(engine, &gpcl_sort_spot_tile_kernel, shape, args);
   }
   *run = 1;
-  return engine->table->launch(engine, GPCL_KERNEL_gather_spot, gpcl_exactly(args->count), args);
+  return gpcl_launch(engine, &gpcl_gather_spot_kernel, gpcl_exactly(args->count), args);
 }
 
 static gpcl_status merge(gpcl_engine *engine, const gpcl_merge_spots_args *args) {
-  if (gpcl_runs_tuned_cuda(engine) && !args->wide) {
+  if (gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) && !args->wide) {
     const gpcl_launch_shape shape = {.blocks = GPCL_DIVIDE_UP(args->count, GPCL_MERGE_TILE),
                                      .threads = GPCL_MERGE_TILE};
-    return GPCL_LAUNCH_CUDA(engine, merge_spot_tile, shape, args);
+    return gpcl_launch_blocks(engine, &gpcl_merge_spot_tile_kernel, shape, args);
   }
   const uint32_t items = GPCL_DIVIDE_UP(args->count, args->span);
-  return engine->table->launch(engine, GPCL_KERNEL_merge_spots,
-                               gpcl_heavy_items(engine, &items, 4 * args->span), args);
+  return gpcl_launch(engine, &gpcl_merge_spots_kernel, gpcl_weighted(items, 4 * args->span), args);
 }
 
 gpcl_status gpcl_sort_spots(gpcl_engine *engine, const gpcl_points *points, const uint8_t **spots) {

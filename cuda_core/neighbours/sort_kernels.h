@@ -2,11 +2,13 @@
 #ifndef GPCL_NEIGHBOURS_SORT_KERNELS_H
 #define GPCL_NEIGHBOURS_SORT_KERNELS_H
 
+#include "backend/kernel.h"
 #include "neighbours/spot.h"
 
 #define GPCL_NEIGHBOURS_SORT_KERNELS(X)                                                            \
   X(gather_spot, 4)                                                                                \
   X(merge_spots, 2)
+GPCL_NEIGHBOURS_SORT_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_gather_spot_args {
   GPCL_GLOBAL const uint8_t *points;

@@ -1,6 +1,8 @@
 #include "neighbours/split.h"
 
 #include "backend/cpu/lanes.h"
+#include "neighbours/best.h"
+#include "neighbours/tree.h"
 
 /* One thread splits a cell of this many spots down to its leaves, within its own cache. */
 #define SMALL_CELL 4096u

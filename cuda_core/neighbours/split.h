@@ -4,6 +4,7 @@
 #define GPCL_NEIGHBOURS_SPLIT_H
 
 #include "backend/engine.h"
+#include "common/point.h"
 
 /* As gpcl_sort_spots(), if gpcl_runs_on_host(). Every aligned run of 2^n spots, from a leaf up, is
  * a cell of the k-d tree. */

@@ -5,7 +5,7 @@
 #ifndef GPCL_NEIGHBOURS_SPOT_H
 #define GPCL_NEIGHBOURS_SPOT_H
 
-#include "cloud/point.h"
+#include "common/point.h"
 
 /* A point that is dropped or not finite has NaNs, which sort last and are near nothing. */
 typedef struct gpcl_spot {

@@ -11,11 +11,11 @@ GPCL_ENTRY(GPCL_SEARCH_THREADS) warp_bound_tree_node(const gpcl_bound_tree_node_
     box = gpcl_member_box(&tree, args.level, node, GPCL_LANE, false);
   GPCL_UNROLL
   for (int axis = 0; axis < 3; axis++) {
-    box.low[axis] = gpcl_least_of_lanes((uint32_t)box.low[axis]);
-    box.high[axis] = ~gpcl_least_of_lanes(~(uint32_t)box.high[axis]);
+    box.low[axis] = gpcl_warp_min((uint32_t)box.low[axis]);
+    box.high[axis] = ~gpcl_warp_min(~(uint32_t)box.high[axis]);
   }
-  box.earliest = gpcl_least_of_lanes(box.earliest);
-  box.held = gpcl_sum_of_lanes(box.held);
+  box.earliest = gpcl_warp_min(box.earliest);
+  box.held = gpcl_warp_sum(box.held);
   if (GPCL_LANE == 0)
     gpcl_set_tree_box(&args, node, &box, false);
 }

@@ -2,11 +2,13 @@
 #ifndef GPCL_NEIGHBOURS_TREE_KERNELS_H
 #define GPCL_NEIGHBOURS_TREE_KERNELS_H
 
+#include "backend/kernel.h"
 #include "neighbours/tree.h"
 
 #define GPCL_NEIGHBOURS_TREE_KERNELS(X)                                                            \
   X(fill_tree_slot, 2)                                                                             \
   X(bound_tree_node, 1)
+GPCL_NEIGHBOURS_TREE_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_fill_tree_slot_args {
   GPCL_GLOBAL const uint8_t *spots;

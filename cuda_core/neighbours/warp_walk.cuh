@@ -33,10 +33,10 @@ GPCL_RULE uint32_t gpcl_warp_home(uint32_t i, const gpcl_search_args *args,
     const uint8_t *group = gpcl_group_at(&tree, level, home, false);
     const uint32_t gap = (uint32_t)gpcl_to_box(query, group, GPCL_LANE, false, false);
     const uint32_t far = (uint32_t)gpcl_to_box(query, group, GPCL_LANE, true, false);
-    const bool is_nearest = gap == gpcl_least_of_lanes(gap) && far < GPCL_FLOAT_INFINITY;
+    const bool is_nearest = gap == gpcl_warp_min(gap) && far < GPCL_FLOAT_INFINITY;
     /* The lane takes the place of the lowest bits, which hardly matter to a guess. */
     const uint32_t vote = is_nearest ? far / GPCL_FAN * GPCL_FAN + GPCL_LANE : GPCL_FLOAT_INFINITY;
-    home = home * GPCL_FAN + gpcl_least_of_lanes(vote) % GPCL_FAN;
+    home = home * GPCL_FAN + gpcl_warp_min(vote) % GPCL_FAN;
   }
   return home;
 }
@@ -52,10 +52,10 @@ GPCL_RULE uint64_t gpcl_box_key(const gpcl_walk_place *at, const gpcl_tree *tree
 
 GPCL_RULE bool gpcl_warp_take_node(gpcl_warp_walk *walk, uint64_t bar, bool named) {
   const uint32_t gap = (uint32_t)(named ? walk->key >> 32 : walk->key);
-  const uint32_t least = gpcl_least_of_lanes(gap);
+  const uint32_t least = gpcl_warp_min(gap);
   uint32_t earliest = 0;
   if (named)
-    earliest = gpcl_least_of_lanes(gap == least ? (uint32_t)walk->key : GPCL_NONE);
+    earliest = gpcl_warp_min(gap == least ? (uint32_t)walk->key : GPCL_NONE);
   const uint64_t first = gpcl_make_key(least, earliest, named);
   if (!gpcl_key_below(first, bar, named))
     return false;

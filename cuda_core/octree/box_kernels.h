@@ -2,9 +2,13 @@
 #ifndef GPCL_OCTREE_BOX_KERNELS_H
 #define GPCL_OCTREE_BOX_KERNELS_H
 
+#include "backend/kernel.h"
 #include "octree/layout.h"
 
-#define GPCL_OCTREE_BOX_KERNELS(X) X(octree_search_box, 5)
+#define GPCL_OCTREE_BOX_KERNELS(X)                                                                 \
+  X(octree_search_box, 5)                                                                          \
+  X(octree_describe_box, 3)
+GPCL_OCTREE_BOX_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* An item serves one box in one part of the slots, so that a few large boxes still fill a GPU. */
 typedef struct gpcl_octree_search_box_args {
@@ -62,6 +66,21 @@ GPCL_RULE void gpcl_octree_search_box(uint32_t i, const gpcl_octree_search_box_a
   }
   if (!args->entries)
     args->places[i] = place;
+}
+
+typedef struct gpcl_octree_describe_box_args {
+  GPCL_GLOBAL const uint32_t *offsets; /* where each item's points start, then the total */
+  GPCL_GLOBAL uint32_t *counts;        /* may be NULL, as may the next */
+  GPCL_GLOBAL uint32_t *begin;
+  uint32_t parts;
+} gpcl_octree_describe_box_args;
+
+GPCL_RULE void gpcl_octree_describe_box(uint32_t box, const gpcl_octree_describe_box_args *args) {
+  const uint32_t begin = args->offsets[box * args->parts];
+  if (args->counts)
+    args->counts[box] = args->offsets[(box + 1) * args->parts] - begin;
+  if (args->begin)
+    args->begin[box] = begin;
 }
 
 #endif

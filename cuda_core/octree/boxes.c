@@ -1,6 +1,11 @@
 /* The points in each of a batch of boxes: counted first, then listed. */
-#include "backend/heavy.h"
+#include "context/bring.h"
+#include "context/deliver.h"
+#include "octree/box_kernels.h"
 #include "octree/octree.h"
+#include "primitives/gather_kernels.h"
+#include "primitives/rows.h"
+#include "primitives/sort.h"
 
 /* What a box costs the CPU, in points of a simple pass. */
 #define BOX_WEIGHT 256
@@ -25,42 +30,26 @@ static gpcl_status send_bounds(gpcl_call *call, const gpcl_octree_box_job *job,
   return gpcl_bring_to_engine(call, keys, count * sizeof *keys, GPCL_MEMORY_HOST, bounds);
 }
 
-/* Makes `count` words of host memory a result, if it is wanted. */
-static gpcl_status give_words(gpcl_call *call, gpcl_array *array, const char *name,
-                              const uint32_t *words, uint32_t count) {
-  uint32_t *result = NULL;
-  GPCL_TRY(gpcl_add_exact_words(call, array, name, count, &result));
-  return array ? gpcl_transfer(call->engine, GPCL_TO_ENGINE, result, words, count * sizeof *words)
-               : GPCL_OK;
-}
-
-/* Turns the items' counts into places, on the host, which must learn the total. */
+/* Turns the items' counts into their offsets in the result, and gives each box's row. */
 static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_octree_box_job *job,
-                                const gpcl_octree_search_box_args *args, uint32_t *elements) {
-  const size_t boxes = job->count, items = boxes * args->parts;
-  uint32_t *places;
-  GPCL_TRY(
-      gpcl_take(call->engine, GPCL_POOL_STAGING, (items + 2 * boxes) * sizeof *places, &places));
-  uint32_t *counts = places + items, *begin = counts + boxes;
-  GPCL_TRY(gpcl_read_back(call->engine, places, args->places, items * sizeof *places));
-  uint64_t total = 0;
-  for (size_t box = 0; box < boxes; box++) {
-    begin[box] = (uint32_t)total;
-    for (size_t item = box * args->parts; item < (box + 1) * args->parts; item++) {
-      const uint32_t count = places[item];
-      places[item] = (uint32_t)total;
-      total += count;
-    }
-    counts[box] = (uint32_t)total - begin[box];
-  }
-  if (total > GPCL_MAX_POINTS && (job->outputs->indices || job->outputs->begin))
+                                gpcl_octree_search_box_args *args, uint32_t *elements) {
+  const gpcl_neighbours *outputs = job->outputs;
+  const uint32_t items = job->count * args->parts, *counts = args->places;
+  gpcl_row_totals totals;
+  GPCL_TRY(GPCL_SCRATCH(call->engine, items + 1, &args->places));
+  GPCL_TRY(gpcl_lay_out_rows(call->engine, counts, items, args->places, &totals));
+  if (totals.elements > GPCL_MAX_POINTS && (outputs->indices || outputs->begin))
     return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
                      "%llu points are past the limit of %zu in one call; use fewer boxes",
-                     (unsigned long long)total, GPCL_MAX_POINTS);
-  *elements = (uint32_t)total;
-  GPCL_TRY(give_words(call, job->outputs->counts, "counts", counts, job->count));
-  GPCL_TRY(give_words(call, job->outputs->begin, "begin", begin, job->count));
-  return gpcl_transfer(call->engine, GPCL_TO_ENGINE, args->places, places, items * sizeof *places);
+                     (unsigned long long)totals.elements, GPCL_MAX_POINTS);
+  *elements = (uint32_t)totals.elements;
+  if (!outputs->counts && !outputs->begin)
+    return GPCL_OK;
+  gpcl_octree_describe_box_args rows = {.offsets = args->places, .parts = args->parts};
+  GPCL_TRY(gpcl_add_exact_words(call, outputs->counts, "counts", job->count, &rows.counts));
+  GPCL_TRY(gpcl_add_exact_words(call, outputs->begin, "begin", job->count, &rows.begin));
+  return gpcl_launch(call->engine, &gpcl_octree_describe_box_kernel, gpcl_exactly(job->count),
+                     &rows);
 }
 
 /* The order within a leaf depends on the back end, so rows are sorted: by entry, then by box. */
@@ -71,12 +60,12 @@ static gpcl_status list_rows(gpcl_call *call, const gpcl_octree_box_job *job, gp
   GPCL_TRY(gpcl_make_pairs(engine, elements, &pairs));
   args.entries = pairs.keys;
   args.rows = pairs.values;
-  GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_search_box, items, &args));
-  GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(args.shape.count)));
+  GPCL_TRY(gpcl_launch(engine, &gpcl_octree_search_box_kernel, items, &args));
+  GPCL_TRY(gpcl_sort_pairs(engine, &pairs, gpcl_bit_length(args.shape.count)));
   uint32_t *const rows = pairs.values;
   pairs.values = pairs.keys;
   pairs.keys = rows;
-  GPCL_TRY(engine->table->sort(engine, &pairs, gpcl_bit_length(GPCL_MAX(job->count, 1u) - 1)));
+  GPCL_TRY(gpcl_sort_pairs(engine, &pairs, gpcl_bit_length(GPCL_MAX(job->count, 1u) - 1)));
   uint32_t *indices = NULL;
   GPCL_TRY(gpcl_add_exact_words(call, job->outputs->indices, "indices", elements, &indices));
   return GPCL_LAUNCH(engine, look_up, gpcl_exactly(elements),
@@ -93,14 +82,14 @@ gpcl_status gpcl_run_octree_boxes(gpcl_call *call, const void *argument) {
   args.blocks = GPCL_DIVIDE_UP(args.shape.leaves, parts);
   args.parts = GPCL_DIVIDE_UP(args.shape.leaves, args.blocks);
   const uint32_t count = boxes * args.parts;
-  const gpcl_extent items = gpcl_heavy_items(engine, &count, BOX_WEIGHT);
+  const gpcl_extent items = gpcl_weighted(count, BOX_WEIGHT);
   uint32_t elements;
   GPCL_TRY(gpcl_find_resident(call, &job->octree->index.memory, &args.tree));
   GPCL_TRY(send_bounds(call, job, &args.bounds));
   GPCL_TRY(GPCL_SCRATCH(engine, count, &args.places));
-  GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_search_box, items, &args));
+  GPCL_TRY(gpcl_launch(engine, &gpcl_octree_search_box_kernel, items, &args));
   GPCL_TRY(lay_out_rows(call, job, &args, &elements));
   if (job->outputs->indices)
     GPCL_TRY(list_rows(call, job, items, args, elements));
-  return gpcl_deliver_exact(call);
+  return gpcl_deliver(call);
 }

@@ -1,9 +1,14 @@
 /* Building: sort the points by cell, find the leaves, number the nodes, then order each leaf. */
 #include "neighbours/build.h"
 
+#include "octree/build_kernels.h"
 #include "octree/kd.h"
+#include "octree/kd_kernels.h"
 #include "octree/octree.h"
-#include "octree/rank.h"
+#include "primitives/bounds.h"
+#include "primitives/gather_kernels.h"
+#include "primitives/prefix_sum.h"
+#include "primitives/sort.h"
 
 #include <float.h>
 
@@ -20,7 +25,7 @@ static double bound_of(uint64_t key, uint32_t size) {
 static gpcl_status fit_cube(gpcl_call *call, const gpcl_points *points,
                             const gpcl_octree_options *options, gpcl_octree *octree) {
   gpcl_bounds bounds;
-  GPCL_TRY(call->engine->table->find_bounds(call->engine, points, &bounds));
+  GPCL_TRY(gpcl_find_bounds(call->engine, points, &bounds));
   const bool wide = gpcl_has_doubles(&points->layout), is_given = options->edge > 0;
   const bool is_empty = bounds.low[0] > bounds.high[0];
   const uint32_t size = gpcl_real_size(wide);
@@ -57,29 +62,40 @@ static gpcl_status fit_cube(gpcl_call *call, const gpcl_points *points,
   return GPCL_OK;
 }
 
+typedef struct cell_keys {
+  const gpcl_points *points;
+  const gpcl_octree_cube *cube;
+  uint64_t *of_entry;
+} cell_keys;
+
+/* The pass for the low word computes the whole keys, and keeps them for the pass after it. */
+static gpcl_status write_cell_keys(gpcl_engine *engine, const void *source, gpcl_key_word word,
+                                   const gpcl_pairs *pairs) {
+  const cell_keys *keys = source;
+  const gpcl_extent slots = gpcl_exactly(pairs->count);
+  if (word.shift == 0)
+    return GPCL_LAUNCH(engine, octree_key_point, slots, .points = keys->points->data,
+                       .keys = keys->of_entry, .words = pairs->keys, .entries = pairs->values,
+                       .cube = *keys->cube, .layout = keys->points->layout);
+  return GPCL_LAUNCH(engine, octree_high_word, slots, .keys = keys->of_entry, .entries = word.order,
+                     .words = pairs->keys);
+}
+
 /* Gives the entry and the key of each slot. */
 static gpcl_status sort_by_cell(gpcl_engine *engine, const gpcl_octree_cube *cube,
                                 gpcl_kd_forest *forest, const uint64_t **keys) {
-  const gpcl_points *points = forest->points;
-  const gpcl_extent slots = gpcl_exactly(points->count);
-  const uint32_t bits = 3 * cube->depth + 1;
-  uint64_t *of_entry, *of_slot;
+  const uint32_t count = forest->points->count;
+  cell_keys source = {.points = forest->points, .cube = cube};
+  const gpcl_wide_key key = {write_cell_keys, &source, 1, {3 * cube->depth + 1}};
+  uint64_t *of_slot;
   gpcl_pairs pairs;
-  GPCL_TRY(GPCL_SCRATCH(engine, points->count, &of_entry));
-  GPCL_TRY(GPCL_SCRATCH(engine, points->count, &of_slot));
-  GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_key_point, slots, .points = points->data, .keys = of_entry,
-                       .words = pairs.keys, .entries = pairs.values, .cube = *cube,
-                       .layout = points->layout));
-  GPCL_TRY(engine->table->sort(engine, &pairs, GPCL_MIN(bits, 32)));
-  if (bits > 32) {
-    GPCL_TRY(GPCL_LAUNCH(engine, octree_high_word, slots, .keys = of_entry, .entries = pairs.values,
-                         .words = pairs.keys));
-    GPCL_TRY(engine->table->sort(engine, &pairs, bits - 32));
-  }
+  GPCL_TRY(GPCL_SCRATCH(engine, count, &source.of_entry));
+  GPCL_TRY(GPCL_SCRATCH(engine, count, &of_slot));
+  GPCL_TRY(gpcl_make_pairs(engine, count, &pairs));
+  GPCL_TRY(gpcl_sort_by_key(engine, &key, NULL, &pairs));
   forest->entries = pairs.values;
   *keys = of_slot;
-  return GPCL_LAUNCH(engine, gather, slots, .from = (const uint8_t *)of_entry,
+  return GPCL_LAUNCH(engine, gather, gpcl_exactly(count), .from = (const uint8_t *)source.of_entry,
                      .entries = pairs.values, .to = (uint8_t *)of_slot, .size = sizeof *of_slot);
 }
 
@@ -95,7 +111,7 @@ static gpcl_status find_leaves(gpcl_engine *engine, uint32_t max_leaf_points,
   GPCL_TRY(GPCL_LAUNCH(engine, octree_mark_leaf, gpcl_exactly(places), .keys = table->keys,
                        .markers = markers, .levels = levels, .count = count, .depth = table->depth,
                        .max_leaf_points = max_leaf_points));
-  GPCL_TRY(gpcl_rank_markers(engine, markers, NULL, places, ranks));
+  GPCL_TRY(gpcl_prefix_sum(engine, gpcl_marker_addends(markers, NULL, places), ranks));
   GPCL_TRY(GPCL_LAUNCH(engine, octree_list_leaf, gpcl_exactly(places), .markers = markers,
                        .ranks = ranks, .begin = begin));
   GPCL_TRY(gpcl_read_back(engine, &marked, ranks + places, sizeof marked));
@@ -122,10 +138,10 @@ static gpcl_status count_nodes(gpcl_engine *engine, gpcl_kd_forest *forest,
   GPCL_TRY(GPCL_SCRATCH(engine, places.most, &table->markers));
   GPCL_TRY(GPCL_SCRATCH(engine, places.most + 1, &table->ranks));
   GPCL_TRY(GPCL_FILLED_SCRATCH(engine, GPCL_OCTREE_HEAD_WORDS, 0xFF, &table->head));
-  GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_mark_node, places, table));
-  GPCL_TRY(gpcl_rank_markers(engine, table->markers, NULL, places.most, table->ranks));
-  GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_count_level, gpcl_exactly(HEIGHT_WORD),
-                                 table));
+  GPCL_TRY(gpcl_launch(engine, &gpcl_octree_mark_node_kernel, places, table));
+  GPCL_TRY(gpcl_prefix_sum(engine, gpcl_marker_addends(table->markers, NULL, places.most),
+                           table->ranks));
+  GPCL_TRY(gpcl_launch(engine, &gpcl_octree_count_level_kernel, gpcl_exactly(HEIGHT_WORD), table));
   GPCL_TRY(GPCL_LAUNCH(engine, octree_measure_kd, gpcl_exactly(blocks), .ranks = forest->leaf_ranks,
                        .begin = table->begin, .inverted_height = table->head + HEIGHT_WORD,
                        .leaves = table->leaves));
@@ -155,7 +171,7 @@ static gpcl_status write_nodes(gpcl_engine *engine, const gpcl_octree_table_args
   GPCL_TRY(gpcl_transfer(engine, GPCL_WITHIN_ENGINE, data, table->head, layout->keys));
   GPCL_TRY(gpcl_transfer(engine, GPCL_WITHIN_ENGINE, data + layout->begin, table->begin,
                          layout->axes - layout->begin));
-  return engine->table->launch(engine, GPCL_KERNEL_octree_write_node, places_of(table), table);
+  return gpcl_launch(engine, &gpcl_octree_write_node_kernel, places_of(table), table);
 }
 
 gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {

@@ -2,6 +2,7 @@
 #ifndef GPCL_OCTREE_BUILD_KERNELS_H
 #define GPCL_OCTREE_BUILD_KERNELS_H
 
+#include "backend/kernel.h"
 #include "octree/layout.h"
 
 #define GPCL_OCTREE_BUILD_KERNELS(X)                                                               \
@@ -12,6 +13,7 @@
   X(octree_mark_node, 7)                                                                           \
   X(octree_count_level, 7)                                                                         \
   X(octree_write_node, 7)
+GPCL_OCTREE_BUILD_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_octree_key_point_args {
   GPCL_GLOBAL const uint8_t *points;

@@ -1,8 +1,11 @@
 #include "octree/kd.h"
 
 #include "neighbours/build.h"
+#include "neighbours/sort_kernels.h"
 #include "neighbours/split.h"
-#include "octree/rank.h"
+#include "octree/kd_kernels.h"
+#include "primitives/prefix_sum.h"
+#include "primitives/sort.h"
 
 /* One thread splits a range of this many spots down to its blocks, within its own cache. */
 #define SMALL_RANGE 8192u
@@ -65,6 +68,16 @@ static void split_on_host(gpcl_engine *engine, split_job job) {
     gpcl_share(engine->workers, blocks, parts, split_blocks, &job);
 }
 
+static gpcl_status write_list_keys(gpcl_engine *engine, const void *source, gpcl_key_word word,
+                                   const gpcl_pairs *lists) {
+  gpcl_octree_key_list_args args = *(const gpcl_octree_key_list_args *)source;
+  args.keys = lists->keys;
+  args.values = lists->values;
+  args.by = word.field > 0 ? GPCL_BY_LEAF : word.shift > 0 ? GPCL_BY_HIGH_WORD : GPCL_BY_LOW_WORD;
+  return gpcl_launch(engine, &gpcl_octree_key_list_kernel, gpcl_exactly(lists->count), &args);
+}
+
+/* Sorts the three lists as one, by axis, leaf and coordinate. */
 static gpcl_status sort_lists(gpcl_engine *engine, const gpcl_kd_forest *forest,
                               const uint8_t *spots, gpcl_pairs *lists) {
   const uint32_t count = forest->points->count, wide = gpcl_has_doubles(&forest->points->layout);
@@ -72,18 +85,18 @@ static gpcl_status sort_lists(gpcl_engine *engine, const gpcl_kd_forest *forest,
   GPCL_TRY(GPCL_SCRATCH(engine, count, &leaf_of_entry));
   GPCL_TRY(GPCL_LAUNCH(engine, octree_note_leaf, gpcl_exactly(count), .ranks = forest->leaf_ranks,
                        .entries = forest->entries, .leaf_of_entry = leaf_of_entry));
+  const gpcl_octree_key_list_args source = {.spots = spots,
+                                            .leaf_of_entry = leaf_of_entry,
+                                            .count = count,
+                                            .leaves = forest->leaves,
+                                            .wide = wide};
+  const gpcl_wide_key key = {
+      .write = write_list_keys,
+      .source = &source,
+      .fields = 2,
+      .bits = {8 * gpcl_real_size(wide), gpcl_bit_length(3ul * forest->leaves + 2)}};
   GPCL_TRY(gpcl_make_pairs(engine, 3 * count, lists));
-  for (uint32_t by = GPCL_BY_LOW_WORD; by <= GPCL_BY_LEAF; by++) {
-    if (by == GPCL_BY_HIGH_WORD && !wide)
-      continue;
-    GPCL_TRY(GPCL_LAUNCH(engine, octree_key_list, gpcl_exactly(3 * count), .spots = spots,
-                         .leaf_of_entry = leaf_of_entry, .keys = lists->keys,
-                         .values = lists->values, .count = count, .leaves = forest->leaves,
-                         .by = by, .wide = wide));
-    GPCL_TRY(engine->table->sort(
-        engine, lists, by == GPCL_BY_LEAF ? gpcl_bit_length(3ul * forest->leaves + 2) : 32));
-  }
-  return GPCL_OK;
+  return gpcl_sort_by_key(engine, &key, NULL, lists);
 }
 
 /* Gives the entry of each slot. `spots` are those of each entry. */
@@ -105,11 +118,10 @@ static gpcl_status split_lists(gpcl_engine *engine, const gpcl_kd_forest *forest
   for (; args.round < forest->height; args.round++) {
     args.lists = lists.values;
     args.next_lists = lists.spare_values;
-    GPCL_TRY(
-        engine->table->launch(engine, GPCL_KERNEL_octree_choose_side, gpcl_exactly(count), &args));
-    GPCL_TRY(gpcl_rank_markers(engine, args.goes_left, args.lists, lists.count, args.left_ranks));
-    GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_partition, gpcl_exactly(lists.count),
-                                   &args));
+    GPCL_TRY(gpcl_launch(engine, &gpcl_octree_choose_side_kernel, gpcl_exactly(count), &args));
+    GPCL_TRY(gpcl_prefix_sum(engine, gpcl_marker_addends(args.goes_left, args.lists, lists.count),
+                             args.left_ranks));
+    GPCL_TRY(gpcl_launch(engine, &gpcl_octree_partition_kernel, gpcl_exactly(lists.count), &args));
     gpcl_swap_pairs(&lists);
   }
   *entries = lists.values;
@@ -129,7 +141,7 @@ gpcl_status gpcl_grow_kd_forest(gpcl_engine *engine, const gpcl_kd_forest *fores
                                 uint8_t **spots) {
   const gpcl_points *points = forest->points;
   const size_t spot_size = 4 * gpcl_real_size(gpcl_has_doubles(&points->layout));
-  const bool selects = gpcl_runs_on_host(engine) && !engine->portable;
+  const bool selects = gpcl_runs_tuned(engine, GPCL_BACKEND_CPU);
   const uint32_t *entries = forest->entries;
   GPCL_TRY(GPCL_SCRATCH(engine, points->count * spot_size, spots));
   if (forest->height && !selects) {
@@ -158,7 +170,7 @@ gpcl_status gpcl_build_kd_tree(gpcl_engine *engine, const gpcl_points *points, u
   GPCL_TRY(GPCL_FILLED_SCRATCH(engine, count + 1, 0, &starts));
   GPCL_TRY(gpcl_fill(engine, starts, 1, 1));
   GPCL_TRY(GPCL_SCRATCH(engine, count + 1, &ranks));
-  GPCL_TRY(gpcl_rank_markers(engine, starts, NULL, count, ranks));
+  GPCL_TRY(gpcl_prefix_sum(engine, gpcl_marker_addends(starts, NULL, count), ranks));
   forest.leaf_ranks = ranks;
   GPCL_TRY(gpcl_grow_kd_forest(engine, &forest, &spots));
   return gpcl_fill_tree(engine, spots, shape, data);

@@ -3,6 +3,7 @@
 #define GPCL_OCTREE_KD_H
 
 #include "backend/engine.h"
+#include "octree/layout.h"
 
 typedef struct gpcl_kd_forest {
   const gpcl_points *points;

@@ -4,6 +4,7 @@
 #ifndef GPCL_OCTREE_KD_KERNELS_H
 #define GPCL_OCTREE_KD_KERNELS_H
 
+#include "backend/kernel.h"
 #include "octree/layout.h"
 
 #define GPCL_OCTREE_KD_KERNELS(X)                                                                  \
@@ -12,6 +13,7 @@
   X(octree_key_list, 4)                                                                            \
   X(octree_choose_side, 8)                                                                         \
   X(octree_partition, 8)
+GPCL_OCTREE_KD_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* `ranks` count the leaves that start before each slot. A slot in no leaf is a range of its own. */
 GPCL_RULE gpcl_kd_range gpcl_kd_root(GPCL_GLOBAL const uint32_t *ranks,

@@ -1,5 +1,6 @@
 /* The leaf, the block and the point at each of a batch of positions. */
-#include "backend/heavy.h"
+#include "context/deliver.h"
+#include "octree/locate_kernels.h"
 #include "octree/octree.h"
 
 /* What a query costs the CPU, in points of a simple pass. */
@@ -16,9 +17,8 @@ static gpcl_status find_positions(gpcl_call *call, gpcl_octree *octree, const gp
   args.cube = octree->cube;
   args.query_layout = queries->layout;
   args.flat_leaves = octree->flat_leaves;
-  return call->engine->table->launch(
-      call->engine, GPCL_KERNEL_octree_find_position,
-      gpcl_heavy_items(call->engine, &queries->count, POSITION_WEIGHT), &args);
+  return gpcl_launch(call->engine, &gpcl_octree_find_position_kernel,
+                     gpcl_weighted(queries->count, POSITION_WEIGHT), &args);
 }
 
 gpcl_status gpcl_find_octree_homes(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
@@ -38,5 +38,5 @@ gpcl_status gpcl_run_octree_locate(gpcl_call *call, const void *argument) {
   GPCL_TRY(
       gpcl_add_exact_words(call, job->indices, "indices", queries.points.count, &args.indices));
   GPCL_TRY(find_positions(call, job->octree, &queries.points, args));
-  return gpcl_deliver_exact(call);
+  return gpcl_deliver(call);
 }

@@ -2,9 +2,11 @@
 #ifndef GPCL_OCTREE_LOCATE_KERNELS_H
 #define GPCL_OCTREE_LOCATE_KERNELS_H
 
+#include "backend/kernel.h"
 #include "octree/layout.h"
 
 #define GPCL_OCTREE_LOCATE_KERNELS(X) X(octree_find_position, 7)
+GPCL_OCTREE_LOCATE_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_octree_find_position_args {
   GPCL_GLOBAL const uint8_t *data;

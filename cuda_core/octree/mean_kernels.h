@@ -2,10 +2,12 @@
 #ifndef GPCL_OCTREE_MEAN_KERNELS_H
 #define GPCL_OCTREE_MEAN_KERNELS_H
 
+#include "backend/kernel.h"
 #include "octree/layout.h"
 #include "voxel/mean.h"
 
 #define GPCL_OCTREE_MEAN_KERNELS(X) X(octree_average, 6)
+GPCL_OCTREE_MEAN_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* So that no thread sums a large leaf alone, each run of this many slots is summed first. */
 #define GPCL_OCTREE_PIECE 256u

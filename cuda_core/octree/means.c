@@ -1,5 +1,6 @@
 /* The mean of a field, or of the positions, in each leaf. */
-#include "backend/heavy.h"
+#include "context/deliver.h"
+#include "octree/mean_kernels.h"
 #include "octree/octree.h"
 
 static gpcl_status average_element(gpcl_engine *engine, uint32_t leaves,
@@ -7,9 +8,9 @@ static gpcl_status average_element(gpcl_engine *engine, uint32_t leaves,
   const uint32_t pieces = args.shape.count / GPCL_OCTREE_PIECE;
   for (args.pass = GPCL_SCALE_PIECES; args.pass <= GPCL_SUM_LEAVES; args.pass++) {
     const bool of_leaves = args.pass == GPCL_SCALE_LEAVES || args.pass == GPCL_SUM_LEAVES;
-    const gpcl_extent items = of_leaves ? gpcl_heavy_items(engine, &leaves, GPCL_FAN)
-                                        : gpcl_heavy_items(engine, &pieces, GPCL_OCTREE_PIECE);
-    GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_average, items, &args));
+    const gpcl_extent items =
+        of_leaves ? gpcl_weighted(leaves, GPCL_FAN) : gpcl_weighted(pieces, GPCL_OCTREE_PIECE);
+    GPCL_TRY(gpcl_launch(engine, &gpcl_octree_average_kernel, items, &args));
   }
   return GPCL_OK;
 }
@@ -48,5 +49,5 @@ gpcl_status gpcl_run_octree_means(gpcl_call *call, const void *argument) {
     args.element.offset += job->field ? args.element.size : 1;
     args.means += args.element.size;
   }
-  return gpcl_deliver_exact(call);
+  return gpcl_deliver(call);
 }

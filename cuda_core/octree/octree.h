@@ -2,8 +2,8 @@
 #ifndef GPCL_OCTREE_OCTREE_H
 #define GPCL_OCTREE_OCTREE_H
 
-#include "context/exact.h"
 #include "neighbours/index.h"
+#include "octree/layout.h"
 
 struct gpcl_octree {
   gpcl_index index;    /* the points, in slot order. Without contents, the build has failed */

@@ -1,6 +1,7 @@
 /* One query at a time, from the copy in host memory. */
-#include "backend/cpu/cpu.h"
+#include "neighbours/cpu_kernels.h"
 #include "neighbours/search.h"
+#include "octree/locate_kernels.h"
 #include "octree/octree.h"
 
 static const gpcl_layout three_floats = {12, {0, 4, 8}, {4, 4, 4}};

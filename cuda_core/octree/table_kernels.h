@@ -2,12 +2,14 @@
 #ifndef GPCL_OCTREE_TABLE_KERNELS_H
 #define GPCL_OCTREE_TABLE_KERNELS_H
 
+#include "backend/kernel.h"
 #include "octree/layout.h"
 
 #define GPCL_OCTREE_TABLE_KERNELS(X)                                                               \
   X(octree_describe_node, 7)                                                                       \
   X(octree_find_neighbour, 7)                                                                      \
   X(octree_describe_leaf, 4)
+GPCL_OCTREE_TABLE_KERNELS(GPCL_DECLARE_KERNEL)
 
 #define GPCL_OCTREE_NEIGHBOURS 27u
 

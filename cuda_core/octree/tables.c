@@ -1,5 +1,7 @@
 /* What an octree tells of its nodes and leaves. */
+#include "context/deliver.h"
 #include "octree/octree.h"
+#include "octree/table_kernels.h"
 
 gpcl_status gpcl_run_octree_level(gpcl_call *call, const void *argument) {
   const gpcl_octree_level_job *job = argument;
@@ -21,12 +23,11 @@ gpcl_status gpcl_run_octree_level(gpcl_call *call, const void *argument) {
                                  GPCL_OCTREE_NEIGHBOURS * sizeof *args.neighbours, nodes,
                                  &args.neighbours));
   GPCL_TRY(gpcl_find_resident(call, &octree->nodes, &args.data));
-  GPCL_TRY(
-      engine->table->launch(engine, GPCL_KERNEL_octree_describe_node, gpcl_exactly(nodes), &args));
+  GPCL_TRY(gpcl_launch(engine, &gpcl_octree_describe_node_kernel, gpcl_exactly(nodes), &args));
   if (args.neighbours)
-    GPCL_TRY(engine->table->launch(engine, GPCL_KERNEL_octree_find_neighbour,
-                                   gpcl_exactly(nodes * GPCL_OCTREE_NEIGHBOURS), &args));
-  return gpcl_deliver_exact(call);
+    GPCL_TRY(gpcl_launch(engine, &gpcl_octree_find_neighbour_kernel,
+                         gpcl_exactly(nodes * GPCL_OCTREE_NEIGHBOURS), &args));
+  return gpcl_deliver(call);
 }
 
 gpcl_status gpcl_run_octree_leaves(gpcl_call *call, const void *argument) {
@@ -39,7 +40,7 @@ gpcl_status gpcl_run_octree_leaves(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_add_exact_words(call, outputs->levels, "levels", octree->leaves, &args.levels));
   GPCL_TRY(gpcl_add_exact_words(call, outputs->counts, "counts", octree->leaves, &args.counts));
   GPCL_TRY(gpcl_find_resident(call, &octree->nodes, &args.data));
-  GPCL_TRY(call->engine->table->launch(call->engine, GPCL_KERNEL_octree_describe_leaf,
-                                       gpcl_exactly(octree->head[octree->cube.depth + 1]), &args));
-  return gpcl_deliver_exact(call);
+  GPCL_TRY(gpcl_launch(call->engine, &gpcl_octree_describe_leaf_kernel,
+                       gpcl_exactly(octree->head[octree->cube.depth + 1]), &args));
+  return gpcl_deliver(call);
 }

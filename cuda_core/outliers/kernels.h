@@ -2,11 +2,13 @@
 #ifndef GPCL_OUTLIERS_KERNELS_H
 #define GPCL_OUTLIERS_KERNELS_H
 
+#include "backend/kernel.h"
 #include "select/kernels.h"
 
 #define GPCL_OUTLIERS_KERNELS(X)                                                                   \
   X(test_outlier, 4)                                                                               \
   X(sum_outlier_means, 2)
+GPCL_OUTLIERS_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_test_outlier_args {
   GPCL_GLOBAL const uint32_t *scores; /* a count of neighbours, or the bits of a mean distance */

@@ -1,10 +1,10 @@
 #include "outliers/outliers.h"
 
-#include "backend/cuda/launch.h"
 #include "neighbours/build.h"
 #include "neighbours/index.h"
 #include "neighbours/search.h"
 #include "octree/kd.h"
+#include "outliers/kernels.h"
 #include "outliers/statistics.h"
 #include "select/select.h"
 
@@ -13,7 +13,7 @@
 #define LEAST_KD_PAIRS 20000000
 
 static bool repays_kd_order(const gpcl_engine *engine, uint32_t points, uint32_t k) {
-  return gpcl_runs_tuned_cuda(engine) && k >= LEAST_KD_NEIGHBOURS &&
+  return gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) && k >= LEAST_KD_NEIGHBOURS &&
          (uint64_t)points * k >= LEAST_KD_PAIRS;
 }
 
@@ -91,5 +91,5 @@ gpcl_status gpcl_apply_statistical_outliers(gpcl_call *call, gpcl_source *source
   GPCL_TRY(gpcl_prepare_test(engine, &source->points, negative,
                              options->keep_non_finite && keeps_zero ? GPCL_KEPT : GPCL_REMOVED,
                              &args.test));
-  return engine->table->launch(engine, GPCL_KERNEL_test_outlier, gpcl_exactly(search.items), &args);
+  return gpcl_launch(engine, &gpcl_test_outlier_kernel, gpcl_exactly(search.items), &args);
 }

@@ -5,7 +5,7 @@
 #ifndef GPCL_OUTLIERS_OUTLIERS_H
 #define GPCL_OUTLIERS_OUTLIERS_H
 
-#include "cloud/source.h"
+#include "context/source.h"
 
 gpcl_status gpcl_apply_radius_outliers(gpcl_call *call, gpcl_source *source, bool is_first,
                                        const gpcl_radius_outlier_options *options);

@@ -2,6 +2,9 @@
  * But floats summed in a double seldom round at all, and then any order gives PCL's bits. */
 #include "outliers/statistics.h"
 
+#include "outliers/kernels.h"
+#include "primitives/reduce.h"
+
 #define GPU_PARTS 2048u
 
 /* Every term is a multiple of the least one's last place, which is more than 2^-24 of it. A double
@@ -11,25 +14,30 @@
 static gpcl_status sum_on_gpu(gpcl_engine *engine, const float *means, uint32_t count,
                               gpcl_outlier_sums *total, bool *is_exact) {
   const uint32_t items = GPCL_MIN(count, GPU_PARTS);
-  gpcl_outlier_sums *sums, *parts;
-  GPCL_TRY(GPCL_SCRATCH(engine, items, &sums));
-  GPCL_TRY(gpcl_take(engine, GPCL_POOL_STAGING, items * sizeof *parts, &parts));
-  GPCL_TRY(GPCL_LAUNCH(engine, sum_outlier_means, gpcl_exactly(items), .means = means, .sums = sums,
-                       .count = count, .items = items));
-  GPCL_TRY(gpcl_read_back(engine, parts, sums, items * sizeof *parts));
-  double sum[2] = {0, 0};
-  float least[2] = {INFINITY, INFINITY};
-  total->counted = 0;
-  for (uint32_t i = 0; i < items; i++) {
-    for (int power = 0; power < 2; power++) {
-      sum[power] += gpcl_as_double(parts[i].sum[power]);
-      least[power] = GPCL_MIN(least[power], parts[i].least[power]);
-    }
-    total->counted += parts[i].counted;
+  gpcl_outlier_sums *parts;
+  GPCL_TRY(GPCL_SCRATCH(engine, items, &parts));
+  GPCL_TRY(GPCL_LAUNCH(engine, sum_outlier_means, gpcl_exactly(items), .means = means,
+                       .sums = parts, .count = count, .items = items));
+  enum { SUM, LEAST = SUM + 2, COUNTED = LEAST + 2, COLUMNS };
+  const gpcl_table table = {
+      .rows = parts,
+      .row_count = items,
+      .stride = sizeof *parts,
+      .column_count = COLUMNS,
+      .columns = {{offsetof(gpcl_outlier_sums, sum[0]), 8, GPCL_SUM_OF_DOUBLES},
+                  {offsetof(gpcl_outlier_sums, sum[1]), 8, GPCL_SUM_OF_DOUBLES},
+                  {offsetof(gpcl_outlier_sums, least[0]), 4, GPCL_MINIMUM},
+                  {offsetof(gpcl_outlier_sums, least[1]), 4, GPCL_MINIMUM},
+                  {offsetof(gpcl_outlier_sums, counted), 8, GPCL_SUM_OF_INTEGERS}}};
+  uint64_t results[COLUMNS];
+  GPCL_TRY(gpcl_reduce_to_host(engine, &table, results));
+  total->counted = results[COUNTED];
+  *is_exact = true;
+  for (int power = 0; power < 2; power++) {
+    total->sum[power] = results[SUM + power];
+    *is_exact &=
+        gpcl_as_double(total->sum[power]) < gpcl_as_float(results[LEAST + power]) * EXACT_RANGE;
   }
-  total->sum[0] = gpcl_double_bits(sum[0]);
-  total->sum[1] = gpcl_double_bits(sum[1]);
-  *is_exact = sum[0] < least[0] * EXACT_RANGE && sum[1] < least[1] * EXACT_RANGE;
   return GPCL_OK;
 }
 

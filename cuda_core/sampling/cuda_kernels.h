@@ -2,11 +2,13 @@
 #ifndef GPCL_SAMPLING_CUDA_KERNELS_H
 #define GPCL_SAMPLING_CUDA_KERNELS_H
 
+#include "backend/kernel.h"
 #include "sampling/kernels.h"
 
 #define GPCL_SAMPLING_CUDA_KERNELS(X)                                                              \
   X(sampling_in_registers)                                                                         \
   X(sampling_by_tiles)
+GPCL_SAMPLING_CUDA_KERNELS(GPCL_DECLARE_CUDA_KERNEL)
 
 /* In registers, with no tiles. */
 #define GPCL_SAMPLING_POINTS_PER_THREAD 8u

@@ -3,9 +3,12 @@
 #define GPCL_SAMPLING_GROUP_KERNELS_H
 
 #include "backend/gpu/group.h"
+#include "backend/kernel.h"
+#include "primitives/group.h"
 #include "sampling/kernels.h"
 
 #define GPCL_SAMPLING_GROUP_KERNELS(X) X(sampling_by_group, 7)
+GPCL_SAMPLING_GROUP_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef gpcl_sampling_args gpcl_sampling_by_group_args;
 

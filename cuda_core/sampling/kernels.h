@@ -6,9 +6,11 @@
 #ifndef GPCL_SAMPLING_KERNELS_H
 #define GPCL_SAMPLING_KERNELS_H
 
+#include "backend/kernel.h"
 #include "sampling/order_kernels.h"
 
 #define GPCL_SAMPLING_KERNELS(X) X(sampling_make_tile, 7)
+GPCL_SAMPLING_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* For each cloud: a thread of one block holds each. */
 #define GPCL_SAMPLING_MOST_TILES 1024u

@@ -3,6 +3,7 @@
 #ifndef GPCL_SAMPLING_ORDER_KERNELS_H
 #define GPCL_SAMPLING_ORDER_KERNELS_H
 
+#include "backend/kernel.h"
 #include "batch/shape.h"
 #include "batch/site.h"
 #include "common/morton.h"
@@ -10,6 +11,7 @@
 #define GPCL_SAMPLING_ORDER_KERNELS(X)                                                             \
   X(sampling_survey, 3)                                                                            \
   X(sampling_key, 5)
+GPCL_SAMPLING_ORDER_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* Where the bulk of a cloud lies, by medians, which strays do not move as they do a box. */
 typedef struct gpcl_sampling_cloud {

@@ -1,6 +1,12 @@
 #include "sampling/sampling.h"
 
-#include "backend/cuda/launch.h"
+#include "batch/kernels.h"
+#include "context/deliver.h"
+#include "primitives/sort.h"
+#include "sampling/cuda_kernels.h"
+#include "sampling/group_kernels.h"
+#include "sampling/kernels.h"
+#include "sampling/order_kernels.h"
 
 static gpcl_status make_tiles(gpcl_engine *engine, gpcl_sampling_args *args) {
   const gpcl_batch_shape shape = args->shape;
@@ -20,14 +26,14 @@ static gpcl_status make_tiles(gpcl_engine *engine, gpcl_sampling_args *args) {
   GPCL_TRY(GPCL_LAUNCH(engine, sampling_key, gpcl_exactly(count), .points = args->points,
                        .starts = args->starts, .clouds = clouds, .keys = pairs.keys,
                        .rows = pairs.values, .shape = shape, .code_bits = code_bits));
-  GPCL_TRY(engine->table->sort(engine, &pairs, cloud_bits + code_bits));
+  GPCL_TRY(gpcl_sort_pairs(engine, &pairs, cloud_bits + code_bits));
   GPCL_TRY(GPCL_LAUNCH(engine, batch_arrange, gpcl_exactly(count), .rows = pairs.values,
                        .points = args->points, .sites = sites, .count = count,
                        .width = shape.width[GPCL_POINT_SIDE]));
   args->clouds = clouds;
   args->sites = sites;
   args->remoteness = pairs.keys;
-  return engine->table->launch(engine, GPCL_KERNEL_sampling_make_tile, gpcl_exactly(count), args);
+  return gpcl_launch(engine, &gpcl_sampling_make_tile_kernel, gpcl_exactly(count), args);
 }
 
 /* One thread cannot test all of a cloud's tiles at once, so it groups them in boxed districts. */
@@ -95,19 +101,19 @@ static gpcl_status sample_with_cuda(gpcl_engine *engine, gpcl_sampling_args *arg
   const uint32_t warps = GPCL_DIVIDE_UP(largest, warp * GPCL_SAMPLING_POINTS_PER_THREAD);
   gpcl_launch_shape shape = {.blocks = args->shape.clouds, .threads = warp * GPCL_MAX(warps, 1u)};
   if (shape.threads <= GPCL_SAMPLING_MOST_THREADS)
-    return GPCL_LAUNCH_CUDA(engine, sampling_in_registers, shape, args);
+    return gpcl_launch_blocks(engine, &gpcl_sampling_in_registers_kernel, shape, args);
   GPCL_TRY(make_tiles(engine, args));
   shape.threads = GPCL_SAMPLING_MOST_TILES;
-  return GPCL_LAUNCH_CUDA(engine, sampling_by_tiles, shape, args);
+  return gpcl_launch_blocks(engine, &gpcl_sampling_by_tiles_kernel, shape, args);
 }
 
 static gpcl_status take_samples(gpcl_engine *engine, gpcl_sampling_args *args) {
-  if (gpcl_runs_tuned_cuda(engine))
+  if (gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA))
     return sample_with_cuda(engine, args);
   const uint32_t clouds = args->shape.clouds;
   GPCL_TRY(make_tiles(engine, args));
   if (!gpcl_runs_on_host(engine))
-    return gpcl_gpu_launch_groups(engine, GPCL_KERNEL_sampling_by_group, clouds, args);
+    return gpcl_launch_groups(engine, &gpcl_sampling_by_group_kernel, clouds, args);
   gpcl_share(engine->workers, clouds, gpcl_count_parts(engine->workers, clouds, 1), sample_clouds,
              args);
   return GPCL_OK;

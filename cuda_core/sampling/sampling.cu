@@ -4,8 +4,8 @@
 #include "sampling/cuda_kernels.h"
 
 GPCL_RULE uint64_t gpcl_sampling_lowest_in_warp(uint64_t claim) {
-  const uint32_t mine = gpcl_sampling_claimed(claim), most = gpcl_most_of_lanes(mine);
-  return gpcl_sampling_claim(most, ~gpcl_most_of_lanes(mine == most ? ~(uint32_t)claim : 0));
+  const uint32_t mine = gpcl_sampling_claimed(claim), most = gpcl_warp_max(mine);
+  return gpcl_sampling_claim(most, ~gpcl_warp_max(mine == most ? ~(uint32_t)claim : 0));
 }
 
 /* Calls alternate in `turn`, so that a fast warp does not overwrite what a slow one has yet to

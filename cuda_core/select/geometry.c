@@ -1,4 +1,5 @@
 /* Transforms, boxes and ranges, from the caller's doubles to the numbers that kernels use. */
+#include "select/kernels.h"
 #include "select/select.h"
 
 /* Eigen's isIdentity() for floats, which PCL uses to skip a step. */

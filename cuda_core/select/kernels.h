@@ -2,13 +2,15 @@
 #ifndef GPCL_SELECT_KERNELS_H
 #define GPCL_SELECT_KERNELS_H
 
-#include "select/geometry.h"
+#include "backend/kernel.h"
+#include "select/regions.h"
 
 #define GPCL_SELECT_KERNELS(X)                                                                     \
   X(move_point, 2)                                                                                 \
   X(test_box, 3)                                                                                   \
   X(test_range, 3)                                                                                 \
   X(test_limits, 3)
+GPCL_SELECT_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_move_point_args {
   GPCL_GLOBAL const uint8_t *points;

@@ -1,4 +1,5 @@
 /* Limits on a field, from the caller's doubles to order keys of the field's own type. */
+#include "select/kernels.h"
 #include "select/select.h"
 
 /* A long double holds every double and every 64-bit integer, on x86-64 and on aarch64. */
@@ -52,6 +53,5 @@ gpcl_status gpcl_apply_limits(gpcl_engine *engine, gpcl_source *source, const gp
     find_keys_inside(limits, &args);
   }
   GPCL_TRY(gpcl_prepare_test(engine, &source->points, limits->negative, GPCL_REMOVED, &args.test));
-  return engine->table->launch(engine, GPCL_KERNEL_test_limits, gpcl_exactly(source->points.count),
-                               &args);
+  return gpcl_launch(engine, &gpcl_test_limits_kernel, gpcl_exactly(source->points.count), &args);
 }

@@ -2,7 +2,8 @@
 #ifndef GPCL_SELECT_SELECT_H
 #define GPCL_SELECT_SELECT_H
 
-#include "cloud/source.h"
+#include "context/source.h"
+#include "select/kernels.h"
 
 gpcl_status gpcl_apply_transform(gpcl_engine *engine, gpcl_source *source, const double *matrix);
 gpcl_status gpcl_apply_box(gpcl_engine *engine, gpcl_source *source, const gpcl_box *box);

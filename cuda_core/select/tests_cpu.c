@@ -1,5 +1,7 @@
 /* The box and range tests, in vector instructions. */
 #include "backend/cpu/lanes.h"
+#include "select/cpu_kernels.h"
+#include "select/kernels.h"
 
 GPCL_DEFINE_GEOMETRY(lanes, gpcl_floats, gpcl_ints, gpcl_as_float)
 

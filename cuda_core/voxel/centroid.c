@@ -1,6 +1,7 @@
-/* Centroids: which values are averaged, and the route that averages them. */
-#include "voxel/merge_cpu.h"
-#include "voxel/voxel.h"
+#include "voxel/centroid.h"
+
+#include "grid/grid.h"
+#include "voxel/vote.h"
 
 static bool is_position(const gpcl_input *input, const gpcl_field *field) {
   for (int axis = 0; axis < 3; axis++)
@@ -48,9 +49,10 @@ static gpcl_value *list_field(const gpcl_source *source, const gpcl_field *field
   return value;
 }
 
-/* The values and the blank point travel as one block, which the engine keeps from scan to scan. */
+/* Lists the values to average. The list and the blank point are uploaded as one block, which the
+ * engine keeps from scan to scan. */
 static gpcl_status plan_merge(gpcl_call *call, const gpcl_source *source, const void *blank,
-                              gpcl_ranking *ranking) {
+                              gpcl_cell_job *job) {
   const gpcl_cloud *cloud = &source->input.cloud;
   size_t count = 3;
   for (size_t i = 0; i < cloud->field_count; i++)
@@ -62,7 +64,7 @@ static gpcl_status plan_merge(gpcl_call *call, const gpcl_source *source, const 
   const size_t values_bytes = count * sizeof(gpcl_value), bytes = values_bytes + cloud->stride;
   gpcl_value *values;
   GPCL_TRY(gpcl_take(call->host, GPCL_POOL_SCRATCH, bytes, &values));
-  gpcl_value *next = list_position(source, ranking->lattice, values);
+  gpcl_value *next = list_position(source, job->lattice, values);
   for (size_t i = 0; i < cloud->field_count; i++)
     next = list_field(source, &cloud->fields[i], next);
   if (blank)
@@ -72,60 +74,43 @@ static gpcl_status plan_merge(gpcl_call *call, const gpcl_source *source, const 
 
   const void *constants;
   GPCL_TRY(gpcl_constants(call->engine, values, bytes, &constants));
-  ranking->host_values = values;
-  ranking->plan.values = constants;
-  ranking->plan.blank = (const uint8_t *)constants + values_bytes;
-  ranking->plan.value_count = (uint32_t)count;
-  ranking->plan.stride = (uint32_t)cloud->stride;
+  job->host_values = values;
+  job->plan.values = constants;
+  job->plan.blank = (const uint8_t *)constants + values_bytes;
+  job->plan.value_count = (uint32_t)count;
+  job->plan.stride = (uint32_t)cloud->stride;
   return GPCL_OK;
 }
 
-static gpcl_status rank_by_sorting(gpcl_call *call, const gpcl_ranking *ranking,
-                                   const gpcl_frame *frame, gpcl_pairs pairs) {
-  const gpcl_points *points = ranking->points;
-  gpcl_bucket_table table;
-  GPCL_TRY(gpcl_sort_into_buckets(call, points, frame, pairs, &table));
-  if (ranking->bucket_of_point)
-    GPCL_TRY(gpcl_name_buckets(call, &table, ranking->bucket_of_point));
-  if (!ranking->plan.centroids)
-    return GPCL_OK;
-  return GPCL_LAUNCH(call->engine, merge_bucket, table.buckets, .points = points->data,
-                     .order = table.order, .begin = table.begin,
-                     .bucket_count = table.buckets.actual, .placed = &call->tally->placed,
-                     .plan = ranking->plan, .lattice = *ranking->lattice, .layout = points->layout);
-}
-
-static gpcl_status rank_portably(gpcl_call *call, const gpcl_ranking *ranking) {
-  gpcl_frame frame;
-  GPCL_TRY(gpcl_find_frame(call->engine, ranking->points, ranking->lattice, &frame));
+static gpcl_status group_cells(gpcl_engine *engine, const gpcl_cell_job *job) {
+  if (gpcl_runs_tuned(engine, GPCL_BACKEND_CPU))
+    return gpcl_group_on_cpu(engine, job);
+  if (gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA))
+    return gpcl_group_with_cuda(engine, job);
+  if (gpcl_runs_tuned(engine, GPCL_BACKEND_OPENCL))
+    return gpcl_group_with_opencl(engine, job);
+  gpcl_grid_params grid;
   gpcl_pairs pairs;
-  GPCL_TRY(gpcl_make_pairs(call->engine, ranking->points->count, &pairs));
-  return rank_by_sorting(call, ranking, &frame, pairs);
+  GPCL_TRY(gpcl_find_grid_params(engine, job->points, job->lattice, &grid));
+  GPCL_TRY(gpcl_make_pairs(engine, job->points->count, &pairs));
+  return gpcl_group_by_sorting(engine, job, &grid, pairs);
 }
 
-/* The grid decides the route. Both take the same room, so that a stray point in one scan of many
- * allocates nothing. */
-static gpcl_status rank_on_host(gpcl_call *call, const gpcl_ranking *ranking) {
-  gpcl_cpu_merging merging;
-  GPCL_TRY(gpcl_begin_cpu_merging(call->engine, ranking, &merging));
-  GPCL_TRY(gpcl_find_frame(call->engine, ranking->points, ranking->lattice, ranking->frame));
-  if (gpcl_suits_patches(ranking->points, ranking->frame))
-    return gpcl_rank_by_patches(&merging, ranking);
-  return rank_by_sorting(call, ranking, ranking->frame, gpcl_pairs_in_room_of(&merging.patches));
-}
-
+/* Normals and labels are not plain means, and get a pass of their own. */
 static gpcl_status finish_fields(gpcl_call *call, const gpcl_source *source,
-                                 const gpcl_ranking *ranking) {
+                                 const gpcl_cell_job *job) {
   const gpcl_cloud *cloud = &source->input.cloud;
-  const gpcl_extent buckets = {source->points.count, ranking->bucket_count};
+  const gpcl_extent buckets = gpcl_up_to(source->points.count, job->bucket_count);
   for (size_t i = 0; i < cloud->field_count; i++) {
     const gpcl_field *field = &cloud->fields[i];
     if (field->merge == GPCL_MERGE_NORMAL)
-      GPCL_TRY(GPCL_LAUNCH(call->engine, normalise_field, buckets,
-                           .centroids = ranking->plan.centroids, .stride = ranking->plan.stride,
-                           .offset = (uint32_t)field->offset));
-    if (field->merge == GPCL_MERGE_LABEL)
-      GPCL_TRY(gpcl_vote(call, source, field, ranking->bucket_of_point, ranking->plan.centroids));
+      GPCL_TRY(GPCL_LAUNCH(call->engine, normalise_field, buckets, .centroids = job->plan.centroids,
+                           .stride = job->plan.stride, .offset = (uint32_t)field->offset));
+    if (field->merge == GPCL_MERGE_LABEL) {
+      const gpcl_pool_mark mark = gpcl_mark_scratch(call->engine);
+      GPCL_TRY(gpcl_vote(call->engine, source, field, job));
+      gpcl_release_scratch(call->engine, mark);
+    }
   }
   return GPCL_OK;
 }
@@ -137,30 +122,16 @@ static bool has_labels(const gpcl_cloud *cloud) {
   return false;
 }
 
-/* NOLINTBEGIN(readability-non-const-parameter): kernels write through both. */
-gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
-                             const gpcl_voxel_options *options, uint8_t *centroids,
-                             uint32_t *bucket_of_point) {
-  /* NOLINTEND(readability-non-const-parameter) */
-  gpcl_engine *engine = call->engine;
+gpcl_status gpcl_group_points(gpcl_call *call, const gpcl_source *source,
+                              const gpcl_voxel_options *options, gpcl_cell_job job) {
   const gpcl_lattice lattice = gpcl_make_lattice(&options->grid, &source->points.layout);
-  gpcl_ranking ranking = {.points = &source->points,
-                          .lattice = &lattice,
-                          .plan.centroids = centroids,
-                          .bucket_of_point = bucket_of_point,
-                          .bucket_count = &call->tally->buckets,
-                          .frame = &call->tally->frame};
-  if (call->has_all_results)
-    GPCL_TRY(gpcl_mirror_tally(call, &ranking));
-  if (centroids)
-    GPCL_TRY(plan_merge(call, source, options->blank, &ranking));
-  if (centroids && !bucket_of_point && has_labels(&source->input.cloud))
-    GPCL_TRY(GPCL_SCRATCH(engine, source->points.count, &ranking.bucket_of_point));
-  if (engine->table->rank_cells && !engine->portable)
-    GPCL_TRY(engine->table->rank_cells(engine, &ranking));
-  else if (gpcl_runs_on_host(engine) && !engine->portable)
-    GPCL_TRY(rank_on_host(call, &ranking));
-  else
-    GPCL_TRY(rank_portably(call, &ranking));
-  return centroids ? finish_fields(call, source, &ranking) : GPCL_OK;
+  job.points = &source->points;
+  job.lattice = &lattice;
+  if (!job.plan.centroids)
+    return group_cells(call->engine, &job);
+  GPCL_TRY(plan_merge(call, source, options->blank, &job));
+  if (!job.bucket_of_point && has_labels(&source->input.cloud))
+    GPCL_TRY(GPCL_SCRATCH(call->engine, source->points.count, &job.bucket_of_point));
+  GPCL_TRY(group_cells(call->engine, &job));
+  return finish_fields(call, source, &job);
 }

@@ -2,8 +2,9 @@
 #ifndef GPCL_VOXEL_CENTROID_KERNELS_H
 #define GPCL_VOXEL_CENTROID_KERNELS_H
 
-#include "bucket/kernels.h"
+#include "backend/kernel.h"
 #include "voxel/normal.h"
+#include "voxel/sort_kernels.h"
 
 #define GPCL_VOXEL_CENTROID_KERNELS(X)                                                             \
   X(merge_bucket, 8)                                                                               \
@@ -11,6 +12,7 @@
   X(read_label, 3)                                                                                 \
   X(count_votes, 5)                                                                                \
   X(write_label, 4)
+GPCL_VOXEL_CENTROID_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* How points become centroids. */
 typedef struct gpcl_merge_plan {
@@ -26,7 +28,7 @@ typedef struct gpcl_merge_bucket_args {
   GPCL_GLOBAL const uint32_t *order;
   GPCL_GLOBAL const uint32_t *begin;
   GPCL_GLOBAL const uint32_t *bucket_count;
-  GPCL_GLOBAL const uint32_t *placed;
+  GPCL_GLOBAL const uint32_t *in_cells;
   gpcl_merge_plan plan;
   gpcl_lattice lattice;
   gpcl_layout layout;
@@ -74,7 +76,7 @@ GPCL_RULE void gpcl_merge_value(const gpcl_merge_bucket_args *args, uint32_t beg
 
 GPCL_RULE void gpcl_merge_bucket(uint32_t bucket, const gpcl_merge_bucket_args *args) {
   GPCL_GLOBAL uint8_t *centroid = args->plan.centroids + (uint64_t)bucket * args->plan.stride;
-  const uint32_t end = gpcl_bucket_end(args->begin, bucket, args->bucket_count, args->placed);
+  const uint32_t end = gpcl_bucket_end(args->begin, bucket, args->bucket_count, args->in_cells);
   gpcl_copy_record(centroid, args->plan.blank, args->plan.stride);
   for (uint32_t v = 0; v < args->plan.value_count; v++)
     gpcl_merge_value(args, args->begin[bucket], end, args->plan.values[v], centroid);
@@ -132,8 +134,9 @@ GPCL_RULE bool gpcl_same_vote(const gpcl_count_votes_args *args, uint32_t a, uin
              gpcl_label_of(args->points, args->stride, args->label, args->order[b]);
 }
 
-/* The first of a run of equal votes stands for it, with a lower score the longer the run. The end
- * is found by doubling and halving, so that a million equal labels take forty steps. */
+/* The first vote of each run of equal ones stands for the run, and gets a lower score the longer
+ * the run is. A galloping search finds the run's end, so a million equal labels take forty steps.
+ */
 GPCL_RULE void gpcl_count_votes(uint32_t i, const gpcl_count_votes_args *args) {
   const bool stands = !gpcl_same_vote(args, i, i - 1);
   uint32_t last = i, step = 1;
@@ -148,7 +151,7 @@ GPCL_RULE void gpcl_count_votes(uint32_t i, const gpcl_count_votes_args *args) {
 typedef struct gpcl_write_label_args {
   GPCL_GLOBAL const uint8_t *points;
   GPCL_GLOBAL const uint32_t *order;
-  GPCL_GLOBAL const uint32_t *winners; /* places in `order` */
+  GPCL_GLOBAL const uint32_t *winners; /* positions in `order` */
   GPCL_GLOBAL uint8_t *centroids;
   gpcl_element label;
   uint32_t stride;

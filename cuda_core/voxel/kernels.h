@@ -1,14 +1,18 @@
-/* Kernels that choose among voxels and their points, and describe the chosen. */
+/* Kernels that choose which voxels to keep and which point stands for each, and that describe them.
+ */
 #ifndef GPCL_VOXEL_KERNELS_H
 #define GPCL_VOXEL_KERNELS_H
 
+#include "backend/kernel.h"
 #include "grid/cell.h"
 
 #define GPCL_VOXEL_KERNELS(X)                                                                      \
   X(score_distance, 4)                                                                             \
+  X(count_point, 2)                                                                                \
   X(mark_full_bucket, 2)                                                                           \
   X(number_voxel, 2)                                                                               \
   X(write_cell, 5)
+GPCL_VOXEL_KERNELS(GPCL_DECLARE_KERNEL)
 
 typedef struct gpcl_score_distance_args {
   GPCL_GLOBAL const uint8_t *points;
@@ -67,6 +71,17 @@ GPCL_RULE void gpcl_score_distance(uint32_t i, const gpcl_score_distance_args *a
   gpcl_read_position(args->points, &args->layout, i, &position);
   const uint64_t bits = gpcl_distance_to_centre(&position, &args->layout, &lattice, args->padded);
   args->scores[i] = (uint32_t)(bits >> args->shift);
+}
+
+typedef struct gpcl_count_point_args {
+  GPCL_GLOBAL const uint32_t *bucket_of_point;
+  GPCL_GLOBAL uint32_t *counts;
+} gpcl_count_point_args;
+
+GPCL_RULE void gpcl_count_point(uint32_t i, const gpcl_count_point_args *args) {
+  const uint32_t bucket = args->bucket_of_point[i];
+  if (bucket != GPCL_NONE)
+    gpcl_atomic_add(&args->counts[bucket], 1u);
 }
 
 typedef struct gpcl_mark_full_bucket_args {

@@ -1,15 +1,30 @@
-/* The policies, `min_points`, and the optional outputs. */
+/* What the filter adds to voxel/cells.h: the policies, `min_points`, and the optional outputs. */
 #include "voxel/voxel.h"
 
+#include "context/deliver.h"
+#include "context/selection.h"
+#include "grid/grid.h"
+#include "markers/kernels.h"
 #include "markers/markers.h"
+#include "primitives/compact.h"
+#include "primitives/gather_kernels.h"
 #include "select/select.h"
+#include "voxel/centroid.h"
+#include "voxel/kernels.h"
+
+typedef struct voxel_summary {
+  uint32_t buckets;
+  uint32_t voxels; /* unless each bucket is the voxel of the same number */
+  gpcl_grid_params grid;
+} voxel_summary;
 
 typedef struct downsampling {
   gpcl_call *call;
   gpcl_source *source;
   const gpcl_voxel_options *options;
   const gpcl_outputs *outputs;
-  uint32_t count; /* of points, which bounds the buckets */
+  uint32_t count;         /* of points, which bounds the buckets */
+  voxel_summary *summary; /* in engine memory */
   gpcl_extent voxels;
   /* Each is NULL unless an option or an output needs it. */
   uint32_t *bucket_of_point;
@@ -36,15 +51,36 @@ void gpcl_voxel_needs(const gpcl_cloud *cloud, const gpcl_voxel_options *options
       gpcl_need_bytes(needed, cloud->fields[i].offset, gpcl_field_bytes(&cloud->fields[i]));
 }
 
-/* The kept places of `markers` become the voxels. */
+/* Fills the summary's `buckets` and `grid`, `bucket_of_point` if it is set, and `centroids`. */
+static gpcl_cell_job cell_job_for(const downsampling *job, uint8_t *centroids) {
+  return (gpcl_cell_job){.plan.centroids = centroids,
+                         .bucket_of_point = job->bucket_of_point,
+                         .bucket_count = &job->summary->buckets,
+                         .grid = &job->summary->grid};
+}
+
+/* The usual call on CUDA is then a single launch. */
+static gpcl_status send_summary_from_kernel(gpcl_call *call, gpcl_cell_job *cells) {
+  GPCL_TRY(gpcl_send_summary_early(call));
+  voxel_summary *on_host = call->summary.on_host;
+  if (on_host) {
+    cells->count_copy = &on_host->buckets;
+    cells->grid_copy = &on_host->grid;
+  } else if (call->summary.is_sent) {
+    cells->count_copy = call->device_count;
+  }
+  return GPCL_OK;
+}
+
+/* Lists the positions of the markers that are set, and makes their number that of the voxels. */
 static gpcl_status list_voxels(const downsampling *job, const uint8_t *markers, uint32_t *list) {
   gpcl_engine *engine = job->call->engine;
   gpcl_compaction compaction = {.markers = markers,
-                                .entry_count = &job->call->tally->kept,
+                                .entry_count = &job->summary->voxels,
                                 .count = job->count,
                                 .mask = GPCL_KEPT};
   compaction.entries = list;
-  return engine->table->compact(engine, &compaction);
+  return gpcl_compact_markers(engine, &compaction);
 }
 
 static gpcl_status count_and_drop_buckets(downsampling *job) {
@@ -75,8 +111,11 @@ static gpcl_status emit_centroids(downsampling *job) {
   uint8_t *centroids = points;
   if (points && drops_buckets(job->options))
     GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, (size_t)job->count * stride, &centroids));
-  call->has_all_results = !job->bucket_of_point;
-  GPCL_TRY(gpcl_merge_cells(call, job->source, job->options, centroids, job->bucket_of_point));
+  gpcl_cell_job cells = cell_job_for(job, centroids);
+  const bool is_last_step = !job->bucket_of_point;
+  if (is_last_step && gpcl_runs_tuned(call->engine, GPCL_BACKEND_CUDA))
+    GPCL_TRY(send_summary_from_kernel(call, &cells));
+  GPCL_TRY(gpcl_group_points(call, job->source, job->options, cells));
   GPCL_TRY(count_and_drop_buckets(job));
   if (centroids == points)
     return GPCL_OK;
@@ -84,7 +123,8 @@ static gpcl_status emit_centroids(downsampling *job) {
                      .entries = job->bucket_of_voxel, .to = points, .size = stride);
 }
 
-/* Leaves in their buckets only the points nearest the centre, comparing a word at a time. */
+/* Keeps as contenders only the points nearest their cell's centre. Atomics have 32 bits, so doubles
+ * are compared by their high words and then by their low words. */
 static gpcl_status keep_nearest(const downsampling *job, const uint32_t **contenders) {
   gpcl_engine *engine = job->call->engine;
   const gpcl_points *points = &job->source->points;
@@ -93,7 +133,7 @@ static gpcl_status keep_nearest(const downsampling *job, const uint32_t **conten
   GPCL_TRY(GPCL_SCRATCH(engine, job->count, &nearest));
   for (int shift = gpcl_has_doubles(&points->layout) ? 32 : 0; shift >= 0; shift -= 32) {
     GPCL_TRY(GPCL_LAUNCH(engine, score_distance, gpcl_exactly(job->count), .points = points->data,
-                         .contenders = *contenders, .lattice = &job->call->tally->frame.lattice,
+                         .contenders = *contenders, .lattice = &job->summary->grid.lattice,
                          .scores = scores, .layout = points->layout,
                          .padded = job->options->policy == GPCL_POLICY_UNIFORM,
                          .shift = (uint32_t)shift));
@@ -117,11 +157,21 @@ gpcl_status gpcl_mark_voxel_points(gpcl_call *call, gpcl_source *source,
   downsampling job = {.call = call, .source = source, .options = options, .count = count};
   GPCL_TRY(GPCL_SCRATCH(call->engine, count, &job.bucket_of_point));
   GPCL_TRY(GPCL_SCRATCH(call->engine, count, markers));
-  GPCL_TRY(gpcl_merge_cells(call, source, options, NULL, job.bucket_of_point));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, 1, &job.summary));
+  GPCL_TRY(gpcl_group_points(call, source, options, cell_job_for(&job, NULL)));
   GPCL_TRY(find_winners(&job));
   return GPCL_LAUNCH(call->engine, mark_winner, gpcl_exactly(count),
                      .bucket_of_point = job.bucket_of_point, .winners = job.winners,
                      .markers = *markers);
+}
+
+gpcl_status gpcl_find_centroids(gpcl_call *call, const gpcl_source *source,
+                                const gpcl_voxel_options *options, uint8_t *centroids,
+                                uint32_t *count) {
+  downsampling job = {.call = call};
+  GPCL_TRY(GPCL_SCRATCH(call->engine, 1, &job.summary));
+  GPCL_TRY(gpcl_group_points(call, source, options, cell_job_for(&job, centroids)));
+  return gpcl_read_back(call->engine, count, &job.summary->buckets, sizeof *count);
 }
 
 static bool describes_voxels(const gpcl_outputs *outputs) {
@@ -146,7 +196,7 @@ static gpcl_status list_in_input_order(downsampling *job, uint32_t *entries) {
 static gpcl_status emit_real_points(downsampling *job) {
   gpcl_call *call = job->call;
   uint32_t *entries;
-  GPCL_TRY(gpcl_merge_cells(call, job->source, job->options, NULL, job->bucket_of_point));
+  GPCL_TRY(gpcl_group_points(call, job->source, job->options, cell_job_for(job, NULL)));
   GPCL_TRY(count_and_drop_buckets(job));
   GPCL_TRY(find_winners(job));
   GPCL_TRY(gpcl_add_selection(call, job->outputs, job->voxels, &entries));
@@ -174,7 +224,7 @@ static gpcl_status emit_voxel_cells(downsampling *job) {
                            job->voxels, &cells));
   return GPCL_LAUNCH(job->call->engine, write_cell, job->voxels, .points = job->source->points.data,
                      .members = job->winners, .bucket_of_voxel = job->bucket_of_voxel,
-                     .lattice = &job->call->tally->frame.lattice, .cells = cells,
+                     .lattice = &job->summary->grid.lattice, .cells = cells,
                      .layout = job->source->points.layout);
 }
 
@@ -198,12 +248,10 @@ gpcl_status gpcl_deliver_voxels(gpcl_call *call, gpcl_source *source,
   const uint32_t count = source->points.count;
   const bool merges = options->policy == GPCL_POLICY_CENTROID;
   const bool renumbers = drops_buckets(options) || keeps_input_order(options);
-  downsampling job = {.call = call,
-                      .source = source,
-                      .options = options,
-                      .outputs = outputs,
-                      .count = count,
-                      .voxels = {count, renumbers ? &call->tally->kept : &call->tally->buckets}};
+  downsampling job = {
+      .call = call, .source = source, .options = options, .outputs = outputs, .count = count};
+  GPCL_TRY(GPCL_ADD_SUMMARY(call, &job.summary));
+  job.voxels = gpcl_up_to(count, renumbers ? &job.summary->voxels : &job.summary->buckets);
   if (gpcl_limited_field(&source->input.cloud, &options->limits))
     GPCL_TRY(gpcl_apply_limits(call->engine, source, &options->limits));
   if (!merges || drops_buckets(options) || describes_voxels(outputs))
@@ -217,9 +265,9 @@ gpcl_status gpcl_deliver_voxels(gpcl_call *call, gpcl_source *source,
   if (outputs->voxel_of_point)
     GPCL_TRY(emit_voxel_of_point(&job));
 
-  const gpcl_tally *tally = NULL;
-  GPCL_TRY(gpcl_deliver(call, job.voxels, &tally));
+  GPCL_TRY(gpcl_deliver_filtered(call, job.voxels.actual));
+  const voxel_summary *summary = call->summary.on_host;
   if (outputs->grid)
-    *outputs->grid = gpcl_describe_frame(&tally->frame, &source->points.layout, &options->grid);
+    *outputs->grid = gpcl_describe_grid(&summary->grid, &source->points.layout, &options->grid);
   return GPCL_OK;
 }

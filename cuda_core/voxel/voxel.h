@@ -1,8 +1,8 @@
-/* Voxel downsampling. A bucket that survives `min_points` is a voxel. */
+/* The voxel filter. An occupied cell is a bucket, and one with at least `min_points` is a voxel. */
 #ifndef GPCL_VOXEL_VOXEL_H
 #define GPCL_VOXEL_VOXEL_H
 
-#include "bucket/bucket.h"
+#include "context/source.h"
 
 /* Adds what the step reads of each point, besides its position. */
 void gpcl_voxel_needs(const gpcl_cloud *cloud, const gpcl_voxel_options *options,
@@ -16,14 +16,10 @@ gpcl_status gpcl_deliver_voxels(gpcl_call *call, gpcl_source *source,
 gpcl_status gpcl_mark_voxel_points(gpcl_call *call, gpcl_source *source,
                                    const gpcl_voxel_options *options, uint8_t **markers);
 
-/* Numbers the occupied cells, and sets the tally's `frame` and `buckets`. Unless they are NULL,
- * fills `centroids` with a merged point for each, and `bucket_of_point`. */
-gpcl_status gpcl_merge_cells(gpcl_call *call, const gpcl_source *source,
-                             const gpcl_voxel_options *options, uint8_t *centroids,
-                             uint32_t *bucket_of_point);
-
-/* Writes the commonest value of `field` in each bucket to its centroid. */
-gpcl_status gpcl_vote(gpcl_call *call, const gpcl_source *source, const gpcl_field *field,
-                      const uint32_t *bucket_of_point, uint8_t *centroids);
+/* For the centroid policy: writes a centroid for each cell to `centroids`, in engine memory, and
+ * waits for their count. */
+gpcl_status gpcl_find_centroids(gpcl_call *call, const gpcl_source *source,
+                                const gpcl_voxel_options *options, uint8_t *centroids,
+                                uint32_t *count);
 
 #endif

@@ -31,8 +31,8 @@ find_program(GPCL_CLANG NAMES clang clang-14)
 if(GPCL_CLANG)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/every_kernel.cl)
   file(WRITE ${program} "#include \"${PROJECT_BINARY_DIR}/cuda_core/program.cl\"
-GPCL_KERNELS(ITEM_KERNEL) GPCL_GROUP_KERNELS(GROUP_KERNEL)
-GPCL_VOXEL_HASH_ITEMS(ITEM_KERNEL) GPCL_VOXEL_HASH_GROUPS(GROUP_KERNEL)\n")
+GPCL_ITEM_KERNELS(ITEM_KERNEL) GPCL_GROUP_KERNELS(GROUP_KERNEL)
+GPCL_OPENCL_KERNELS(GROUP_KERNEL)\n")
   add_test(NAME opencl_plain_1_2
            COMMAND ${GPCL_CLANG} -fsyntax-only -target spir64 -cl-std=CL1.2 -Xclang -cl-ext=-all
                    -D__OPENCL_VERSION__=120 -DGPCL_HAS_DOUBLE=0 -DGPCL_HAS_WIDE_ATOMICS=0

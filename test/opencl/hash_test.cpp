@@ -1,7 +1,7 @@
 // What is particular to the voxel hash: its table, its groups, and its atomic sums.
 #include "support/backends.h"
 
-#include "backend/opencl/testing.h"
+#include "common/testing.h"
 
 namespace core_test {
 namespace {

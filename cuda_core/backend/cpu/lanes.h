@@ -3,7 +3,7 @@
 #ifndef GPCL_BACKEND_CPU_LANES_H
 #define GPCL_BACKEND_CPU_LANES_H
 
-#include "backend/cpu/cpu.h"
+#include "common/point.h"
 
 #if defined(__SSE2__)
 #include <emmintrin.h>
@@ -27,7 +27,8 @@ GPCL_RULE bool gpcl_suits_lanes(const gpcl_layout *layout) {
          layout->offset[2] == layout->offset[0] + 8;
 }
 
-/* A load takes four bytes more than a position, so the last point before `end` is left out. */
+/* True if points i to i + 3 can be loaded. A 16-byte load reads four bytes past a position, so it
+ * must not be used on the last point before `end`. */
 GPCL_RULE bool gpcl_lanes_fit(uint32_t i, uint32_t end) {
   return i + GPCL_LANES < end;
 }
@@ -50,7 +51,8 @@ GPCL_RULE void gpcl_transpose(gpcl_floats a, gpcl_floats b, gpcl_floats c, gpcl_
   columns[3] = GPCL_SHUFFLE(high_ab, high_cd, 2, 3, 6, 7);
 }
 
-/* Reads points i to i + 3 into a vector of x, of y and of z. Returns the mask of the finite. */
+/* Reads points i to i + 3 into a vector of x, of y and of z. Returns a mask of the finite
+ * points. */
 GPCL_RULE gpcl_ints gpcl_read_lanes(const uint8_t *points, const gpcl_layout *layout, uint32_t i,
                                     gpcl_floats p[3]) {
   const size_t stride = layout->stride;
@@ -100,13 +102,14 @@ GPCL_RULE uint32_t gpcl_lane_bits(gpcl_ints mask) {
 #endif
 }
 
-/* Lists `first` plus the number of each of the low four bits that is set, and returns the end of
- * the list. It writes four entries whatever their count, which needs no branch. */
+/* For each bit j of the low four that is set, appends `first` + j to the list, and returns the
+ * list's new end. To avoid a branch it always writes four words, so the list needs that much space.
+ */
 GPCL_RULE uint32_t *gpcl_list_lanes(uint32_t *list, uint32_t first, uint32_t bits) {
   static const gpcl_words set_bits[16] = {
       {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
       {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-  const uint64_t bit_counts = 0x4332322132212110;
+  const uint64_t bit_counts = 0x4332322132212110; /* a hex digit for each value of `bits` */
   const gpcl_words entries = first + set_bits[bits % 16];
   memcpy(list, &entries, sizeof entries);
   return list + (bit_counts >> bits % 16 * 4) % 16;
@@ -116,7 +119,7 @@ GPCL_RULE gpcl_ints gpcl_choose(gpcl_ints mask, gpcl_ints yes, gpcl_ints no) {
   return (mask & yes) | (~mask & no);
 }
 
-/* `candidate` where it is below (above) `best`; a NaN never is. */
+/* The minimum and the maximum of each lane. A NaN in `candidate` is ignored. */
 GPCL_RULE gpcl_floats gpcl_lower(gpcl_floats candidate, gpcl_floats best) {
 #if defined(__SSE2__)
   return _mm_min_ps(candidate, best); /* NOLINT(portability-simd-intrinsics) */

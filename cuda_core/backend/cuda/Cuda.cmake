@@ -67,7 +67,7 @@ foreach(module items groups tuned)
     COMMAND ${GPCL_NVCC} --fatbin ${targets} --threads 0 --fmad=false -Xfatbin=-compress-all
             -Wno-deprecated-gpu-targets $<$<BOOL:${GPCL_WERROR}>:--Werror=all-warnings>
             -I${CMAKE_CURRENT_SOURCE_DIR} -I${lists_dir}
-            ${CMAKE_CURRENT_LIST_DIR}/${module}.cu -o ${fatbin}
+            ${CMAKE_CURRENT_LIST_DIR}/modules/${module}.cu -o ${fatbin}
     DEPENDS ${device_sources}
     COMMENT "Compiling CUDA's ${module}.cu"
     COMMAND_EXPAND_LISTS VERBATIM)
@@ -75,7 +75,7 @@ foreach(module items groups tuned)
 endforeach()
 
 target_sources(gpcl_core PRIVATE
-  backend/cuda/cuda.c backend/cuda/driver.c backend/cuda/tuned.c ${fatbins})
+  backend/cuda/cuda.c backend/cuda/driver.c backend/cuda/download.c ${fatbins})
 target_include_directories(gpcl_core SYSTEM PRIVATE ${GPCL_CUDA_INCLUDE_DIR})
 target_compile_definitions(gpcl_core PRIVATE GPCL_HAVE_CUDA)
 set_source_files_properties(backend/cuda/driver.c PROPERTIES OBJECT_DEPENDS "${fatbins}"

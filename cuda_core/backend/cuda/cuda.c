@@ -3,20 +3,19 @@
 
 #define CALL GPCL_CUDA_CALL
 
-static gpcl_status start(gpcl_engine *engine, int kernel, uint32_t groups, gpcl_extent extent,
-                         const void *args) {
+static gpcl_status launch(gpcl_engine *engine, const gpcl_kernel *kernel, gpcl_extent extent,
+                          const void *args) {
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
   void *parameters[] = {(void *)args, &extent.most, &extent.actual};
-  return CALL(cuda, cuLaunchKernel, cuda->device->kernels[kernel], groups, 1, 1, GPCL_GROUP_SIZE, 1,
-              1, 0, cuda->stream, parameters, NULL);
+  return CALL(cuda, cuLaunchKernel, cuda->device->kernels[kernel->number],
+              GPCL_DIVIDE_UP(extent.most, GPCL_GROUP_SIZE), 1, 1, GPCL_GROUP_SIZE, 1, 1, 0,
+              cuda->stream, parameters, NULL);
 }
 
-static gpcl_status launch_tuned(gpcl_engine *engine, int kernel, gpcl_launch_shape shape,
-                                const void *args) {
+static gpcl_status launch_blocks(gpcl_engine *engine, const gpcl_kernel *kernel,
+                                 gpcl_launch_shape shape, const void *args) {
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
-  if (shape.blocks == 0)
-    return GPCL_OK;
-  return CALL(cuda, cuLaunchKernel, cuda->device->kernels[kernel], shape.blocks,
+  return CALL(cuda, cuLaunchKernel, cuda->device->kernels[kernel->number], shape.blocks,
               GPCL_MAX(shape.rows, 1u), 1, shape.threads, 1, 1, shape.shared_bytes, cuda->stream,
               (void *[]){(void *)args}, NULL);
 }
@@ -39,7 +38,8 @@ static gpcl_status enter(gpcl_engine *engine, void *stream, bool device_memory) 
     return GPCL_FAIL(engine->error, GPCL_ERROR_UNAVAILABLE, "CUDA is not open");
   GPCL_TRY(gpcl_cuda_check_usable(cuda->device, engine->error));
   GPCL_TRY(CALL(cuda, cuCtxPushCurrent, cuda->device->context));
-  /* Device memory was most likely filled on the default stream; host memory waits for nobody. */
+  /* The caller most likely filled device memory on the default stream. A call on host memory takes
+   * a private stream, so that it does not queue behind the application's work. */
   cuda->stream = stream ? stream : device_memory ? CU_STREAM_LEGACY : cuda->own_stream;
   const gpcl_status status = cuda->has_pending && !is_capturing(cuda)
                                  ? CALL(cuda, cuStreamWaitEvent, cuda->stream, cuda->pending, 0)
@@ -108,20 +108,17 @@ static gpcl_status fill(gpcl_engine *engine, void *data, uint8_t byte, size_t by
 }
 
 static gpcl_status create_handles(gpcl_cuda_engine *cuda) {
-  gpcl_engine *engine = &cuda->gpu.engine;
+  gpcl_engine *engine = &cuda->engine;
   GPCL_TRY(CALL(cuda, cuStreamCreate, &cuda->own_stream, CU_STREAM_NON_BLOCKING));
   cuda->stream = cuda->own_stream;
   GPCL_TRY(CALL(cuda, cuEventCreate, &cuda->pending, CU_EVENT_DISABLE_TIMING));
-  void *state;
-  GPCL_TRY(allocate(engine, GPCL_MEMORY_DEVICE, sizeof *cuda->phase_state, &state));
-  cuda->phase_state = state;
-  GPCL_TRY(fill(engine, state, 0, sizeof *cuda->phase_state));
+  GPCL_TRY(allocate(engine, GPCL_MEMORY_DEVICE, GPCL_ZEROED_BYTES, &engine->zeroed));
+  GPCL_TRY(fill(engine, engine->zeroed, 0, GPCL_ZEROED_BYTES));
   return wait_for_stream(engine);
 }
 
 static gpcl_status open_engine(gpcl_engine *engine, int device, gpcl_patience patience) {
   gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
-  cuda->gpu.start = start;
   GPCL_TRY(gpcl_cuda_find_device(device, patience, engine->error, &cuda->device));
   engine->multiprocessors = (uint32_t)cuda->device->multiprocessors;
   GPCL_TRY(enter(engine, NULL, false));
@@ -132,16 +129,16 @@ static gpcl_status open_engine(gpcl_engine *engine, int device, gpcl_patience pa
 
 static void close_engine(gpcl_engine *engine) {
   const gpcl_cuda_engine *cuda = (gpcl_cuda_engine *)engine;
-  if (cuda->phase_state)
-    release(engine, GPCL_MEMORY_DEVICE, cuda->phase_state);
+  if (engine->zeroed)
+    release(engine, GPCL_MEMORY_DEVICE, engine->zeroed);
   if (cuda->pending)
     cuda->device->api->cuEventDestroy(cuda->pending);
   if (cuda->own_stream)
     cuda->device->api->cuStreamDestroy(cuda->own_stream);
 }
 
-/* Managed memory passes for either kind, and pinned memory for device memory: on a Jetson both are
- * the usual way to share a cloud. */
+/* Managed memory is accepted as either kind, and pinned memory as device memory: on a Jetson both
+ * are the usual way to share a cloud. */
 static gpcl_status check_byte(gpcl_cuda_engine *cuda, const char *what, CUdeviceptr address,
                               gpcl_memory memory) {
   CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
@@ -150,7 +147,7 @@ static gpcl_status check_byte(gpcl_cuda_engine *cuda, const char *what, CUdevice
   int device = 0;
   void *answers[] = {&type, &managed, &device};
   GPCL_TRY(CALL(cuda, cuPointerGetAttributes, 3, asked, answers, address));
-  gpcl_error *error = cuda->gpu.engine.error;
+  gpcl_error *error = cuda->engine.error;
   if (managed || type == CU_MEMORYTYPE_HOST)
     return GPCL_OK;
   if (memory == GPCL_MEMORY_PINNED || type != CU_MEMORYTYPE_DEVICE)
@@ -185,12 +182,8 @@ const gpcl_backend_table gpcl_cuda_backend = {
     .copy = copy,
     .fill = fill,
     .wait = wait_for_stream,
-    .launch = gpcl_gpu_launch,
-    .find_bounds = gpcl_gpu_find_bounds,
-    .sort = gpcl_gpu_sort,
-    .compact = gpcl_gpu_compact,
-    .launch_tuned = launch_tuned,
-    .rank_cells = gpcl_cuda_rank_cells,
-    .export_results = gpcl_cuda_export_results,
+    .launch = launch,
+    .launch_blocks = launch_blocks,
+    .download = gpcl_cuda_download,
     .check_memory = check_memory,
 };

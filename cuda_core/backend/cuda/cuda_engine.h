@@ -2,27 +2,25 @@
 #ifndef GPCL_BACKEND_CUDA_CUDA_ENGINE_H
 #define GPCL_BACKEND_CUDA_CUDA_ENGINE_H
 
-#include "backend/cuda/cuda_kernels.h"
 #include "backend/cuda/driver.h"
+#include "backend/engine.h"
 
 typedef struct gpcl_cuda_engine {
-  gpcl_gpu_engine gpu;
+  gpcl_engine engine;
   const gpcl_cuda_device *device;
   CUstream own_stream;
   CUstream stream; /* of the current call */
   /* A call that did not wait still uses the scratch, so the next one must queue behind it. */
   CUevent pending;
   bool has_pending;
-  gpcl_phase_state *phase_state;
 } gpcl_cuda_engine;
 
 #define GPCL_CUDA_CALL(cuda, function, ...)                                                        \
-  gpcl_cuda_check((cuda)->device, (cuda)->gpu.engine.error, #function,                             \
-                  gpcl_fault_fires((cuda)->gpu.engine.error)                                       \
+  gpcl_cuda_check((cuda)->device, (cuda)->engine.error, #function,                                 \
+                  gpcl_fault_fires((cuda)->engine.error)                                           \
                       ? CUDA_ERROR_OUT_OF_MEMORY                                                   \
                       : (cuda)->device->api->function(__VA_ARGS__))
 
-gpcl_status gpcl_cuda_rank_cells(gpcl_engine *engine, const gpcl_ranking *ranking);
-gpcl_status gpcl_cuda_export_results(gpcl_engine *engine, const gpcl_export *exports, size_t count);
+gpcl_status gpcl_cuda_download(gpcl_engine *engine, const gpcl_download *downloads, size_t count);
 
 #endif

@@ -1,125 +1,26 @@
-/* The arguments and tuning numbers of the kernels that only CUDA has. */
+/* The CUDA back end's own kernel: see download.cu. */
 #ifndef GPCL_BACKEND_CUDA_CUDA_KERNELS_H
 #define GPCL_BACKEND_CUDA_CUDA_KERNELS_H
 
-#include "voxel/centroid_kernels.h"
+#include "backend/kernel.h"
 
-#define GPCL_BACKEND_CUDA_CUDA_KERNELS(X)                                                          \
-  X(rank_plain)                                                                                    \
-  X(rank_any)                                                                                      \
-  X(export_results)
+#define GPCL_BACKEND_CUDA_CUDA_KERNELS(X) X(download)
+GPCL_BACKEND_CUDA_CUDA_KERNELS(GPCL_DECLARE_CUDA_KERNEL)
 
-/* Two blocks fill a multiprocessor at 64 registers a thread. A tile is one block's share of a
- * phase, and one thread watches each, so there are no more tiles than threads. */
-#define GPCL_RANK_THREADS 512u
-#define GPCL_RANK_BLOCKS_PER_SM 2u
-#define GPCL_FEWEST_TILES 32u
+#define GPCL_DOWNLOAD_THREADS 256u
+#define GPCL_DOWNLOAD_PIECE 16u /* bytes that a thread copies at once */
+#define GPCL_DOWNLOAD_SLOTS 7
 
-/* A bitmap has 64 bits for each point, or 32 once clearing it costs more than another level. So
- * each level settles at least 5 bits of the key. */
-#define GPCL_BITMAP_BITS_PER_POINT 64u
-#define GPCL_FEWEST_BITMAP_BITS (1u << 21)
-#define GPCL_MOST_GENEROUS_BITMAP_BITS (1u << 24)
-#define GPCL_MOST_BITMAP_BITS (1u << 31)
-/* The first level's bitmap is cleared whole, whatever the grid: 8 MB at most. */
-#define GPCL_MOST_FIRST_LEVEL_BITS 26u
-/* One 16-byte load; each has the count of the bits before it. */
-#define GPCL_LINE_BITS 128u
-/* A level that cannot settle all of a key leaves this many bits to the next: a row of 64 cells
- * holds a few lidar points. */
-#define GPCL_USUAL_ROW_BITS 6u
-#define GPCL_LONGEST_OWN_ROW_BITS 7u
-/* Three key parts of 64 bits, at one bit a level. */
-#define GPCL_MOST_LEVELS 192
-
-/* A block gathers the bits of this many rows of points in so many words of shared memory. Half or
- * twice as many of either made less than 2% of a difference on an H100. */
-#define GPCL_GATHERED_ROWS 8u
-#define GPCL_GATHERED_WORDS 2048u
-
-/* More averaged values than this are read from global memory. */
-#define GPCL_SHARED_VALUES 64
-
-/* Zero between launches: the last block to leave sees to it. */
-typedef struct gpcl_phase_state {
-  unsigned long long progress; /* the tiles finished, above the tickets drawn */
-  uint8_t rest_of_line[120];   /* every block polls that line */
-  uint32_t departed;
-  uint64_t inverted_low[3]; /* the bounds, both ends as a maximum */
-  uint64_t high[3];
-} gpcl_phase_state;
-
-typedef struct gpcl_level_totals {
-  uint64_t of_tile[GPCL_RANK_THREADS]; /* level + 1 above the count of the tile's bits */
-  uint32_t of_level[GPCL_MOST_LEVELS];
-} gpcl_level_totals;
-
-/* A voxel's record starts so. The sums follow, then the magnitudes. */
-typedef struct gpcl_voxel_head {
-  uint32_t count;
-  uint32_t member; /* any one of its points */
-} gpcl_voxel_head;
-
-/* The plain kernel averages x, y, z and at most one more float. Its record is four sums, the last
- * of which counts the points if there is no fourth value. */
-#define GPCL_PLAIN_VALUES 4
-/* Enough for every cell within 2^31 of the origin. */
-#define GPCL_MOST_SCALE_CODES 32u
-/* More records than this, 64 MB, are not in L2: fetching each before its atomics saves 3%. */
-#define GPCL_MOST_CACHED_VOXELS (1u << 21)
-
-typedef struct gpcl_plain_head {
-  uint32_t count;
-  uint32_t largest; /* the magnitude of the fourth value */
-} gpcl_plain_head;
-
-typedef struct gpcl_plain_voxels {
-  uint32_t *members;                  /* any one point of each voxel whose sums do not say enough */
-  gpcl_plain_head *heads;             /* only with a fourth value */
-  uint32_t scale_codes;               /* how many the sums have room for */
-  uint32_t starts_with_position;      /* each centroid does, on 16 bytes */
-  uint32_t source[GPCL_PLAIN_VALUES]; /* offsets */
-  uint32_t target[GPCL_PLAIN_VALUES];
-} gpcl_plain_voxels;
-
-typedef struct gpcl_rank_args {
-  const uint8_t *points;
-  const uint8_t *markers;
-  gpcl_phase_state *state;
-  gpcl_level_totals *totals;
-  uint32_t *bitmaps; /* two, for even and odd levels */
-  uint32_t *bits_before;
-  uint32_t *places; /* each point's word in the current level; at the end, its bucket */
-  uint32_t *bucket_count;
-  gpcl_frame *frame;
-  uint32_t *count_mirror; /* may be NULL, as may the next */
-  gpcl_frame *frame_mirror;
-  uint8_t *records;
-  gpcl_plain_voxels plain;
-  gpcl_merge_plan plan;
-  gpcl_lattice lattice;
-  gpcl_layout layout;
-  uint32_t count;
-  uint32_t tiles;
-  uint32_t bitmap_lines;
-  uint32_t record_size;
-  uint32_t magnitudes_offset; /* in a record; 0 if there are none */
-  uint32_t names_buckets;     /* the caller reads `places` afterwards */
-} gpcl_rank_args;
-
-#define GPCL_EXPORT_THREADS 256u
-#define GPCL_EXPORT_SLOTS 7
-
-typedef struct gpcl_export_slot {
+typedef struct gpcl_download_slot {
   uint8_t *to;
   const uint8_t *from;
   const uint32_t *actual;
   uint32_t most;
   uint32_t size;
-} gpcl_export_slot;
+} gpcl_download_slot;
 
-typedef struct gpcl_export_args {
-  gpcl_export_slot slots[GPCL_EXPORT_SLOTS];
-} gpcl_export_args;
+typedef struct gpcl_download_args {
+  gpcl_download_slot slots[GPCL_DOWNLOAD_SLOTS];
+} gpcl_download_args;
 
 #endif

@@ -1,6 +1,7 @@
 #include "backend/cuda/driver.h"
 
 #include "backend/gpu/start.h"
+#include "backend/registry.h"
 
 #include <stdio.h>
 
@@ -13,10 +14,10 @@ GPCL_EMBED(gpcl_cuda_tuned, GPCL_CUDA_FATBINS "/tuned.fatbin");
 typedef struct device_slot {
   gpcl_cuda_device device;
   gpcl_start start;
-  /* The application may reset the device, which leaves gpcl's handles dangling. A buffer's id is
-   * never reused, so this one's tells. */
-  CUdeviceptr witness;
-  unsigned long long witness_id;
+  /* The application may reset the device, which leaves gpcl's handles dangling. CUDA never reuses
+   * an allocation's id, so a reset shows as a change in the id of this one-byte allocation. */
+  CUdeviceptr sentinel;
+  unsigned long long sentinel_id;
 } device_slot;
 
 static struct {
@@ -29,7 +30,8 @@ static struct {
   device_slot slots[MOST_DEVICES];
 } driver = {.once = PTHREAD_ONCE_INIT, .lock = PTHREAD_MUTEX_INITIALIZER};
 
-static bool spoils_context(CUresult result) {
+/* The errors after which a CUDA context cannot be used again. */
+static bool is_sticky(CUresult result) {
   switch (result) {
   case CUDA_ERROR_DEINITIALIZED:
   case CUDA_ERROR_ECC_UNCORRECTABLE:
@@ -73,7 +75,7 @@ static void give_up(device_slot *slot, const char *cause) {
 gpcl_status gpcl_cuda_check(const gpcl_cuda_device *device, gpcl_error *error, const char *function,
                             CUresult result) {
   const gpcl_status status = translate(error, function, result);
-  if (spoils_context(result))
+  if (is_sticky(result))
     give_up(&driver.slots[device->number], error->message);
   return status;
 }
@@ -110,11 +112,9 @@ static gpcl_status look_up(int number, gpcl_error *error, CUdevice *handle) {
   return CALL(error, cuDeviceGet, handle, number);
 }
 
-/* The fatbin holds the kernels numbered from `first` up to `end`. */
-static gpcl_status load_module(device_slot *slot, const char *fatbin, int first, int end,
+/* The fatbin holds all kernels of one kind. */
+static gpcl_status load_module(device_slot *slot, const char *fatbin, gpcl_kernel_kind kind,
                                gpcl_error *error) {
-#define NAME_KERNEL(name) #name,
-  static const char *const tuned[] = {GPCL_CUDA_KERNELS(NAME_KERNEL)};
   CUmodule module;
   const gpcl_status status = CALL(error, cuModuleLoadData, &module, fatbin);
   if (status == GPCL_ERROR_DEVICE && driver.version < CUDA_VERSION)
@@ -123,21 +123,20 @@ static gpcl_status load_module(device_slot *slot, const char *fatbin, int first,
                      driver.version / 1000, driver.version % 1000 / 10, CUDA_VERSION / 1000,
                      CUDA_VERSION % 1000 / 10);
   GPCL_TRY(status);
-  for (int kernel = first; kernel < end; kernel++)
-    GPCL_TRY(CALL(error, cuModuleGetFunction, &slot->device.kernels[kernel], module,
-                  kernel < GPCL_GPU_KERNEL_COUNT ? gpcl_gpu_kernels[kernel].entry
-                                                 : tuned[kernel - GPCL_GPU_KERNEL_COUNT]));
+  for (const gpcl_kernel *const *kernel = gpcl_all_kernels; *kernel; kernel++)
+    if ((*kernel)->kind == kind)
+      GPCL_TRY(CALL(error, cuModuleGetFunction, &slot->device.kernels[(*kernel)->number], module,
+                    (*kernel)->entry));
   return GPCL_OK;
 }
 
 static gpcl_status load_kernels(device_slot *slot, gpcl_error *error) {
-  GPCL_TRY(load_module(slot, gpcl_cuda_items, 0, GPCL_KERNEL_COUNT, error));
-  GPCL_TRY(load_module(slot, gpcl_cuda_groups, GPCL_KERNEL_COUNT, GPCL_GPU_KERNEL_COUNT, error));
-  GPCL_TRY(
-      load_module(slot, gpcl_cuda_tuned, GPCL_GPU_KERNEL_COUNT, GPCL_CUDA_KERNEL_COUNT, error));
-  GPCL_TRY(CALL(error, cuMemAlloc, &slot->witness, 1));
-  return CALL(error, cuPointerGetAttribute, &slot->witness_id, CU_POINTER_ATTRIBUTE_BUFFER_ID,
-              slot->witness);
+  GPCL_TRY(load_module(slot, gpcl_cuda_items, GPCL_ITEM_KERNEL, error));
+  GPCL_TRY(load_module(slot, gpcl_cuda_groups, GPCL_GROUP_KERNEL, error));
+  GPCL_TRY(load_module(slot, gpcl_cuda_tuned, GPCL_CUDA_KERNEL, error));
+  GPCL_TRY(CALL(error, cuMemAlloc, &slot->sentinel, 1));
+  return CALL(error, cuPointerGetAttribute, &slot->sentinel_id, CU_POINTER_ATTRIBUTE_BUFFER_ID,
+              slot->sentinel);
 }
 
 static gpcl_status open_device(int number, gpcl_error *error) {
@@ -180,9 +179,9 @@ gpcl_status gpcl_cuda_check_usable(const gpcl_cuda_device *device, gpcl_error *e
   GPCL_TRY(gpcl_claim_driver(GPCL_BACKEND_CUDA, error));
   unsigned long long id = 0;
   if (slot->start.state == GPCL_READY &&
-      (driver.api.cuPointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, slot->witness) !=
+      (driver.api.cuPointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, slot->sentinel) !=
            CUDA_SUCCESS ||
-       id != slot->witness_id))
+       id != slot->sentinel_id))
     give_up(slot, "its CUDA context was reset or has failed");
   if (slot->start.state == GPCL_FAILED)
     return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE, "%s", slot->start.why_failed.message);

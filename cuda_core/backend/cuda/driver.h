@@ -1,8 +1,9 @@
-/* The CUDA driver, and each device's primary context and kernels: the process's share. */
+/* The CUDA state that all contexts of a process share: the driver, and each device's primary
+ * context and kernels. */
 #ifndef GPCL_BACKEND_CUDA_DRIVER_H
 #define GPCL_BACKEND_CUDA_DRIVER_H
 
-#include "backend/cuda/launch.h"
+#include "backend/backend.h"
 #include "backend/symbols.h"
 
 #include <cuda.h>
@@ -51,7 +52,7 @@ typedef struct gpcl_cuda_device {
   int number;
   int multiprocessors;
   CUcontext context;
-  CUfunction kernels[GPCL_CUDA_KERNEL_COUNT];
+  CUfunction kernels[GPCL_MOST_KERNELS];
 } gpcl_cuda_device;
 
 bool gpcl_cuda_describe(int number, gpcl_device_info *info);
@@ -66,8 +67,7 @@ bool gpcl_cuda_is_absent(int number);
 /* Fails for good after a fork, a reset, or an error that has spoilt the context. */
 gpcl_status gpcl_cuda_check_usable(const gpcl_cuda_device *device, gpcl_error *error);
 
-/* Turns a driver's result into a status, and remembers the errors that the device cannot outlive.
- */
+/* Turns a driver's result into a status. After a sticky error, the device is marked as lost. */
 gpcl_status gpcl_cuda_check(const gpcl_cuda_device *device, gpcl_error *error, const char *function,
                             CUresult result);
 

@@ -1,4 +1,4 @@
-/* What every kernel that only CUDA has is written with. All are compiled as one file. */
+/* The vocabulary of CUDA kernels: entry points, warps, and reductions across a warp. */
 #ifndef GPCL_BACKEND_CUDA_ENTRY_CUH
 #define GPCL_BACKEND_CUDA_ENTRY_CUH
 
@@ -11,7 +11,7 @@
 #define GPCL_WHOLE_WARP 0xFFFFFFFFu
 #define GPCL_LANE (threadIdx.x % GPCL_WARP)
 
-/* For a loop that mostly has one turn, where unrolling only lengthens the way through it. */
+/* For a loop that mostly runs once, where unrolling would only add instructions. */
 #define GPCL_ROLLED _Pragma("unroll 1")
 
 #if __CUDA_ARCH__ >= 800
@@ -30,8 +30,8 @@
   }
 #endif
 
-GPCL_DEFINE_WARP_REDUCTION(gpcl_most_of_lanes, __reduce_max_sync, max(value, other))
-GPCL_DEFINE_WARP_REDUCTION(gpcl_least_of_lanes, __reduce_min_sync, min(value, other))
-GPCL_DEFINE_WARP_REDUCTION(gpcl_sum_of_lanes, __reduce_add_sync, value + other)
+GPCL_DEFINE_WARP_REDUCTION(gpcl_warp_max, __reduce_max_sync, max(value, other))
+GPCL_DEFINE_WARP_REDUCTION(gpcl_warp_min, __reduce_min_sync, min(value, other))
+GPCL_DEFINE_WARP_REDUCTION(gpcl_warp_sum, __reduce_add_sync, value + other)
 
 #endif

@@ -5,13 +5,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* One owner for both drivers, since a vendor's two share their connection to the GPU. */
+/* CUDA and OpenCL share this state, because one vendor's two drivers share their connection to the
+ * GPU: a fork after either has started spoils both. */
 static struct {
   pthread_mutex_t lock;
   pthread_cond_t settled;
   _Atomic pid_t process;
   atomic_bool exiting;
-  int starting; /* devices */
+  int starting; /* how many devices are starting */
 } drivers = {.lock = PTHREAD_MUTEX_INITIALIZER, .settled = PTHREAD_COND_INITIALIZER};
 
 static const char *name_of(gpcl_backend id) {
@@ -44,8 +45,9 @@ bool gpcl_is_exiting(void) {
   return drivers.exiting;
 }
 
-/* A driver's compiler also adds handlers in the middle of a step, as it makes its static objects.
- * Only the exiting thread's own destructors run before those, so the main thread is given one. */
+/* A driver's compiler registers exit handlers for its static objects at any moment, so one of its
+ * handlers can be newer than ours, and run first. Thread-local destructors run before all exit
+ * handlers, so the main thread is given one that waits for the start. */
 extern int __cxa_thread_atexit_impl(void (*run)(void *), void *argument, void *library)
     __attribute__((weak));
 
@@ -70,7 +72,7 @@ static void *run_start(void *argument) {
   return NULL;
 }
 
-/* True for the one caller that is to run the start. */
+/* True for the one caller that must run `prepare`. With `wait`, the others wait for it. */
 static bool begin(gpcl_start *start, bool wait) {
   pthread_mutex_lock(&drivers.lock);
   const bool first = start->state == GPCL_ASLEEP;

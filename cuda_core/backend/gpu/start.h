@@ -15,19 +15,21 @@ typedef struct gpcl_start {
   gpcl_status (*prepare)(int device, gpcl_error *error);
 } gpcl_start;
 
-/* Has `prepare` run once. Unless told to wait, fails until it has succeeded. */
+/* Runs `prepare` once for the device. Unless `patience` says to wait, it runs on a thread of its
+ * own, and this function fails until it has succeeded. */
 gpcl_status gpcl_start_device(gpcl_start *start, gpcl_backend id, int device,
                               gpcl_status (*prepare)(int device, gpcl_error *error),
                               gpcl_patience patience, gpcl_error *error);
 
-/* Gives the drivers to this process. Fails in a child of fork, where their threads are gone. */
+/* Records that this process uses the drivers. Fails in a child of fork, where their threads are
+ * gone. */
 gpcl_status gpcl_claim_driver(gpcl_backend id, gpcl_error *error);
 
 /* A driver's exit handlers must not run while it is starting. The last handler added runs first,
  * so call this after each step in which the driver may have added its own. */
 void gpcl_hold_up_exit(void);
 
-/* True once an exit waits for the starts: a long one should give up. */
+/* True once exit() is waiting for a start to end. A long `prepare` should then give up. */
 bool gpcl_is_exiting(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "backend/opencl/abilities.h"
 
 #include "backend/gpu/group.h"
+#include "backend/kernel.h"
 #include "backend/opencl/cache.h"
 
 #include <stdio.h>
@@ -8,7 +9,8 @@
 
 #define MOST_TEXT 16384 /* the longest lists of extensions are a quarter of this */
 #define MOST_DIMENSIONS 8
-#define ARGS_BESIDE_STRUCT 128 /* bytes of buffers and counts; see program.cl */
+#define ARGS_BESIDE_STRUCT 128 /* bytes of the buffers and counts that go with it; see program.cl  \
+                                */
 
 typedef struct inquiry {
   const gpcl_opencl_api *api;
@@ -57,7 +59,7 @@ static bool is_at_least_1_2(const char *version) {
   return major > 1 || (major == 1 && *end == '.' && strtol(end + 1, NULL, 10) >= 2);
 }
 
-/* The full profile includes these. */
+/* What the embedded profile may lack. The full profile guarantees all of it. */
 static const char *find_embedded_lack(inquiry *device) {
   static const char *const atomics[] = {
       "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
@@ -88,8 +90,7 @@ static const char *find_lack(inquiry *device) {
     return "work-groups of 256";
   if (number(device, CL_DEVICE_LOCAL_MEM_SIZE) < GPCL_LOCAL_WORDS * sizeof(uint32_t))
     return "16 kB of local memory";
-  if (number(device, CL_DEVICE_MAX_PARAMETER_SIZE) <
-      GPCL_OPENCL_MOST_ARGS_BYTES + ARGS_BESIDE_STRUCT)
+  if (number(device, CL_DEVICE_MAX_PARAMETER_SIZE) < GPCL_MOST_ARGS_BYTES + ARGS_BESIDE_STRUCT)
     return "room for 640 bytes of kernel arguments";
   return strcmp(text(device, CL_DEVICE_PROFILE), "FULL_PROFILE") == 0 ? NULL
                                                                       : find_embedded_lack(device);

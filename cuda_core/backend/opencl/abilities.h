@@ -7,7 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define GPCL_OPENCL_MOST_ARGS_BYTES 512 /* of a kernel's struct: half of what OpenCL guarantees */
 #define GPCL_OPENCL_TEXT_SIZE 128
 
 typedef struct gpcl_opencl_abilities {

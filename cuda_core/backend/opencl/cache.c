@@ -14,7 +14,7 @@
 
 /* An entry is a checksum of its key and its bytes, then the bytes. Drivers do not check a binary
  * before they run it, and a power cut can leave even a renamed file damaged. */
-typedef uint64_t seal;
+typedef uint64_t entry_checksum;
 
 /* FNV-1a. */
 static uint64_t checksum(uint64_t sum, const void *data, size_t size) {
@@ -48,7 +48,7 @@ static bool find_entry(uint64_t key, const char *suffix, char *path) {
 /* An entry is code, so only the user's own files count. */
 static unsigned char *read_entry(FILE *file, uint64_t key, size_t *size) {
   struct stat status;
-  seal expected;
+  entry_checksum expected;
   if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
       status.st_size <= (off_t)sizeof expected || status.st_size > MOST_BYTES)
     return NULL;
@@ -96,7 +96,7 @@ static bool write_whole(int file, const void *data, size_t size) {
 
 void gpcl_cache_store(uint64_t key, const unsigned char *bytes, size_t size) {
   char path[PATH_MAX], draft[PATH_MAX];
-  const seal sum = checksum(key, bytes, size);
+  const entry_checksum sum = checksum(key, bytes, size);
   if (!may_write(sizeof sum + size) || !find_entry(key, "", path) ||
       !find_entry(key, ".XXXXXX", draft))
     return;

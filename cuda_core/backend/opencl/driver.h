@@ -1,4 +1,5 @@
-/* The OpenCL loader, its devices, and the context of each: the process's share. */
+/* The OpenCL state that all contexts of a process share: the loader, its devices and their
+ * programs. */
 #ifndef GPCL_BACKEND_OPENCL_DRIVER_H
 #define GPCL_BACKEND_OPENCL_DRIVER_H
 
@@ -12,7 +13,7 @@
 
 typedef struct gpcl_opencl_unit {
   _Atomic(cl_program) program;
-  gpcl_error why_refused; /* by the compiler, which is not asked twice */
+  gpcl_error why_refused; /* the compiler's complaint, kept so that it is not asked twice */
 } gpcl_opencl_unit;
 
 typedef struct gpcl_opencl_device {
@@ -26,8 +27,8 @@ typedef struct gpcl_opencl_device {
   gpcl_opencl_unit units[GPCL_OPENCL_MOST_UNITS];
 } gpcl_opencl_device;
 
-/* False if the kernel offers no GPU. Loads no driver: a CPU's, such as PoCL, ends the process in a
- * container that it cannot measure. */
+/* False if /dev has no GPU. It loads no driver, because a CPU driver such as PoCL can end the
+ * process when it fails to find a container's memory size. */
 bool gpcl_opencl_may_find_gpu(void);
 
 /* Loads the drivers. Devices are numbered across all platforms, GPUs first. */
@@ -35,7 +36,7 @@ gpcl_status gpcl_opencl_look_up(int number, gpcl_error *error, gpcl_opencl_devic
 
 bool gpcl_opencl_describe(int number, gpcl_device_info *info);
 
-/* Also gives it a context, and fails unless it is usable. */
+/* The same, and gives the device an OpenCL context, and fails unless it is usable. */
 gpcl_status gpcl_opencl_open_device(int number, gpcl_error *error, gpcl_opencl_device **device);
 
 /* Fails after a fork, and if the device lacks something or is lost. */

@@ -8,7 +8,7 @@
 typedef struct gpcl_opencl_mapping mapping;
 
 static gpcl_status refuse_slot(const gpcl_opencl_engine *cl) {
-  return GPCL_FAIL(cl->gpu.engine.error, GPCL_ERROR_MEMORY, "OpenCL: out of buffer slots");
+  return GPCL_FAIL(cl->engine.error, GPCL_ERROR_MEMORY, "OpenCL: out of buffer slots");
 }
 
 static gpcl_status allocate_on_device(gpcl_opencl_engine *cl, size_t bytes, void **block) {
@@ -92,11 +92,12 @@ gpcl_status gpcl_opencl_copy(gpcl_engine *engine, gpcl_direction direction, void
                 gpcl_opencl_offset_of(from), bytes, to, 0, NULL, NULL);
   GPCL_TRY(CALL(cl, clEnqueueWriteBuffer, cl->queue, *gpcl_opencl_buffer_of(cl, to), blocks,
                 gpcl_opencl_offset_of(to), bytes, from, 0, NULL, NULL));
-  /* A driver may hold work back until a flush, and this is to travel while more is packed. */
+  /* A driver may hold work back until a flush, but this copy should run while the host packs more.
+   */
   return blocks ? GPCL_OK : CALL(cl, clFlush, cl->queue);
 }
 
-/* Some drivers run a thread for each repeat of the pattern, so it is a word where it can be. */
+/* Some drivers run a thread for each repeat of the pattern, so fill by words where possible. */
 gpcl_status gpcl_opencl_fill(gpcl_engine *engine, void *data, uint8_t byte, size_t bytes) {
   gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
   const uint32_t pattern = byte * 0x01010101u;

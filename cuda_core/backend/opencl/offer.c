@@ -3,7 +3,8 @@
 #include "backend/gpu/start.h"
 #include "backend/opencl/programs.h"
 
-/* An exit waits for one unit at most. Those before it are in the cache for the next run. */
+/* If the process exits meanwhile, it waits only for the unit being compiled. The finished units are
+ * in the cache for its next run. */
 static gpcl_status compile_everything(int number, gpcl_error *error) {
   if (!gpcl_opencl_may_find_gpu())
     return GPCL_FAIL(error, GPCL_ERROR_UNAVAILABLE, "no GPU for OpenCL in /dev");

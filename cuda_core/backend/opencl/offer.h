@@ -1,4 +1,4 @@
-/* OpenCL for `auto`, which must neither wait for a compiler nor take a CPU for a GPU. */
+/* OpenCL for `auto`, which must neither wait for a compiler nor mistake a CPU device for a GPU. */
 #ifndef GPCL_BACKEND_OPENCL_OFFER_H
 #define GPCL_BACKEND_OPENCL_OFFER_H
 

@@ -1,46 +1,28 @@
 /* The OpenCL back end: its queue, and its launches. */
 #include "backend/opencl/opencl_engine.h"
 #include "backend/opencl/programs.h"
-#include "backend/opencl/testing.h"
-#include "context/context.h"
 
 #define CALL GPCL_OPENCL_CALL
-
-#define CHECK_ARGS_FIT(name, buffers)                                                              \
-  _Static_assert(sizeof(gpcl_##name##_args) <= GPCL_OPENCL_MOST_ARGS_BYTES &&                      \
-                     (buffers) <= GPCL_MOST_BUFFERS,                                               \
-                 #name " has too many arguments for OpenCL");
-GPCL_KERNELS(CHECK_ARGS_FIT)
-GPCL_GROUP_KERNELS(CHECK_ARGS_FIT)
-GPCL_VOXEL_HASH_ITEMS(CHECK_ARGS_FIT)
-GPCL_VOXEL_HASH_GROUPS(CHECK_ARGS_FIT)
-
-static const gpcl_kernel_info *describe_kernel(int number) {
-  static const gpcl_kernel_info own[] = {GPCL_VOXEL_HASH_ITEMS(GPCL_DESCRIBE_KERNEL)
-                                             GPCL_VOXEL_HASH_GROUPS(GPCL_DESCRIBE_KERNEL)};
-  return number < GPCL_GPU_KERNEL_COUNT ? &gpcl_gpu_kernels[number]
-                                        : &own[number - GPCL_GPU_KERNEL_COUNT];
-}
 
 /* Each engine has kernel objects of its own, since they hold their arguments. */
 static gpcl_status create_kernel(gpcl_opencl_engine *cl, const char *entry, cl_kernel *kernel) {
   cl_program program = NULL;
-  GPCL_TRY(gpcl_opencl_find_program(cl->device, entry, cl->gpu.engine.error, &program));
+  GPCL_TRY(gpcl_opencl_find_program(cl->device, entry, cl->engine.error, &program));
   GPCL_OPENCL_CREATE(cl, *kernel, clCreateKernel, program, entry);
   return GPCL_OK;
 }
 
-static gpcl_status start(gpcl_engine *engine, int number, uint32_t groups, gpcl_extent extent,
-                         const void *args) {
+/* Group kernels are given `extent` too, and ignore it. */
+static gpcl_status enqueue(gpcl_engine *engine, const gpcl_kernel *info, uint32_t groups,
+                           gpcl_extent extent, const void *args) {
   gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
-  const gpcl_kernel_info *info = describe_kernel(number);
-  if (!cl->kernels[number])
-    GPCL_TRY(create_kernel(cl, info->entry, &cl->kernels[number]));
-  cl_kernel kernel = cl->kernels[number];
+  if (!cl->kernels[info->number])
+    GPCL_TRY(create_kernel(cl, info->entry, &cl->kernels[info->number]));
+  cl_kernel kernel = cl->kernels[info->number];
   const gpcl_opencl_api *api = cl->device->api;
 
   enum { WORDS, MOST, ACTUAL, ACTUAL_OFFSET, FIRST_BUFFER }; /* as in program.cl */
-  uintptr_t words[GPCL_OPENCL_MOST_ARGS_BYTES / sizeof(uintptr_t)];
+  uintptr_t words[GPCL_MOST_ARGS_BYTES / sizeof(uintptr_t)];
   memcpy(words, args, info->args_size);
   /* An argument that could not be set makes the launch fail, so one check serves. */
   for (unsigned buffer = 0; buffer < GPCL_MOST_BUFFERS; buffer++) {
@@ -60,10 +42,19 @@ static gpcl_status start(gpcl_engine *engine, int number, uint32_t groups, gpcl_
               NULL);
 }
 
+static gpcl_status launch(gpcl_engine *engine, const gpcl_kernel *kernel, gpcl_extent extent,
+                          const void *args) {
+  return enqueue(engine, kernel, GPCL_DIVIDE_UP(extent.most, GPCL_GROUP_SIZE), extent, args);
+}
+
+static gpcl_status launch_blocks(gpcl_engine *engine, const gpcl_kernel *kernel,
+                                 gpcl_launch_shape shape, const void *args) {
+  return enqueue(engine, kernel, shape.blocks, gpcl_exactly(0), args);
+}
+
 static gpcl_status open_engine(gpcl_engine *engine, int device, gpcl_patience patience) {
-  (void)patience; /* `auto` comes only after gpcl_opencl_offer_gpu() */
+  (void)patience; /* `auto` opens it only once gpcl_opencl_offer_gpu() has succeeded */
   gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
-  cl->gpu.start = start;
   GPCL_TRY(gpcl_opencl_open_device(device, engine->error, &cl->device));
   engine->lacks_doubles = !cl->device->abilities.has_doubles;
   engine->multiprocessors = cl->device->abilities.compute_units;
@@ -73,7 +64,7 @@ static gpcl_status open_engine(gpcl_engine *engine, int device, gpcl_patience pa
 
 static void close_engine(gpcl_engine *engine) {
   gpcl_opencl_engine *cl = (gpcl_opencl_engine *)engine;
-  for (int kernel = 0; kernel < GPCL_OPENCL_KERNEL_COUNT; kernel++)
+  for (int kernel = 0; kernel < GPCL_MOST_KERNELS; kernel++)
     if (cl->kernels[kernel])
       cl->device->api->clReleaseKernel(cl->kernels[kernel]);
   cl->device->api->clReleaseCommandQueue(cl->queue);
@@ -99,15 +90,6 @@ static gpcl_status wait_for_queue(gpcl_engine *engine) {
   return status;
 }
 
-static gpcl_status rank_cells(gpcl_engine *engine, const gpcl_ranking *ranking) {
-  return gpcl_rank_by_hashing(engine, ranking, &((gpcl_opencl_engine *)engine)->history);
-}
-
-uint32_t gpcl_test_table_growths(const gpcl_context *context) {
-  const gpcl_opencl_engine *cl = (gpcl_opencl_engine *)context->engines[GPCL_BACKEND_OPENCL];
-  return cl ? cl->history.growths : 0;
-}
-
 const gpcl_backend_table gpcl_opencl_backend = {
     .id = GPCL_BACKEND_OPENCL,
     .engine_size = sizeof(gpcl_opencl_engine),
@@ -120,9 +102,6 @@ const gpcl_backend_table gpcl_opencl_backend = {
     .copy = gpcl_opencl_copy,
     .fill = gpcl_opencl_fill,
     .wait = wait_for_queue,
-    .launch = gpcl_gpu_launch,
-    .find_bounds = gpcl_gpu_find_bounds,
-    .sort = gpcl_gpu_sort,
-    .compact = gpcl_gpu_compact,
-    .rank_cells = rank_cells,
+    .launch = launch,
+    .launch_blocks = launch_blocks,
 };

@@ -1,21 +1,21 @@
 /* One context's use of OpenCL.
  *
  * OpenCL 1.2 has no device pointers, so the back end makes its own: a buffer's slot in the high
- * bits, and an offset in the low. No such address is a host's. */
+ * bits, and an offset in the low. Host addresses have 48 bits, so the two cannot be confused. */
 #ifndef GPCL_BACKEND_OPENCL_OPENCL_ENGINE_H
 #define GPCL_BACKEND_OPENCL_OPENCL_ENGINE_H
 
+#include "backend/engine.h"
 #include "backend/opencl/driver.h"
-#include "voxel_hash/voxel_hash.h"
 
 #define GPCL_OPENCL_OFFSET_BITS 48
 #define GPCL_OPENCL_MOST_SLOTS 1024
 
 typedef struct gpcl_opencl_engine {
-  gpcl_gpu_engine gpu;
+  gpcl_engine engine;
   gpcl_opencl_device *device;
   cl_command_queue queue;
-  cl_kernel kernels[GPCL_OPENCL_KERNEL_COUNT];
+  cl_kernel kernels[GPCL_MOST_KERNELS];
   cl_mem slots[GPCL_OPENCL_MOST_SLOTS]; /* slot 0 stays empty, for NULL */
   struct gpcl_opencl_mapping {
     cl_mem buffer;
@@ -23,7 +23,6 @@ typedef struct gpcl_opencl_engine {
     size_t bytes;
   } pinned[GPCL_OPENCL_MOST_SLOTS];
   size_t pinned_count;
-  gpcl_hash_history history;
 } gpcl_opencl_engine;
 
 static inline cl_mem *gpcl_opencl_buffer_of(gpcl_opencl_engine *cl, const void *address) {
@@ -35,8 +34,8 @@ static inline size_t gpcl_opencl_offset_of(const void *address) {
 }
 
 #define GPCL_OPENCL_CALL(cl, function, ...)                                                        \
-  gpcl_opencl_check((cl)->gpu.engine.error, #function,                                             \
-                    gpcl_fault_fires((cl)->gpu.engine.error)                                       \
+  gpcl_opencl_check((cl)->engine.error, #function,                                                 \
+                    gpcl_fault_fires((cl)->engine.error)                                           \
                         ? CL_OUT_OF_RESOURCES                                                      \
                         : (cl)->device->api->function(__VA_ARGS__))
 
@@ -44,9 +43,9 @@ static inline size_t gpcl_opencl_offset_of(const void *address) {
 #define GPCL_OPENCL_CREATE(cl, object, function, ...)                                              \
   do {                                                                                             \
     cl_int code = CL_MEM_OBJECT_ALLOCATION_FAILURE;                                                \
-    if (!gpcl_fault_fires((cl)->gpu.engine.error))                                                 \
+    if (!gpcl_fault_fires((cl)->engine.error))                                                     \
       (object) = (cl)->device->api->function(__VA_ARGS__, &code);                                  \
-    GPCL_TRY(gpcl_opencl_check((cl)->gpu.engine.error, #function, code));                          \
+    GPCL_TRY(gpcl_opencl_check((cl)->engine.error, #function, code));                              \
   } while (0)
 
 /* The table's members of these names. */

@@ -1,4 +1,4 @@
-/* The rules of every kernel, and the macros that make an OpenCL entry point of one. The host adds
+/* The code of every kernel, and the macros that wrap one in an OpenCL entry point. The host adds
  * a line for each kernel of the unit that it builds; see programs.c.
  *
  * OpenCL 1.2 cannot pass pointers inside a struct. So the struct arrives as plain words with an
@@ -7,9 +7,9 @@
 #define double this_device_has_no_doubles
 #endif
 
-#include "backend/kernels.h"
 #include "lists/groups.h"
-#include "voxel_hash/lists.h"
+#include "lists/items.h"
+#include "lists/opencl.h"
 
 #define BUFFERS                                                                                    \
   __global uchar *b0, __global uchar *b1, __global uchar *b2, __global uchar *b3,                  \

@@ -1,17 +1,15 @@
 #include "backend/opencl/programs.h"
 
 #include "backend/opencl/cache.h"
+#include "lists/groups.h"
+#include "lists/items.h"
+#include "lists/opencl.h"
 #include "lists/opencl_units.h"
-#include "voxel_hash/voxel_hash.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 GPCL_EMBED(gpcl_opencl_source, GPCL_OPENCL_SOURCE);
-
-#define ALL_UNITS(UNIT, ITEM, GROUP)                                                               \
-  GPCL_OPENCL_UNITS(UNIT, ITEM, GROUP)                                                             \
-  UNIT(voxel_hash, GPCL_VOXEL_HASH_ITEMS(ITEM) GPCL_VOXEL_HASH_GROUPS(GROUP))
 
 #define ITEM_LINE(name, buffers) "ITEM_KERNEL(" #name ", " #buffers ")\n"
 #define GROUP_LINE(name, buffers) "GROUP_KERNEL(" #name ", " #buffers ")\n"
@@ -19,8 +17,8 @@ GPCL_EMBED(gpcl_opencl_source, GPCL_OPENCL_SOURCE);
 
 static const struct {
   const char *name;
-  const char *entries; /* follows the source; see program.cl */
-} units[] = {ALL_UNITS(DESCRIBE_UNIT, ITEM_LINE, GROUP_LINE)};
+  const char *entries; /* the lines that make its entry points; see program.cl */
+} units[] = {GPCL_OPENCL_UNITS(DESCRIBE_UNIT, ITEM_LINE, GROUP_LINE)};
 
 const size_t gpcl_opencl_unit_count = sizeof units / sizeof *units;
 _Static_assert(sizeof units / sizeof *units <= GPCL_OPENCL_MOST_UNITS, "raise the limit of units");

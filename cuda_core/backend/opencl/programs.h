@@ -1,4 +1,5 @@
-/* A device's compiled kernels. Each folder's are a unit, so that a call waits only for its own. */
+/* A device's compiled kernels. The kernels of one folder are compiled together, as a unit, so that
+ * a first call waits only for the kernels that it needs. */
 #ifndef GPCL_BACKEND_OPENCL_PROGRAMS_H
 #define GPCL_BACKEND_OPENCL_PROGRAMS_H
 

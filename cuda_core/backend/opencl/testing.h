@@ -13,9 +13,6 @@ extern "C" {
 /* `patch` may replace the loader's functions, when they are loaded and before any is called. */
 GPCL_API void gpcl_test_patch_opencl(void (*patch)(gpcl_opencl_api *api));
 
-/* How often the context's voxel hash found its table full. */
-GPCL_API uint32_t gpcl_test_table_growths(const gpcl_context *context);
-
 #ifdef __cplusplus
 }
 #endif

@@ -1,7 +1,7 @@
 // Forking and exiting with contexts alive.
 #include "support/backends.h"
 
-#include "cuda_core/testing.h"
+#include "cuda_core/common/testing.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 
 #include "backends.h"
 
-#include "cuda_core/testing.h"
+#include "cuda_core/common/testing.h"
 
 namespace core_test {
 

@@ -1,0 +1,28 @@
+#include "context/bring.h"
+
+gpcl_status gpcl_bring_to_host(gpcl_call *call, const void *data, size_t bytes, gpcl_memory memory,
+                               void *pointer) {
+  if (memory == GPCL_MEMORY_DEVICE) {
+    void *copy;
+    GPCL_TRY(gpcl_take(call->host, GPCL_POOL_COPIES, bytes, &copy));
+    GPCL_TRY(gpcl_read_back(call->cuda, copy, data, bytes));
+    data = copy;
+  }
+  memcpy(pointer, &data, sizeof data);
+  return GPCL_OK;
+}
+
+gpcl_status gpcl_bring_to_engine(gpcl_call *call, const void *data, size_t bytes,
+                                 gpcl_memory memory, void *pointer) {
+  if (!gpcl_engine_reaches(call, memory)) {
+    GPCL_TRY(gpcl_bring_to_host(call, data, bytes, memory, &data));
+    if (call->engine != call->host) {
+      void *copy;
+      GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, bytes, &copy));
+      GPCL_TRY(gpcl_transfer(call->engine, GPCL_TO_ENGINE, copy, data, bytes));
+      data = copy;
+    }
+  }
+  memcpy(pointer, &data, sizeof data);
+  return GPCL_OK;
+}

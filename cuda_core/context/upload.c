@@ -1,0 +1,118 @@
+/* All threads pack pieces of the cloud into pinned staging memory, in order. After each piece of
+ * its own, the calling thread uploads the pieces that are ready, so packing and copying overlap. */
+#include "context/upload.h"
+
+#include <stdatomic.h>
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+/* Input bytes in a piece: some 5 microseconds, so that a thread that wakes late still helps. */
+#define SMALLEST_PIECE ((size_t)64 << 10)
+/* Starting a copy takes the caller about as long as PCIe takes to move this much. */
+#define SMALLEST_TRANSFER ((size_t)256 << 10)
+/* A larger cloud goes in rounds, through two staging buffers of this size: one is packed while the
+ * other's last copies finish. */
+#define MOST_IN_A_ROUND ((size_t)16 << 20)
+
+typedef struct upload_round {
+  gpcl_engine *engine;
+  gpcl_packing packing;
+  size_t first; /* input point */
+  uint8_t *staging;
+  uint8_t *target;
+  pthread_t caller;
+  atomic_size_t end_of_piece[GPCL_MOST_PARTS]; /* 0 until it is packed */
+  /* Only the calling thread uses these. */
+  size_t ready_pieces;
+  size_t ready;
+  size_t sent;
+  gpcl_status status;
+} upload_round;
+
+static void send_what_is_ready(upload_round *round, size_t at_least) {
+  while (round->ready_pieces < GPCL_MOST_PARTS) {
+    const size_t end = atomic_load(&round->end_of_piece[round->ready_pieces]);
+    if (end == 0)
+      break;
+    round->ready = end * round->packing.packed_stride;
+    round->ready_pieces++;
+  }
+  if (round->status != GPCL_OK || round->ready - round->sent < at_least)
+    return;
+  /* The next round will reuse the previous round's buffer, so those copies must have finished. */
+  if (round->sent == 0 && round->first > 0)
+    round->status = gpcl_wait(round->engine);
+  if (round->status == GPCL_OK)
+    round->status = gpcl_transfer(round->engine, GPCL_TO_ENGINE, round->target + round->sent,
+                                  round->staging + round->sent, round->ready - round->sent);
+  round->sent = round->ready;
+}
+
+#if defined(__SSE2__)
+enum { LINE = 64, VECTOR = sizeof(__m128i) };
+
+/* The processor's own prefetching stops at the end of each page. */
+GPCL_RULE void fetch_points(const gpcl_packing *packing, size_t begin, size_t end) {
+  const gpcl_cloud *cloud = packing->cloud;
+  if (packing->indices || cloud->width > 0)
+    return;
+  for (size_t byte = begin * cloud->stride; byte < end * cloud->stride; byte += LINE)
+    __builtin_prefetch((const uint8_t *)cloud->data + byte, 0, 2);
+}
+
+/* No core reads the staging memory, so it is written with non-temporal stores. That spares fetching
+ * each cache line before it is written, which took a third of the time. */
+static void pack_for_device(const gpcl_packing *packing, size_t begin, size_t end, uint8_t *to) {
+  const size_t stride = packing->packed_stride;
+  __m128i batch[4096 / VECTOR];
+  const size_t points = sizeof batch / stride / LINE * LINE;
+  size_t i = begin;
+  while (i < end && (uintptr_t)(to + (i - begin) * stride) % LINE != 0)
+    i++;
+  gpcl_pack_range(packing, begin, i, to);
+  for (to += (i - begin) * stride; points > 0 && i + points <= end; i += points) {
+    fetch_points(packing, i + points, GPCL_MIN(i + 2 * points, end));
+    gpcl_pack_range(packing, i, i + points, (uint8_t *)batch);
+    for (size_t vector = 0; vector < points * stride / VECTOR; vector++, to += VECTOR)
+      _mm_stream_si128((__m128i *)to, batch[vector]);
+  }
+  gpcl_pack_range(packing, i, end, to);
+  _mm_sfence();
+}
+#else
+#define pack_for_device gpcl_pack_range
+#endif
+
+static void pack_piece(void *argument, size_t piece, size_t begin, size_t end) {
+  upload_round *round = argument;
+  pack_for_device(&round->packing, round->first + begin, round->first + end,
+                  round->staging + begin * round->packing.packed_stride);
+  atomic_store(&round->end_of_piece[piece], end);
+  if (pthread_equal(pthread_self(), round->caller))
+    send_what_is_ready(round, SMALLEST_TRANSFER);
+}
+
+gpcl_status gpcl_upload(gpcl_call *call, const gpcl_input *input, gpcl_footprint footprint,
+                        uint8_t *packed) {
+  const size_t stride = gpcl_packed_stride(footprint, input->layout.stride);
+  const size_t per_round = GPCL_MIN(input->count, MOST_IN_A_ROUND / stride);
+  uint8_t *staging;
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING,
+                     GPCL_MIN(input->count, 2 * per_round) * stride, &staging));
+  for (size_t first = 0; first < input->count; first += per_round) {
+    const size_t count = GPCL_MIN(per_round, input->count - first);
+    const size_t pieces = GPCL_MAX(count * input->layout.stride / SMALLEST_PIECE, 1);
+    uint8_t *target = packed + first * stride;
+    upload_round round = {.engine = call->engine,
+                          .target = target,
+                          .first = first,
+                          .staging = staging + first % (2 * per_round) * stride,
+                          .caller = pthread_self()};
+    gpcl_plan_packing(input, footprint, &round.packing);
+    gpcl_share(call->host->workers, count, GPCL_MIN(pieces, GPCL_MOST_PARTS), pack_piece, &round);
+    send_what_is_ready(&round, 1);
+    GPCL_TRY(round.status);
+  }
+  return GPCL_OK;
+}

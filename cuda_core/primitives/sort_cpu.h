@@ -1,0 +1,28 @@
+/* The CPU's radix sort. Besides pairs it sorts 64-bit words that hold both key and value, which
+ * takes half the stores. */
+#ifndef GPCL_PRIMITIVES_SORT_CPU_H
+#define GPCL_PRIMITIVES_SORT_CPU_H
+
+#include "primitives/pairs.h"
+
+gpcl_status gpcl_cpu_sort_pairs(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits);
+
+/* As with pairs, a sort may swap the arrays. */
+typedef struct gpcl_cpu_words {
+  uint64_t *items;
+  uint64_t *spare;
+  uint32_t *counters;
+  uint32_t count;
+} gpcl_cpu_words;
+
+static inline void gpcl_swap_words(gpcl_cpu_words *words) {
+  *words = (gpcl_cpu_words){words->spare, words->items, words->counters, words->count};
+}
+
+/* Takes scratch for sorting up to `capacity` words. */
+gpcl_status gpcl_make_words(gpcl_engine *engine, uint32_t capacity, gpcl_cpu_words *words);
+
+/* A stable sort by `bits` bits, from `first_bit` up. */
+void gpcl_sort_words(gpcl_engine *engine, gpcl_cpu_words *words, uint32_t first_bit, uint32_t bits);
+
+#endif

@@ -1,0 +1,124 @@
+/* The CPU's way to group points; see partials.h. */
+#include "grid/grid.h"
+#include "voxel/cells.h"
+#include "voxel/cpu/means.h"
+
+static void count_partial_members(void *argument, size_t part, size_t begin, size_t end) {
+  const gpcl_cpu_merging *merging = argument;
+  const gpcl_partials *partials = &merging->partials;
+  uint32_t *counts = (uint32_t *)merging->sums;
+  gpcl_clear_partials(partials, part, begin, counts, sizeof *counts);
+  for (size_t i = begin; i < end; i++)
+    counts[partials->of_point[i]]++;
+}
+
+static void write_blanks_and_counts(void *argument, size_t part, size_t begin, size_t end) {
+  (void)part;
+  const gpcl_cpu_merging *merging = argument;
+  const gpcl_merge_plan plan = merging->plan;
+  const uint32_t *order = merging->partials.order, *places = merging->partials.begin;
+  for (size_t bucket = begin; bucket < end; bucket++) {
+    uint32_t count = 0;
+    for (uint32_t i = places[bucket]; i < places[bucket + 1]; i++)
+      count += ((const uint32_t *)merging->sums)[order[i]];
+    merging->counts[bucket] = count;
+    gpcl_copy_record(plan.centroids + bucket * plan.stride, plan.blank, plan.stride);
+  }
+}
+
+static bool starts_color(const gpcl_value *values, uint32_t left) {
+  bool is_color = left >= 4;
+  for (uint32_t i = 0; i < 4 && is_color; i++)
+    is_color = values[i].source.size == 1 && values[i].source.kind == GPCL_UNSIGNED &&
+               values[i].source.offset == values[0].source.offset + i &&
+               values[i].target == values[0].target + i;
+  return is_color;
+}
+
+static void merge_floats(const gpcl_cpu_merging *merging, const gpcl_value *floats,
+                         uint32_t count) {
+  if (count > 1 && merging->magnitudes && gpcl_merge_floats(merging, floats, count))
+    return;
+  for (uint32_t lane = 0; lane < count; lane++)
+    gpcl_merge_column(merging, floats[lane]);
+}
+
+/* Each pass over the points takes as many values as it can. */
+static void merge_values(const gpcl_cpu_merging *merging, uint32_t first) {
+  const gpcl_merge_plan *plan = &merging->plan;
+  gpcl_value floats[GPCL_LANES];
+  uint32_t waiting = 0;
+  for (uint32_t number = first; number < plan->value_count; number++) {
+    const gpcl_value value = plan->values[number];
+    if (gpcl_is_float(value.source))
+      floats[waiting++] = value;
+    /* Fields may overlap, and then the later one wins. */
+    if (waiting == GPCL_LANES || !gpcl_is_float(value.source)) {
+      merge_floats(merging, floats, waiting);
+      waiting = 0;
+    }
+    if (starts_color(plan->values + number, plan->value_count - number)) {
+      gpcl_merge_color(merging, value);
+      number += 3;
+    } else if (!gpcl_is_float(value.source)) {
+      gpcl_merge_column(merging, value);
+    }
+  }
+  merge_floats(merging, floats, waiting);
+}
+
+static bool scales_by_cell(const gpcl_merge_plan *plan) {
+  bool by_cell = plan->centroids != NULL;
+  for (uint32_t axis = 0; axis < 3 && by_cell; axis++)
+    by_cell = plan->values[axis].scale == axis;
+  return by_cell;
+}
+
+static gpcl_status take_scratch(gpcl_engine *engine, const gpcl_cell_job *job,
+                                gpcl_cpu_merging *merging) {
+  const size_t most = job->points->count;
+  merging->plan = job->plan;
+  merging->magnitudes = NULL;
+  GPCL_TRY(gpcl_begin_partials(engine, job->points, job->grid, &merging->partials));
+  if (!job->plan.centroids)
+    return GPCL_OK;
+  GPCL_TRY(GPCL_SCRATCH(engine, most, &merging->sums));
+  if (job->plan.value_count > 4 || !scales_by_cell(&job->plan))
+    GPCL_TRY(GPCL_SCRATCH(engine, most, &merging->magnitudes));
+  return GPCL_SCRATCH(engine, most, &merging->counts);
+}
+
+static gpcl_status group_by_partials(gpcl_cpu_merging *merging, const gpcl_cell_job *job) {
+  gpcl_partials *partials = &merging->partials;
+  const bool in_doubles = scales_by_cell(&job->plan) && job->grid->is_near;
+  /* Positions are added up while the partials are found. Only other values, and the rare cases that
+   * positions.c cannot serve, need a second pass over the points and so each point's partial. */
+  if (in_doubles && job->plan.value_count == 3 && !job->bucket_of_point &&
+      job->points->count < GPCL_CROWDED_VOXEL)
+    partials->of_point = NULL;
+  GPCL_TRY(gpcl_find_partials(partials, in_doubles ? gpcl_add_positions : NULL, merging));
+  *job->bucket_count = partials->buckets;
+  if (job->bucket_of_point)
+    gpcl_write_bucket_of_point(partials, job->bucket_of_point);
+  if (!job->plan.centroids)
+    return GPCL_OK;
+  const bool has_positions = in_doubles && gpcl_write_positions(merging);
+  if (!has_positions) {
+    gpcl_share_points(partials, count_partial_members, merging);
+    gpcl_share_buckets(partials, write_blanks_and_counts, merging);
+  }
+  merge_values(merging, has_positions ? 3 : 0);
+  return GPCL_OK;
+}
+
+/* A grid too large for partials takes the portable sort. Both use the same scratch, so that a stray
+ * point in one scan of many allocates nothing. */
+gpcl_status gpcl_group_on_cpu(gpcl_engine *engine, const gpcl_cell_job *job) {
+  gpcl_cpu_merging merging;
+  GPCL_TRY(take_scratch(engine, job, &merging));
+  GPCL_TRY(gpcl_find_grid_params(engine, job->points, job->lattice, job->grid));
+  if (gpcl_suits_partials(job->points, job->grid))
+    return group_by_partials(&merging, job);
+  const gpcl_grid_params grid = *job->grid;
+  return gpcl_group_by_sorting(engine, job, &grid, gpcl_reuse_as_pairs(&merging.partials));
+}

@@ -1,0 +1,214 @@
+#include "voxel/cpu/partials.h"
+
+#include "primitives/compact.h"
+#include "voxel/cpu/keys.h"
+
+/* The recent cells take 24 kB, and so stay in the first cache. */
+#define MOST_SLOT_BITS 11
+#define GROUP GPCL_BATCH_OF_LOADS
+
+typedef struct assignment {
+  gpcl_partials *partials;
+  gpcl_chunk_visitor *visit;
+  const void *state;
+  uint32_t number_bits;
+} assignment;
+
+/* A cell keeps its slot until another takes it. Its next point then starts a new partial. */
+typedef struct recent_cells {
+  uint64_t keys[1 << MOST_SLOT_BITS];
+  uint32_t partials[1 << MOST_SLOT_BITS];
+} recent_cells;
+
+/* Gives their partials to `count` points that lie `apart`. Returns the next new partial's number.
+ */
+GPCL_RULE uint32_t look_up_group(recent_cells *recent, uint32_t slot_bits, const uint64_t *keys,
+                                 size_t count, size_t apart, uint32_t next, uint32_t *partials) {
+  uint64_t key[GROUP];
+  GPCL_UNROLL
+  for (size_t j = 0; j < count; j++)
+    key[j] = keys[j * apart]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): each is set */
+  GPCL_UNROLL
+  for (size_t j = 0; j < count; j++) {
+    const size_t slot = key[j] * GPCL_GOLDEN_LONG >> (64 - slot_bits);
+    const uint32_t is_new = -(uint32_t)(recent->keys[slot] != key[j]);
+    const uint32_t known = recent->partials[slot];
+    partials[j * apart] = recent->partials[slot] = known ^ ((known ^ next) & is_new);
+    recent->keys[slot] = key[j];
+    next -= is_new;
+  }
+  return next;
+}
+
+/* In the order of gpcl_visit_points(), and for its reason. */
+GPCL_RULE uint32_t look_up_cells(recent_cells *recent, uint32_t slot_bits, const uint64_t *keys,
+                                 size_t count, uint32_t next, uint32_t *partials) {
+  const size_t apart = count / GROUP;
+  for (size_t k = 0; k < apart; k++)
+    next = look_up_group(recent, slot_bits, keys + k, GROUP, apart, next, partials + k);
+  for (size_t k = GROUP * apart; k < count; k++)
+    next = look_up_group(recent, slot_bits, keys + k, 1, 0, next, partials + k);
+  return next;
+}
+
+typedef struct membership {
+  uint32_t *member;
+  uint32_t first;
+} membership;
+
+GPCL_RULE void note_member(const void *state, size_t k, size_t partial) {
+  const membership *job = state;
+  job->member[partial] = job->first + (uint32_t)k;
+}
+
+GPCL_RULE void assign_points(const assignment *job, size_t part, size_t begin, size_t end) {
+  gpcl_partials *partials = job->partials;
+  const uint32_t slot_bits = GPCL_MIN(gpcl_bit_length(end - begin) + 1, MOST_SLOT_BITS);
+  recent_cells recent;
+  memset(recent.keys, 0xFF, sizeof *recent.keys << slot_bits);
+  memset(recent.partials, 0, sizeof *recent.partials << slot_bits);
+  gpcl_assigned_chunk chunk;
+  chunk.end_of_new = (uint32_t)begin;
+  for (uint32_t first = (uint32_t)begin; first < end; first += GPCL_CHUNK_POINTS) {
+    const uint32_t count = GPCL_MIN((uint32_t)end - first, GPCL_CHUNK_POINTS);
+    uint64_t keys[GPCL_CHUNK_POINTS];
+    uint32_t passing[GPCL_CHUNK_POINTS];
+    uint32_t *of_point = partials->of_point ? partials->of_point + first : passing;
+    chunk.points.first = first;
+    chunk.points.count = count;
+    chunk.partials = of_point;
+    gpcl_find_keys(&partials->points, partials->grid, &chunk.points, keys);
+    const uint32_t known = chunk.first_new = chunk.end_of_new;
+    const uint32_t next = chunk.end_of_new =
+        count == GPCL_CHUNK_POINTS && slot_bits == MOST_SLOT_BITS
+            ? look_up_cells(&recent, MOST_SLOT_BITS, keys, GPCL_CHUNK_POINTS, known, of_point)
+            : look_up_cells(&recent, slot_bits, keys, count, known, of_point);
+    const membership members = {partials->member, first};
+    gpcl_visit_points(of_point, 0, count, note_member, &members);
+    uint64_t *words = job->partials->words.items;
+    const uint32_t number_bits = job->number_bits;
+    for (size_t partial = known; partial < next; partial++)
+      words[partial] = keys[members.member[partial] - first] << number_bits | partial;
+    if (job->visit)
+      job->visit(job->state, &chunk);
+  }
+  partials->in_part[part] = chunk.end_of_new - (uint32_t)begin;
+}
+GPCL_DEFINE_VECTORIZED_WORK(assign_part, assign_points(job, part, begin, end))
+
+static uint32_t count_partials(const gpcl_partials *partials, size_t parts) {
+  uint32_t count = 0;
+  for (size_t part = 0; part < parts; part++)
+    count += partials->in_part[part];
+  return count;
+}
+
+static void close_up_part(void *argument, size_t part, size_t begin, size_t end) {
+  (void)end;
+  const assignment *job = argument;
+  memcpy(job->partials->words.spare + count_partials(job->partials, part),
+         job->partials->words.items + begin, job->partials->in_part[part] * sizeof(uint64_t));
+}
+
+GPCL_RULE void unpack_words(const assignment *job, size_t begin, size_t end) {
+  const uint64_t *restrict words = job->partials->words.items;
+  const uint32_t number_bits = job->number_bits;
+  uint32_t *restrict order = job->partials->order;
+  uint8_t *restrict starts = job->partials->starts;
+  for (size_t i = begin; i < end; i++)
+    order[i] = (uint32_t)words[i] & ((1u << number_bits) - 1);
+  for (size_t i = GPCL_MAX(begin, 1); i < end; i++)
+    starts[i] = (words[i] ^ words[i - 1]) >> number_bits != 0;
+}
+GPCL_DEFINE_VECTORIZED_WORK(unpack_part, unpack_words(job, begin, end))
+
+static gpcl_status sort_partials(assignment *job) {
+  gpcl_partials *partials = job->partials;
+  gpcl_engine *engine = partials->engine;
+  const uint64_t no_cell = partials->grid->part_limit[0];
+  const uint32_t count = partials->words.count = partials->count;
+  gpcl_sort_words(engine, &partials->words, job->number_bits, gpcl_bit_length(no_cell));
+  /* The sort's spare array is free now. */
+  partials->order = (uint32_t *)partials->words.spare;
+  partials->begin = partials->order + count + GPCL_PARTIALS_AHEAD;
+  memset(partials->order + count, 0, GPCL_PARTIALS_AHEAD * sizeof *partials->order);
+  partials->starts[0] = 1;
+  gpcl_share(engine->workers, count, gpcl_count_parts(engine->workers, count, GPCL_CPU_GRAIN),
+             unpack_part, job);
+  GPCL_TRY(gpcl_compact_markers(engine, &(gpcl_compaction){.markers = partials->starts,
+                                                           .entries = partials->begin,
+                                                           .entry_count = &partials->buckets,
+                                                           .count = count,
+                                                           .mask = 1}));
+  partials->begin[partials->buckets] = count;
+  partials->buckets -= count > 0 && partials->words.items[count - 1] >> job->number_bits == no_cell;
+  return GPCL_OK;
+}
+
+bool gpcl_suits_partials(const gpcl_points *points, const gpcl_grid_params *grid) {
+  return grid->parts == 1 &&
+         gpcl_bit_length(grid->part_limit[0]) + gpcl_bit_length(points->count) <= 64;
+}
+
+gpcl_status gpcl_begin_partials(gpcl_engine *engine, const gpcl_points *points,
+                                const gpcl_grid_params *grid, gpcl_partials *partials) {
+  const uint32_t most = points->count;
+  partials->engine = engine;
+  partials->points = *points;
+  partials->grid = grid;
+  partials->parts = gpcl_count_parts(engine->workers, most, GPCL_CPU_GRAIN);
+  GPCL_TRY(GPCL_SCRATCH(engine, most, &partials->of_point));
+  GPCL_TRY(GPCL_SCRATCH(engine, most, &partials->member));
+  GPCL_TRY(GPCL_SCRATCH(engine, most + 1, &partials->starts));
+  return gpcl_make_words(engine, most + GPCL_PARTIALS_AHEAD, &partials->words);
+}
+
+gpcl_pairs gpcl_reuse_as_pairs(const gpcl_partials *partials) {
+  const uint32_t count = partials->points.count;
+  uint32_t *first = (uint32_t *)partials->words.items, *second = (uint32_t *)partials->words.spare;
+  return (gpcl_pairs){first, first + count, second, second + count, count, NULL};
+}
+
+gpcl_status gpcl_find_partials(gpcl_partials *partials, gpcl_chunk_visitor *visit,
+                               const void *state) {
+  assignment job = {partials, visit, state, gpcl_bit_length(partials->points.count)};
+  gpcl_share_points(partials, assign_part, &job);
+  partials->count = count_partials(partials, partials->parts);
+  if (partials->parts > 1) {
+    gpcl_share_points(partials, close_up_part, &job);
+    gpcl_swap_words(&partials->words);
+  }
+  return sort_partials(&job);
+}
+
+typedef struct naming {
+  const gpcl_partials *partials;
+  uint32_t *bucket_of_partial;
+  uint32_t *bucket_of_point;
+} naming;
+
+static void name_partials(void *argument, size_t part, size_t begin, size_t end) {
+  (void)part;
+  const naming *job = argument;
+  const uint32_t *order = job->partials->order, *places = job->partials->begin;
+  for (size_t bucket = begin; bucket < end; bucket++)
+    for (uint32_t i = places[bucket]; i < places[bucket + 1]; i++)
+      job->bucket_of_partial[order[i]] = (uint32_t)bucket;
+}
+
+static void name_points(void *argument, size_t part, size_t begin, size_t end) {
+  (void)part;
+  const naming *job = argument;
+  for (size_t i = begin; i < end; i++)
+    job->bucket_of_point[i] = job->bucket_of_partial[job->partials->of_point[i]];
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the job writes through it. */
+void gpcl_write_bucket_of_point(const gpcl_partials *partials, uint32_t *bucket_of_point) {
+  /* The sorted words are no longer needed. */
+  naming job = {partials, (uint32_t *)partials->words.items, bucket_of_point};
+  for (uint32_t i = partials->begin[partials->buckets]; i < partials->count; i++)
+    job.bucket_of_partial[partials->order[i]] = GPCL_NONE;
+  gpcl_share_buckets(partials, name_partials, &job);
+  gpcl_share_points(partials, name_points, &job);
+}
