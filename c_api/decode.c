@@ -119,30 +119,20 @@ const gpcl_row gpcl_decode_row = {.about = {.name = "decode", .help = "decompres
                                   .cost = GPCL_BUCKETING,
                                   .run = gpcl_run_decode};
 
-static gpcl_status decode(gpcl_context *context, size_t size, const gpcl_point_type *type,
-                          gpcl_decode_job *job) {
-  GPCL_TRY(read_header(context, job->frame, size, &job->format));
-  gpcl_error *error = &context->error;
-  GPCL_TRY(check_size(error, size, job->format.header.bytes));
-  GPCL_TRY(gpcl_check_given(error, job->points, "points"));
-  GPCL_TRY(lay_out_points(error, type, job));
-  const gpcl_request request = {
-      GPCL_REQUEST_FROM(gpcl_decode_row), .points = job->format.header.points,
-      .inputs = {{job->frame, size, GPCL_MEMORY_HOST, "the frame"}},
-      .outputs = {{job->points, job->layout.stride, 1, "points"}}, .job = job};
-  GPCL_TRY(gpcl_check_output_arrays(error, &request));
-  /* Checked before any work, so that a capacity limits the memory that a bad frame can claim. */
-  GPCL_TRY(gpcl_check_capacity(error, job->points, request.points, "points"));
-  return gpcl_dispatch(context, &request);
-}
-
 gpcl_status gpcl_decode(gpcl_context *context, const void *frame, size_t size,
                         const gpcl_point_type *type, gpcl_array *points) {
-  return decode(context, size, type, &(gpcl_decode_job){.frame = frame, .points = points});
-}
-
-gpcl_status gpcl_test_time_decode(gpcl_context *context, const void *frame, size_t size,
-                                  gpcl_array *points, gpcl_stages *stages) {
-  return decode(context, size, NULL,
-                &(gpcl_decode_job){.frame = frame, .points = points, .stages = stages});
+  gpcl_decode_job job = {.frame = frame, .points = points};
+  GPCL_TRY(read_header(context, frame, size, &job.format));
+  gpcl_error *error = &context->error;
+  GPCL_TRY(check_size(error, size, job.format.header.bytes));
+  GPCL_TRY(gpcl_check_given(error, points, "points"));
+  GPCL_TRY(lay_out_points(error, type, &job));
+  const gpcl_request request = {GPCL_REQUEST_FROM(gpcl_decode_row),
+                                .points = job.format.header.points,
+                                .inputs = {{frame, size, GPCL_MEMORY_HOST, "the frame"}},
+                                .outputs = {{points, job.layout.stride, 1, "points"}}, .job = &job};
+  GPCL_TRY(gpcl_check_output_arrays(error, &request));
+  /* Checked before any work, so that a capacity limits the memory that a bad frame can claim. */
+  GPCL_TRY(gpcl_check_capacity(error, points, request.points, "points"));
+  return gpcl_dispatch(context, &request);
 }

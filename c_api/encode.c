@@ -151,28 +151,18 @@ size_t gpcl_encode_bound(const gpcl_cloud *cloud, const gpcl_encode_options *opt
   return gpcl_gpc_bound(&job.format, job.input.count);
 }
 
-static gpcl_status encode(gpcl_context *context, const gpcl_cloud *cloud,
-                          const gpcl_encode_options *options, gpcl_encode_job *job) {
-  GPCL_TRY(gpcl_begin(context));
-  gpcl_error *error = &context->error;
-  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_encode_row),
-                          .outputs = {{job->frame, 1, 1, "the frame"}}, .job = job};
-  GPCL_TRY(plan_encode(error, cloud, options, job, &request));
-  GPCL_TRY(gpcl_check_given(error, job->frame, "the frame"));
-  GPCL_TRY(gpcl_check_output_arrays(error, &request));
-  if (job->frame->memory == GPCL_MEMORY_DEVICE)
-    return GPCL_REFUSE(error, "a frame must be in host or pinned memory");
-  return gpcl_dispatch(context, &request);
-}
-
 gpcl_status gpcl_encode(gpcl_context *context, const gpcl_cloud *cloud,
                         const gpcl_encode_options *options, gpcl_array *frame,
                         gpcl_encode_report *report) {
-  return encode(context, cloud, options, &(gpcl_encode_job){.frame = frame, .report = report});
-}
-
-gpcl_status gpcl_test_time_encode(gpcl_context *context, const gpcl_cloud *cloud,
-                                  const gpcl_encode_options *options, gpcl_array *frame,
-                                  gpcl_stages *stages) {
-  return encode(context, cloud, options, &(gpcl_encode_job){.frame = frame, .stages = stages});
+  GPCL_TRY(gpcl_begin(context));
+  gpcl_encode_job job = {.frame = frame, .report = report};
+  gpcl_error *error = &context->error;
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_encode_row),
+                          .outputs = {{frame, 1, 1, "the frame"}}, .job = &job};
+  GPCL_TRY(plan_encode(error, cloud, options, &job, &request));
+  GPCL_TRY(gpcl_check_given(error, frame, "the frame"));
+  GPCL_TRY(gpcl_check_output_arrays(error, &request));
+  if (frame->memory == GPCL_MEMORY_DEVICE)
+    return GPCL_REFUSE(error, "a frame must be in host or pinned memory");
+  return gpcl_dispatch(context, &request);
 }

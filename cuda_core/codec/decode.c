@@ -75,7 +75,6 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   GPCL_TRY(gpcl_spread_tables(engine, &plan.streams, sent.levels, &entries));
   GPCL_TRY(
       gpcl_bring_to_engine(call, job->frame, job->format.header.bytes, GPCL_MEMORY_HOST, &frame));
-  GPCL_TRY(gpcl_end_stage(engine, job->stages, "index and upload"));
   GPCL_TRY(GPCL_SCRATCH(engine, count, &cells));
   GPCL_TRY(GPCL_SCRATCH(engine, (size_t)count * space->rests, &rests));
   if (job->has_gaps)
@@ -86,12 +85,10 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
                        .offsets = sent.offsets, .entries = entries, .cells = cells,
                        .rests = (uint8_t *)rests, .points = points, .first_bad = sent.first_bad,
                        .space = *space, .blocks = plan.blocks, .stride = job->layout.stride));
-  GPCL_TRY(gpcl_end_stage(engine, job->stages, "tree and fields"));
-  GPCL_TRY(GPCL_LAUNCH(engine, gpc_place_point, gpcl_exactly(count), .tables = sent.tables,
-                       .cells = cells, .rests = rests, .first_bad = sent.first_bad,
-                       .points = points, .placed = call->summary.data, .space = *space,
-                       .layout = job->layout, .count = count));
-  return gpcl_end_stage(engine, job->stages, "positions");
+  return GPCL_LAUNCH(engine, gpc_place_point, gpcl_exactly(count), .tables = sent.tables,
+                     .cells = cells, .rests = rests, .first_bad = sent.first_bad, .points = points,
+                     .placed = call->summary.data, .space = *space, .layout = job->layout,
+                     .count = count);
 }
 
 gpcl_status gpcl_run_decode(gpcl_call *call, const void *argument) {
@@ -102,7 +99,6 @@ gpcl_status gpcl_run_decode(gpcl_call *call, const void *argument) {
   GPCL_TRY(GPCL_ADD_SUMMARY(call, &decoded));
   const gpcl_extent extent = gpcl_up_to(count, count > 0 ? decoded : NULL);
   uint8_t *points;
-  gpcl_begin_stages(job->stages);
   GPCL_TRY(gpcl_add_result(call, job->points, "points", job->layout.stride, extent, &points));
   if (count > 0)
     GPCL_TRY(decode_points(call, job, points));
@@ -111,5 +107,5 @@ gpcl_status gpcl_run_decode(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_deliver(call));
   if (job->points->count != count)
     return GPCL_GPC_DAMAGED(call->error, "a block does not hold the points that it should");
-  return gpcl_end_stage(call->engine, job->stages, "checksum and download");
+  return GPCL_OK;
 }

@@ -3,7 +3,6 @@
 #define GPCL_CODEC_DECODE_H
 
 #include "codec/format.h"
-#include "codec/stages.h"
 #include "context/call.h"
 
 typedef struct gpcl_decode_job {
@@ -14,7 +13,6 @@ typedef struct gpcl_decode_job {
   bool has_gaps;                           /* bytes of a point that no field fills */
   const void *blank;
   gpcl_array *points;
-  gpcl_stages *stages;
 } gpcl_decode_job;
 
 gpcl_status gpcl_run_decode(gpcl_call *call, const void *job);

@@ -104,19 +104,14 @@ typedef struct coded_streams {
   const uint32_t *sizes;
 } coded_streams;
 
-static gpcl_status code_points(gpcl_gpc_encoder *encoder, gpcl_stages *stages,
-                               coded_streams *coded) {
+static gpcl_status code_points(gpcl_gpc_encoder *encoder, coded_streams *coded) {
   gpcl_engine *engine = encoder->call->engine;
   GPCL_TRY(find_cells(encoder));
-  GPCL_TRY(gpcl_end_stage(engine, stages, "quantise"));
   GPCL_TRY(gpcl_gpc_sort(encoder));
   if (encoder->format.header.merged)
     GPCL_TRY(gpcl_gpc_merge(encoder));
-  GPCL_TRY(gpcl_end_stage(engine, stages, "Morton sort"));
   GPCL_TRY(make_tokens(encoder, &coded->plan));
-  GPCL_TRY(gpcl_end_stage(engine, stages, "tree and fields"));
-  GPCL_TRY(gpcl_code_streams(engine, &coded->plan.streams, &coded->levels, &coded->sizes));
-  return gpcl_end_stage(engine, stages, "entropy coding");
+  return gpcl_code_streams(engine, &coded->plan.streams, &coded->levels, &coded->sizes);
 }
 
 /* Sets the header's sizes, and gives where each stream goes. `*head` is where the first does. */
@@ -185,21 +180,17 @@ gpcl_status gpcl_run_encode(gpcl_call *call, const void *argument) {
   coded_streams coded = {0};
   gpcl_source source;
   uint32_t finite = 0;
-  gpcl_begin_stages(job->stages);
   GPCL_TRY(upload(&encoder, job, &source));
-  GPCL_TRY(gpcl_end_stage(call->engine, job->stages, "upload"));
   if (has_leaf) {
     GPCL_TRY(gpcl_gpc_count_kept(call, &source.points, &finite));
     GPCL_TRY(downsample(&encoder, job, &source));
-    GPCL_TRY(gpcl_end_stage(call->engine, job->stages, "voxel grid"));
   }
   GPCL_TRY(gpcl_gpc_survey(&encoder));
-  GPCL_TRY(gpcl_end_stage(call->engine, job->stages, "survey"));
   if (encoder.kept > 0)
-    GPCL_TRY(code_points(&encoder, job->stages, &coded));
+    GPCL_TRY(code_points(&encoder, &coded));
   GPCL_TRY(deliver_frame(&encoder, &coded, job->frame));
   if (job->report)
     *job->report =
         make_report(&encoder.format.header, job->input.count, has_leaf ? finite : encoder.kept);
-  return gpcl_end_stage(call->engine, job->stages, "checksum and download");
+  return GPCL_OK;
 }

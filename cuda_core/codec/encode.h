@@ -3,7 +3,6 @@
 #define GPCL_CODEC_ENCODE_H
 
 #include "codec/format.h"
-#include "codec/stages.h"
 #include "context/source.h"
 
 /* A block is one GPU thread's work, so its size sets the least time that a frame takes. Halving it
@@ -18,7 +17,6 @@ typedef struct gpcl_encode_job {
   gpcl_voxel_options voxel;
   gpcl_array *frame;
   gpcl_encode_report *report;
-  gpcl_stages *stages;
 } gpcl_encode_job;
 
 gpcl_status gpcl_run_encode(gpcl_call *call, const void *job);
