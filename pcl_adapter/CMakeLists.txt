@@ -27,6 +27,7 @@ if(GPCL_HAVE_PCL)
   endif()
 endif()
 
+include(ReadClasses.cmake)
 add_subdirectory(swap)
 if(GPCL_HAVE_PCL)
   add_subdirectory(preload)

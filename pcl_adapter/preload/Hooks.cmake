@@ -1,66 +1,115 @@
-# The functions of PCL that the preload library defines. To add a filter, list its hooks here and
-# include its header from gpcl/verify/ in module.cpp.
+set(GPCL_PRELOAD_SOURCES ${CMAKE_CURRENT_LIST_DIR} CACHE INTERNAL "")
 
-# Writes hook_list.h, a line for each of PCL's symbols:
+# Builds the preload library `name`, and its module `name`_pcl, for a list such as classes.cmake.
 #
-#   GPCL_HOOK(symbol, Filter, PointT, Output, is_inline)
+# The library is plain C and needs only libc, so it is harmless in any process. It loads the module,
+# and with it libgpcl and the C++ library, once it has found the right PCL.
+function(gpcl_add_preload name list)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_hooks)
+  gpcl_write_hook_list(${list} ${generated} pcl_libraries)
+
+  add_library(${name}_pcl MODULE ${GPCL_PRELOAD_SOURCES}/module.cpp)
+  target_link_libraries(${name}_pcl PRIVATE gpcl::pcl ${pcl_libraries})
+  target_link_options(${name}_pcl PRIVATE LINKER:--version-script=${GPCL_PRELOAD_SOURCES}/module.map)
+
+  set(sources binding.c hooks.c loader.c log.c vtable.c)
+  list(TRANSFORM sources PREPEND ${GPCL_PRELOAD_SOURCES}/)
+  add_library(${name} MODULE ${sources})
+  add_dependencies(${name} ${name}_pcl)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE
+    GPCL_MODULE_FILE="$<TARGET_FILE_NAME:${name}_pcl>")
+  # PCL's exceptions pass through the hooks.
+  target_compile_options(${name} PRIVATE -fexceptions)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
+  set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden)
+
+  foreach(target ${name} ${name}_pcl)
+    gpcl_apply_conventions(${target})
+    target_include_directories(${target} PRIVATE ${generated})
+    target_link_options(${target} PRIVATE LINKER:-z,defs LINKER:-z,nodelete)
+  endforeach()
+endfunction()
+
+# Writes mappings.h, which includes each class's Mapping, and hook_list.h, with a line for each
+# function that the preload library defines:
+#
+#   GPCL_HOOK(symbol, label, library, is_wrapper, Class, Parameter...)
 #   GPCL_WATCH(symbol)
-function(gpcl_write_hook_list path)
-  gpcl_precompiled_point_types(typed)
-  set(blob PCLPointCloud2)
-  set(lines "")
-
-  gpcl_list_hook(VoxelGrid applyFilter Cloud TYPES ${typed} ${blob})
-  gpcl_list_hook(CropBox applyFilter Indices TYPES ${typed} ${blob})
-  gpcl_list_hook(CropBox applyFilter Cloud TYPES ${blob})
-  set(wrapped PassThrough RadiusOutlierRemoval StatisticalOutlierRemoval)
-  foreach(filter IN LISTS wrapped)
-    gpcl_list_hook(${filter} applyFilterIndices Indices TYPES ${typed})
-    gpcl_list_hook(${filter} applyFilter Indices TYPES ${typed} INLINE)
-    gpcl_list_hook(${filter} applyFilter Indices TYPES ${blob})
-    gpcl_list_hook(${filter} applyFilter Cloud TYPES ${blob})
+function(gpcl_write_hook_list list folder libraries_result)
+  include(${list})
+  gpcl_precompiled_point_types(types)
+  list(APPEND types PCLPointCloud2)
+  foreach(variable hooks mappings libraries)
+    set(${variable} "")
   endforeach()
-  # Later versions build a typed cloud from the indices.
-  if(PCL_VERSION VERSION_LESS 1.11)
-    foreach(filter CropBox ${wrapped})
-      gpcl_list_hook(${filter} applyFilter Cloud TYPES ${typed})
+  foreach(class IN LISTS classes)
+    string(REGEX REPLACE "/.*" "" part ${${class}_HEADER})
+    list(APPEND libraries pcl_${part})
+    string(APPEND mappings "#include <gpcl/${${class}_HEADER}>\n")
+    gpcl_list_hooks(${class} pcl_${part} "${types}")
+  endforeach()
+  foreach(type IN LISTS types)
+    string(LENGTH ${type} length)
+    string(APPEND hooks "GPCL_WATCH(_ZN3pcl7PCLBaseINS_${length}${type}EE11initComputeEv)\n")
+  endforeach()
+  file(GENERATE OUTPUT ${folder}/hook_list.h CONTENT "${hooks}")
+  file(GENERATE OUTPUT ${folder}/mappings.h CONTENT "${mappings}")
+  set(${libraries_result} ${libraries} PARENT_SCOPE)
+endfunction()
+
+# Appends to `hooks` each of the class's members that PCL's library exports, if its first template
+# argument is one of `types`. The library's symbol table says which those are in this version of
+# PCL, and gives their mangled names and the types of their parameters.
+function(gpcl_list_hooks class library types)
+  gpcl_library_path(${library} path)
+  get_filename_component(file ${path} NAME)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  set(nm ${CMAKE_NM} --dynamic --defined-only --no-sort ${path})
+  execute_process(COMMAND ${nm} OUTPUT_VARIABLE all_symbols)
+  execute_process(COMMAND ${nm} --demangle OUTPUT_VARIABLE all_signatures)
+  string(LENGTH ${class} class_length)
+  set(overloads "")
+  foreach(member IN LISTS ${class}_NAMES)
+    string(LENGTH ${member} length)
+    string(REGEX MATCHALL " _ZN3pcl${class_length}${class}I[^\n]*E${length}${member}E[^\n]*" symbols
+      "${all_symbols}")
+    string(REGEX MATCHALL " [TW] pcl::${class}<[^\n(]*>::${member}\\([^\n]*" signatures
+      "${all_signatures}")
+    foreach(signature IN LISTS signatures)
+      list(POP_FRONT symbols symbol)
+      string(STRIP "${symbol}" symbol)
+      if(NOT signature MATCHES "(pcl::${class}<(pcl::)?([^,<>]*)[^(]*)::${member}\\((.*)&\\)$"
+         OR NOT symbol)
+        message(FATAL_ERROR "Cannot hook${signature} in ${path}; set GPCL_BUILD_PRELOAD=OFF")
+      elseif(NOT CMAKE_MATCH_3 IN_LIST types)
+        continue()
+      endif()
+      set(label "${CMAKE_MATCH_1}")
+      string(REPLACE "&" "" overload "${CMAKE_MATCH_1}, ${CMAKE_MATCH_4}")
+      # A wrapper has the same parameters as the member that it calls, which the row lists first.
+      set(is_wrapper false)
+      if(overload IN_LIST overloads)
+        set(is_wrapper true)
+      endif()
+      list(APPEND overloads "${overload}")
+      string(APPEND hooks
+        "GPCL_HOOK(${symbol}, \"${label}\", \"${file}\", ${is_wrapper}, ${overload})\n")
     endforeach()
+  endforeach()
+  if(NOT overloads)
+    message(FATAL_ERROR "${CMAKE_NM} finds no pcl::${class} in ${path}; set GPCL_BUILD_PRELOAD=OFF")
   endif()
-
-  foreach(type IN LISTS typed blob)
-    gpcl_mangle_member(PCLBase ${type} initCompute name)
-    string(APPEND lines "GPCL_WATCH(${name}v)\n")
-  endforeach()
-  file(GENERATE OUTPUT ${path} CONTENT "${lines}")
+  set(hooks "${hooks}" PARENT_SCOPE)
 endfunction()
 
-# INLINE marks a wrapper in PCL's header, of which a program usually has its own copy.
-function(gpcl_list_hook filter member output)
-  cmake_parse_arguments(PARSE_ARGV 3 arg INLINE "" TYPES)
-  string(TOLOWER ${arg_INLINE} is_inline)
-  foreach(type IN LISTS arg_TYPES)
-    gpcl_mangle_member(${filter} ${type} ${member} name)
-    if(output STREQUAL Indices)
-      string(APPEND name RSt6vectorIiSaIiEE)
-    elseif(type STREQUAL PCLPointCloud2)
-      string(APPEND name RS1_)
-    else()
-      string(APPEND name RNS_10PointCloudIS1_EE)
-    endif()
-    string(APPEND lines "GPCL_HOOK(${name}, ${filter}, ${type}, ${output}, ${is_inline})\n")
-  endforeach()
-  set(lines "${lines}" PARENT_SCOPE)
+function(gpcl_library_path library result)
+  get_target_property(path ${library} LOCATION)
+  get_filename_component(path ${path} REALPATH)
+  set(${result} ${path} PARENT_SCOPE)
 endfunction()
 
-# The Itanium ABI's name for pcl::class<pcl::type>::member, up to its parameters.
-function(gpcl_mangle_member class type member result)
-  foreach(part class type member)
-    string(LENGTH ${${part}} length)
-    string(PREPEND ${part} ${length})
-  endforeach()
-  set(${result} _ZN3pcl${class}INS_${type}EE${member}E PARENT_SCOPE)
-endfunction()
-
+# PCL's point types that have a position.
 function(gpcl_precompiled_point_types result)
   get_target_property(folders pcl_common INTERFACE_INCLUDE_DIRECTORIES)
   # The list is in pcl_config.h in PCL 1.15, and in point_types.hpp in 1.13.

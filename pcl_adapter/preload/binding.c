@@ -12,17 +12,20 @@
 typedef struct known_class {
   struct known_class *next;
   const void *vtable;
-  unsigned long long unloads; /* after one more, another class may have that address */
+  unsigned long long unloads; /* once a further library is unloaded, the address may be reused */
   binding bound;
 } known_class;
 
-/* The file's name is all that tells PCL's version. Even a patch release may move a class's members,
- * and a copy compiled into a node may come from any version. */
-static bool is_in_our_pcl(const void *function, char file[PATH_MAX]) {
+/* Only the file's name tells PCL's version. Even a patch release may move a class's members, and a
+ * copy compiled into a node may come from any version. Several of PCL's libraries may hold a copy
+ * of one template instance, so any library with the right version will do. */
+static bool is_in_our_pcl(const hook *self, const void *function, char file[PATH_MAX]) {
   char path[PATH_MAX];
   if (!find_library_path(function, NULL, path) || !realpath(path, file))
     snprintf(file, PATH_MAX, "an unknown file");
-  return strcmp(basename(file), GPCL_PCL_FILE) == 0;
+  const char *name = basename(file), *version = strstr(name, ".so.");
+  return strncmp(name, "libpcl_", strlen("libpcl_")) == 0 && version &&
+         strcmp(version, strstr(self->library, ".so.")) == 0;
 }
 
 /* The module is never unloaded. */
@@ -37,17 +40,17 @@ static preload_handler *load_handler(const hook *self) {
 }
 
 /* A PCL linked with -Bsymbolic-functions fills its vtables with its own functions, whatever is
- * preloaded. This puts in what the loader would have. */
+ * preloaded. This writes the hooks there, as the loader would otherwise have done. */
 static void hook_vtable(const void *vtable) {
   vtable_symbol table;
   if (!find_vtable(vtable, &table))
     return;
-  for (hook *const *each = filter_hooks; *each; each++) {
+  for (hook *const *each = member_hooks; *each; each++) {
     if (!is_member_of(&table, (*each)->symbol))
       continue;
     char file[PATH_MAX];
     void *original = find_original((*each)->symbol, vtable);
-    if (original && is_in_our_pcl(original, file) &&
+    if (original && is_in_our_pcl(*each, original, file) &&
         !replace_slots(&table, original, (void *)(*each)->replacement))
       log_line(LOG_WARN, "leaves %s to PCL: its vtable cannot be written", (*each)->label);
   }
@@ -62,11 +65,11 @@ static binding identify(const hook *self, const void *vtable) {
   char file[PATH_MAX];
   if (!self->handler_symbol)
     hook_vtable(vtable);
-  else if (is_in_our_pcl(bound.original, file))
+  else if (is_in_our_pcl(self, bound.original, file))
     bound.handler = load_handler(self);
-  else if (!self->is_inline)
-    log_line(LOG_WARN, "leaves %s to PCL: it is compiled into %s, not " GPCL_PCL_FILE, self->label,
-             file);
+  else if (!self->is_wrapper)
+    log_line(LOG_WARN, "leaves %s to PCL: it is compiled into %s, not %s", self->label, file,
+             self->library);
   return bound;
 }
 

@@ -4,17 +4,18 @@
 
 #include <stdbool.h>
 
-/* A member function of one parameter, as the C++ ABI calls it. */
-typedef void pcl_member(void *filter, void *output);
+/* A member function that takes one or two references, as the C++ ABI calls it. If it takes one,
+ * `second` is whatever the register held, and is only ever passed on. */
+typedef void pcl_member(void *object, void *first, void *second);
 
 typedef struct preload_call {
-  void *filter;
-  void *output;
+  void *object;
+  void *arguments[2];
   pcl_member *original;
-  char outcome[256]; /* the back end that ran, or why none did; empty if not worth a word */
+  char outcome[256]; /* the back end that ran, or why none did; empty if there is nothing to log */
 } preload_call;
 
-/* On false the output is untouched, and the call is PCL's to make. */
+/* On false the outputs are untouched, and the caller must run the original. */
 typedef bool preload_handler(preload_call *call);
 
 #endif

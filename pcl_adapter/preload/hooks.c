@@ -1,5 +1,5 @@
 /* The definitions that displace PCL's. They read nothing of an object but its vtable pointer, so
- * they suit every version of PCL. Hooks.cmake lists them. */
+ * they suit every version of PCL. classes.cmake lists them. */
 #include "binding.h"
 #include "log.h"
 
@@ -7,34 +7,36 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-static void apply_filter(hook *self, void *filter, void *output) {
-  const binding bound = bind_hook(self, filter);
+static void run_member(hook *self, void *object, void *first, void *second) {
+  const binding bound = bind_hook(self, object);
   preload_call call = {
-      .filter = filter, .output = output, .original = (pcl_member *)bound.original};
+      .object = object, .arguments = {first, second}, .original = (pcl_member *)bound.original};
   if (bound.handler && bound.handler(&call)) {
     log_line(LOG_INFO, "took %s on %s", self->label, call.outcome);
     return;
   }
   if (call.outcome[0])
     log_line(LOG_WARN, "handed %s to PCL: %s", self->label, call.outcome);
-  call.original(filter, output);
+  call.original(object, first, second);
 }
 
-/* Every filter() calls PCLBase::initCompute() first, in libpcl_common, so no way of linking
- * libpcl_filters hides that call. Binding it gives the object's vtable its hooks. */
+/* PCL's algorithms call PCLBase::initCompute() first. It is in libpcl_common, so that call can be
+ * intercepted however their own library was linked. Binding it puts the hooks in the object's
+ * vtable. */
 static bool init_compute(hook *self, void *object) {
   return ((bool (*)(void *))bind_hook(self, object).original)(object);
 }
 
-#define GPCL_HOOK(name, Filter, PointT, Output, inlined)                                           \
+#define GPCL_HOOK(name, class_name, file, wraps, ...)                                              \
   EXPORTED pcl_member name;                                                                        \
   static hook hook##name = {.symbol = #name,                                                       \
                             .handler_symbol = "gpcl" #name,                                        \
-                            .label = "pcl::" #Filter "<pcl::" #PointT ">",                         \
+                            .label = (class_name),                                                 \
+                            .library = (file),                                                     \
                             .replacement = (name),                                                 \
-                            .is_inline = (inlined)};                                               \
-  void name(void *filter, void *output) {                                                          \
-    apply_filter(&hook##name, filter, output);                                                     \
+                            .is_wrapper = (wraps)};                                                \
+  void name(void *object, void *first, void *second) {                                             \
+    run_member(&hook##name, object, first, second);                                                \
   }
 #define GPCL_WATCH(name)                                                                           \
   static hook hook##name = {.symbol = #name};                                                      \
@@ -47,6 +49,6 @@ static bool init_compute(hook *self, void *object) {
 
 #define GPCL_HOOK(name, ...) &hook##name,
 #define GPCL_WATCH(name)
-hook *const filter_hooks[] = {
+hook *const member_hooks[] = {
 #include "hook_list.h"
     NULL};

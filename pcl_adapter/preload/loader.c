@@ -88,14 +88,15 @@ static void *find_anywhere(const char *symbol) {
   return found;
 }
 
-/* The user's own libraries come first, since two plugins may each bring their own PCL. */
+/* The calling library's own dependencies come first, since two plugins may each bring their own
+ * PCL. */
 void *find_original(const char *symbol, const void *user) {
   void *found = find_from(library_name(user), symbol);
   if (!found)
     found = dlsym(RTLD_NEXT, symbol);
   if (!found)
     found = find_anywhere(symbol);
-  (void)dlerror(); /* the misses are not the program's to read */
+  (void)dlerror(); /* clears the failed look-ups, which the program must not see */
   return found;
 }
 

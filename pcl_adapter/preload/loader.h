@@ -13,7 +13,7 @@ void unlock_preload(void);
 /* How many libraries the process has unloaded. Needs the lock. */
 unsigned long long count_unloads(void);
 
-/* What `symbol` would be, without the preload library, to the library that holds `user`. */
+/* The definition of `symbol` that the library at address `user` would get without the preload. */
 void *find_original(const char *symbol, const void *user);
 
 /* The path of the library that holds `address`, or with `sibling` that of a file in its folder.

@@ -1,114 +1,118 @@
-// The preload library's C++ half: runs gpcl on the filter objects of the PCL that it is built for.
+// The preload library's C++ half: runs gpcl on the objects of the PCL that it is built for.
 #include "call.h"
+#include "mappings.h"
 
-#include <gpcl/verify/crop_box.h>
-#include <gpcl/verify/passthrough.h>
-#include <gpcl/verify/radius_outlier_removal.h>
-#include <gpcl/verify/statistical_outlier_removal.h>
-#include <gpcl/verify/voxel_grid.h>
+#include <gpcl/detail/mapping.h>
+#include <gpcl/detail/object_pool.h>
+#include <gpcl/filters/detail/filter_mapping.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
+#include <string>
+#include <type_traits>
 #include <typeinfo>
 #include <utility>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace detail {
 namespace {
 
-// As CloudOf, for the hooks whose output is indices.
-template <typename PointT>
-using IndicesOf = pcl::Indices;
-
-template <typename PclFilter, typename Output>
-void runGpcl(Workspace &workspace, PclFilter &filter, Output &output) {
-  runSelection(workspace, filter, output);
-}
-
-template <typename PointT>
-void runGpcl(Workspace &workspace, pcl::VoxelGrid<PointT> &filter, CloudOf<PointT> &output) {
-  runVoxelGrid(workspace, filter, GPCL_POLICY_CENTROID, output);
-}
-
-inline void runGpcl(Workspace &workspace, pcl::CropBox<pcl::PCLPointCloud2> &filter,
-                    pcl::PCLPointCloud2 &output) {
-  if (typeid(filter) != typeid(pcl::CropBox<pcl::PCLPointCloud2>))
-    throw std::runtime_error("a subclass may override the indices that PCL builds the cloud from");
-  runSelection(workspace, filter, output);
-}
-
-template <typename Output>
-void runGpcl(Workspace &workspace, pcl::StatisticalOutlierRemoval<pcl::PCLPointCloud2> &filter,
-             Output &output) {
-  if (typeid(filter) != typeid(pcl::StatisticalOutlierRemoval<pcl::PCLPointCloud2>))
-    throw std::runtime_error("a subclass may override generateStatistics()");
-  runSelection(workspace, filter, output);
-}
-
-template <typename PclFilter, typename Output>
-void serve(Workspace &workspace, PclFilter &filter, Output &output, pcl_member *original) {
-  verify::run(
-      workspace, filter, output, [&](Output &to) { runGpcl(workspace, filter, to); },
-      [&](Output &to) { original(&filter, &to); });
+template <typename PclClass, typename... Arguments>
+bool runMapping(const preload_call &call, Report &report, PclClass &object,
+                Arguments &...arguments) {
+  const auto run_pcl = [&](Arguments &...given) {
+    void *const addresses[2] = {const_cast<std::remove_const_t<Arguments> *>(&given)...};
+    call.original(&object, addresses[0], addresses[1]);
+  };
+  return tryGpcl(GPCL_BACKEND_DEFAULT, report, object, run_pcl, arguments...);
 }
 
 // Eigen allocates a typed cloud's points in one way under AVX and in another without, and to free
 // them the wrong way corrupts the heap. Which way PCL uses depends on the program, whose templates
-// may displace PCL's. So only PCL's code grows the caller's cloud, and only this module's its own.
+// may displace PCL's. So only PCL's code may grow the caller's cloud. A result that might not fit
+// goes into one of these first.
 template <typename PointT>
-void deliver(const pcl::PointCloud<PointT> &result, pcl::PointCloud<PointT> &output,
-             pcl::Indices &scratch) {
-  if (result.size() > output.points.capacity()) {
-    // It makes room for every point, and copies a dense cloud whole.
-    pcl::removeNaNFromPointCloud(result, output, scratch);
-    if (result.is_dense)
+struct StagedCloud {
+  void copyTo(pcl::PointCloud<PointT> &output) {
+    if (cloud.size() <= output.points.capacity()) {
+      output = cloud;
       return;
+    }
+    // Given a dense cloud, this precompiled function of PCL's is a plain copy.
+    const bool is_dense = std::exchange(cloud.is_dense, true);
+    pcl::removeNaNFromPointCloud(cloud, output, scratch);
+    output.is_dense = is_dense;
   }
-  output = result;
+
+  pcl::PointCloud<PointT> cloud;
+  pcl::Indices scratch;
+};
+
+template <typename PclClass, typename... Arguments>
+bool runOnOutputs(const preload_call &call, Report &report, PclClass &object,
+                  Arguments &...arguments) {
+  return runMapping(call, report, object, arguments...);
 }
 
-template <typename PclFilter, typename PointT>
-void serve(Workspace &workspace, PclFilter &filter, pcl::PointCloud<PointT> &output,
-           pcl_member *original) {
-  using Access = FilterAccess<PointT>;
-  const std::size_t most = std::max(Access::input(filter)->size(), Access::indices(filter)->size());
+// Only a filter's member grows its output cloud. PCL's other classes have sized theirs by then.
+template <typename PclFilter, typename PointT,
+          typename = std::enable_if_t<std::is_base_of<pcl::Filter<PointT>, PclFilter>::value>>
+bool runOnOutputs(const preload_call &call, Report &report, PclFilter &filter,
+                  pcl::PointCloud<PointT> &output) {
+  const pcl::IndicesPtr &indices = FilterAccess<PointT>::indices(filter);
+  const std::size_t most = std::max(inputOf(filter).size(), indices ? indices->size() : 0);
   if (output.points.capacity() >= most && !verify::activeModule())
-    return runGpcl(workspace, filter, output); // no result can make it grow
-  using Own = pcl::PointCloud<PointT>;
+    return runMapping(call, report, filter, output);
+  using Staged = StagedCloud<PointT>;
   constexpr std::size_t kMostKeptBytes = std::size_t{64} << 20; // two million 32-byte points
-  std::unique_ptr<Own> result = Shelf<Own>::take();
-  if (!result)
-    result = std::make_unique<Own>();
-  result->clear();
-  const auto run_pcl = [&](Own &to) {
-    to.points.reserve(most);
-    original(&filter, &to);
-  };
-  verify::run(
-      workspace, filter, *result, [&](Own &to) { runGpcl(workspace, filter, to); }, run_pcl);
-  deliver(*result, output, workspace.indices);
-  if (result->points.capacity() * sizeof(PointT) <= kMostKeptBytes)
-    Shelf<Own>::put(std::move(result));
+  std::unique_ptr<Staged> staged = ObjectPool<Staged>::take();
+  if (!staged)
+    staged = std::make_unique<Staged>();
+  staged->cloud.clear();
+  if (!runMapping(call, report, filter, staged->cloud))
+    return false;
+  staged->copyTo(output);
+  if (staged->cloud.points.capacity() * sizeof(PointT) <= kMostKeptBytes)
+    ObjectPool<Staged>::put(std::move(staged));
+  return true;
 }
 
-using Work = void(Workspace &, const preload_call &);
-
-template <template <typename> class PclFilter, typename PointT, typename Output>
-void work(Workspace &workspace, const preload_call &call) {
-  auto &filter = *static_cast<PclFilter<PointT> *>(call.filter);
-  if (!FilterAccess<PointT>::input(filter) || !FilterAccess<PointT>::indices(filter))
-    throw std::runtime_error("applyFilter() was called without filter()");
-  serve(workspace, filter, *static_cast<Output *>(call.output), call.original);
+template <typename PclClass, typename... Arguments>
+bool runUnlessOverridden(const preload_call &call, Report &report, PclClass &object,
+                         Arguments &...arguments) {
+  const char *skipped = Mapping<PclClass>::skippedVirtual(arguments...);
+  if (skipped && typeid(object) != typeid(PclClass))
+    throw std::runtime_error(std::string("a subclass may override ") + skipped);
+  return runOnOutputs(call, report, object, arguments...);
 }
 
-bool handle(preload_call &call, Work *run) {
+// Each of these two gives the call's pointers their types.
+template <typename PclClass, typename First>
+bool runTyped(const preload_call &call, Report &report) {
+  return runUnlessOverridden(call, report, *static_cast<PclClass *>(call.object),
+                             *static_cast<First *>(call.arguments[0]));
+}
+
+template <typename PclClass, typename First, typename Second>
+bool runTyped(const preload_call &call, Report &report) {
+  return runUnlessOverridden(call, report, *static_cast<PclClass *>(call.object),
+                             *static_cast<First *>(call.arguments[0]),
+                             *static_cast<Second *>(call.arguments[1]));
+}
+
+bool handle(preload_call &call, bool (*run)(const preload_call &, Report &)) {
   if (verify::isRunningPcl())
     return false;
   Report report;
-  const bool done =
-      attempt(GPCL_BACKEND_DEFAULT, report, [&](Workspace &workspace) { run(workspace, call); });
+  bool done = false;
+  try {
+    done = run(call, report);
+  } catch (const std::exception &failure) {
+    report.fail(failure);
+  }
   std::snprintf(call.outcome, sizeof call.outcome, "%s",
                 done ? gpcl_backend_name(report.backend) : report.error.c_str());
   return done;
@@ -116,12 +120,13 @@ bool handle(preload_call &call, Work *run) {
 
 } // namespace
 
-#define GPCL_HOOK(name, Filter, PointT, Output, is_inline)                                         \
+#define GPCL_HOOK(name, label, library, is_wrapper, ...)                                           \
   extern "C" bool gpcl##name(preload_call *call) {                                                 \
-    return handle(*call, work<pcl::Filter, pcl::PointT, Output##Of<pcl::PointT>>);                 \
+    return handle(*call, runTyped<__VA_ARGS__>);                                                   \
   }
 #define GPCL_WATCH(name)
 #include "hook_list.h"
 
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

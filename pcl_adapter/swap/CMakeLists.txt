@@ -1,11 +1,14 @@
-# Headers only, compiled against the user's PCL; include/gpcl/swap.h says how they work.
+# Headers only, compiled against the user's PCL; swap.h says how they work.
 
-set_property(GLOBAL PROPERTY GPCL_SWAP_HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+include(Headers.cmake)
+set(headers ${CMAKE_CURRENT_BINARY_DIR}/include)
+gpcl_write_swap_headers(${CMAKE_CURRENT_SOURCE_DIR}/../classes.cmake ${headers})
+set_property(GLOBAL PROPERTY GPCL_SWAP_HEADERS ${headers})
 include(gpclSwapFunction.cmake)
 
 # Not below the include folder, where they could displace PCL's headers by accident.
 set(GPCL_SWAP_INSTALL_DIR ${CMAKE_INSTALL_DATADIR}/gpcl/swap)
-install(DIRECTORY include/ DESTINATION ${GPCL_SWAP_INSTALL_DIR})
+install(DIRECTORY ${headers}/ DESTINATION ${GPCL_SWAP_INSTALL_DIR})
 
 include(CMakePackageConfigHelpers)
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpcl)

@@ -1,6 +1,6 @@
-# gpcl_swap_filters(TARGET...) makes PCL's voxel grid, crop box, pass-through and outlier filters run
-# on gpcl in those targets' sources. It is a function, not a target to link, because the swap's
-# headers must come before PCL's on the include path.
+# gpcl_swap_filters(TARGET...) makes PCL's own filter classes run on gpcl in those targets' sources.
+# It is a function, not a target to link, because the swap's headers must come before PCL's on the
+# include path.
 function(gpcl_swap_filters)
   get_property(headers GLOBAL PROPERTY GPCL_SWAP_HEADERS)
   foreach(target IN LISTS ARGN)

@@ -1,6 +1,6 @@
-/* Compares two voxel grids. Each centroid is held against the exact mean of its voxel, so that the
- * room which PCL's float sums need hides no error of gpcl's. */
-#include "compare.h"
+/* Each centroid is checked against the exact mean of its voxel, not against the other library's.
+ * PCL's float sums need a wide tolerance, which would otherwise hide errors of gpcl's. */
+#include "centroids.h"
 
 #include "means.h"
 #include "pairing.h"
@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Both sides are held against it, so it is worked out once for each voxel. */
+/* A voxel's exact mean. It is computed once, and both outputs are checked against it. */
 typedef struct expected_position {
   expected_value axes[3];
 } expected_position;
@@ -23,18 +23,19 @@ static bool is_centroid(position point, const expected_position *mean, library s
   return true;
 }
 
-/* Rounding can put a centroid in the next cell, so the voxel that is `due` is tried first. */
+/* Rounding can put a centroid in the next cell, so the voxel that should come next is tried first.
+ */
 static size_t find_owner(const voxel_table *table, const expected_position *means, position point,
-                         size_t due, library source) {
-  if (due < table->count && is_centroid(point, &means[due], source))
-    return due;
+                         size_t next, library source) {
+  if (next < table->count && is_centroid(point, &means[next], source))
+    return next;
   size_t number = find_voxel(table, point);
   return number < table->count && is_centroid(point, &means[number], source) ? number
                                                                              : table->count;
 }
 
 /* Gives each point its voxel's number as a key. A point that is no voxel's centroid keeps the key
- * of its values, which pairs it only with its like. */
+ * of its values, which pairs it only with an identical point. */
 static bool key_by_voxel(const voxel_table *table, side *const sides[LIBRARIES]) {
   expected_position *means = calloc(table->count + 1, sizeof *means);
   if (!means)
@@ -45,11 +46,11 @@ static bool key_by_voxel(const voxel_table *table, side *const sides[LIBRARIES])
       means[i].axes[axis] = expect_mean(table, &table->voxels[i], field->offset, field->type);
     }
   for (library source = OURS; source < LIBRARIES; source++)
-    for (size_t i = 0, due = 0; i < sides[source]->count; i++) {
-      size_t number = find_owner(table, means, position_in(sides[source], i), due, source);
+    for (size_t i = 0, next = 0; i < sides[source]->count; i++) {
+      size_t number = find_owner(table, means, position_in(sides[source], i), next, source);
       if (number < table->count) {
         sides[source]->keys[i] = number;
-        due = number + 1;
+        next = number + 1;
       }
     }
   free(means);
@@ -93,7 +94,7 @@ static void check_means(field_pair *pair) {
   }
 }
 
-/* PCL's blob takes only the first colour for one. */
+/* PCL's blob filter treats only the first colour field as a colour. */
 static void check_color(field_pair *pair) {
   const gpcl_field *first = pair->table->cloud->fields;
   while (first->merge != GPCL_MERGE_COLOR)
@@ -174,7 +175,7 @@ static bool check_pairs(const gpcl_verify_call *call, const voxel_table *table, 
 bool compare_centroids(const gpcl_verify_call *call, findings *found) {
   voxel_table table;
   side ours = {0}, theirs = {0};
-  bool done = build_voxel_table(&call->input.points, &call->voxel, &table) &&
+  bool done = build_voxel_table(&call->input.points, call->task.options, &table) &&
               open_side(&ours, &call->ours.cloud.points) &&
               open_side(&theirs, &call->theirs.cloud.points);
   if (done) {

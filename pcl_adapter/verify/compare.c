@@ -1,38 +1,39 @@
 #include "compare.h"
 
-#include <string.h>
+#include "rule.h"
+#include "selections.h"
 
-const char *filter_name(gpcl_verify_filter filter) {
-  static const char *const names[] = {[GPCL_VERIFY_VOXEL_GRID] = "VoxelGrid",
-                                      [GPCL_VERIFY_UNIFORM_SAMPLING] = "UniformSampling",
-                                      [GPCL_VERIFY_CROP_BOX] = "CropBox",
-                                      [GPCL_VERIFY_PASS_THROUGH] = "PassThrough",
-                                      [GPCL_VERIFY_RADIUS_OUTLIERS] = "RadiusOutlierRemoval",
-                                      [GPCL_VERIFY_STATISTICAL_OUTLIERS] =
-                                          "StatisticalOutlierRemoval",
-                                      [GPCL_VERIFY_RANGE] = "range",
-                                      [GPCL_VERIFY_TRANSFORM] = "transformPointCloud"};
-  return names[filter];
+#define RULE(name) extern const verify_rule name##_rule;
+#include "rule_list.h"
+#undef RULE
+
+static const verify_rule *find_rule(const gpcl_verify_call *call) {
+  static const verify_rule strictest = {0};
+#define RULE(name)                                                                                 \
+  if (name##_rule.applies(call))                                                                   \
+    return &name##_rule;
+#include "rule_list.h"
+  return &strictest;
 }
 
-static bool is_same_list(gpcl_verify_list a, gpcl_verify_list b) {
-  return a.count == b.count &&
-         (a.count == 0 || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
+static bool has_float_position(const gpcl_verify_call *call) {
+  position_fields xyz = find_position(&call->input.points);
+  for (int axis = 0; axis < 3; axis++)
+    if (!xyz.axes[axis] || xyz.axes[axis]->type != GPCL_FLOAT32 ||
+        (call->is_blob && xyz.axes[axis]->name[0] != "xyz"[axis]))
+      return false;
+  return true;
 }
 
-static void compare_grids(const gpcl_verify_call *call, findings *found) {
-  const gpcl_limits *limits = &call->voxel.limits;
-  bool rounds =
-      find_limited_field(&call->input.points, limits) &&
-      (round_to_float(limits->min) != limits->min || round_to_float(limits->max) != limits->max);
-  if (memcmp(call->ours.grid, call->theirs.grid, sizeof call->ours.grid) == 0) {
-    if (!is_same_list(call->ours.leaf_layout, call->theirs.leaf_layout))
-      note_mismatch(found, "the leaf layouts differ");
-  } else if (rounds) {
-    note_known(found, KNOWN_ROUNDED_LIMITS);
-  } else {
-    note_mismatch(found, "the grid's box getters differ");
-  }
+known_difference screen_call(const gpcl_verify_call *call) {
+  const verify_rule *rule = find_rule(call);
+  if (!rule->ignores_fields && !has_float_position(call))
+    return KNOWN_POSITION_TYPE;
+  if (!rule->ignores_fields && call->has_stale_fields)
+    return KNOWN_STALE_FIELDS;
+  if (call->input.points.row_stride)
+    return KNOWN_PADDED_ROWS;
+  return rule->screen ? rule->screen(call) : KNOWN_NONE;
 }
 
 static void compare_shapes(const gpcl_verify_cloud *ours, const gpcl_verify_cloud *theirs,
@@ -66,16 +67,14 @@ bool compare_results(const gpcl_verify_call *given, findings *found) {
   gpcl_cloud *ours = &call.ours.cloud.points, *theirs = &call.theirs.cloud.points;
   complete_fields(ours, &call.input.points);
   complete_fields(theirs, &call.input.points);
-  if (theirs->count > 0 && !shares_position(ours, theirs)) {
+  const verify_rule *rule = find_rule(&call);
+  if (!rule->ignores_fields && theirs->count > 0 && !shares_position(ours, theirs)) {
     note_mismatch(found, "the two do not have x, y and z of the same types");
     return true;
   }
-  bool merges = call.filter == GPCL_VERIFY_VOXEL_GRID && call.voxel.policy == GPCL_POLICY_CENTROID;
-  if (!(merges ? compare_centroids : compare_selections)(&call, found))
+  if (!(rule->compare ? rule->compare(&call, found) : compare_selections(rule, &call, found)))
     return false;
-  if (merges)
-    compare_grids(&call, found);
-  if (!(found->known & (uint32_t)1 << KNOWN_WHOLE_INPUT))
+  if (!(found->known & (uint64_t)1 << KNOWN_WHOLE_INPUT))
     compare_shapes(&call.ours.cloud, &call.theirs.cloud, found);
   return true;
 }

@@ -4,19 +4,17 @@
 
 #include "findings.h"
 
+#include <gpcl/verify/call.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Adds to `found`. Each is false when out of memory. */
+/* Why PCL must not run the call, which needs no results yet; KNOWN_NONE if it may. */
+known_difference screen_call(const gpcl_verify_call *call);
+
+/* Adds to `found`. False when out of memory. */
 bool compare_results(const gpcl_verify_call *call, findings *found);
-
-/* The parts of it. */
-bool compare_centroids(const gpcl_verify_call *call, findings *found);
-bool compare_selections(const gpcl_verify_call *call, findings *found);
-
-/* PCL's name, such as "VoxelGrid". */
-const char *filter_name(gpcl_verify_filter filter);
 
 #ifdef __cplusplus
 }

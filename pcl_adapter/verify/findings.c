@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-_Static_assert(KNOWN_COUNT <= 32, "findings.known has a bit for each");
+_Static_assert(KNOWN_COUNT <= 64, "findings.known has a bit for each");
 
 const char *fault_name(fault_kind kind) {
   static const char *const names[FAULT_KINDS] = {"missing", "extra", "moved", "changed"};
@@ -56,5 +56,5 @@ void note_error(findings *found, double distance) {
 
 void note_known(findings *found, known_difference known) {
   if (known != KNOWN_NONE)
-    found->known |= (uint32_t)1 << known;
+    found->known |= (uint64_t)1 << known;
 }

@@ -26,7 +26,7 @@ typedef struct findings {
   size_t faults[FAULT_KINDS];
   bool reordered;
   double largest_error; /* the distance between two points that stand for each other */
-  uint32_t known;       /* a bit for each known_difference that showed */
+  uint64_t known;       /* a bit for each known_difference that showed */
   char first[256];      /* the first mismatch in words; "" if there is none */
   /* The caller may lend an array for the positions of the first faults. */
   fault_mark *marks;

@@ -2,68 +2,52 @@
 #ifndef GPCL_VERIFY_KNOWN_H
 #define GPCL_VERIFY_KNOWN_H
 
-#include <gpcl/verify/call.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+/* Nothing is compared. Most are inputs that PCL would crash on or certainly get wrong. PCL_THREW
+ * stays last. */
+#define REASONS_NOT_TO_COMPARE(X)                                                                  \
+  X(HUGE_GRID, "the grid has over 2^31 cells, which PCL cannot filter")                            \
+  X(EMPTY_GRID, "no point reaches the grid, which is undefined in PCL")                            \
+  X(FALSELY_DENSE_GRID, "the cloud claims is_dense but holds NaN or infinity")                     \
+  X(POSITION_TYPE, "PCL needs float fields named x, y and z")                                      \
+  X(LIMIT_TYPE, "PCL cannot limit a field that is not float")                                      \
+  X(PADDED_ROWS, "PCL reads the padding of rows as points")                                        \
+  X(STALE_FIELDS, "the fields changed after setInputCloud(), which PCL misses")                    \
+  X(TRAILING_DOUBLE, "a last field of 8 bytes overruns a buffer in PCL")                           \
+  X(SCATTERED_POSITION, "PCL tests the wrong bytes unless y and z follow x")                       \
+  X(IGNORED_SETTING, "this PCL ignores the indices, the minimum of points or negative")            \
+  X(BLOB_INDICES, "PCL's filter(indices) is wrong, or crashes, for a PCLPointCloud2")              \
+  X(TOO_MANY_INDICES, "more indices than points overrun a buffer in PCL")                          \
+  X(ORGANIZED_SEARCH, "PCL takes an organised cloud for a pinhole camera's")                       \
+  X(ORGANIZED_BLOB, "PCL garbles the outliers of a PCLPointCloud2 kept organised")                 \
+  X(NON_FINITE_QUERY, "PCL's radius filter aborts on NaN or infinity")                             \
+  X(NEIGHBOUR_COUNT, "the number of neighbours is negative, or more than there are")               \
+  X(HUGE_DISTANCE, "a point is too far for PCL to square its distance")                            \
+  X(OUT_OF_MEMORY, "the comparison ran out of memory")                                             \
+  X(PCL_THREW, "PCL threw an exception")
+
+/* PCL is run, and all but this is compared. */
+#define EXCUSED_DIFFERENCES(X)                                                                     \
+  X(NON_FINITE, "PCL lets NaN or infinity through")                                                \
+  X(ROUNDING_BAND, "rounding in a transform depends on how PCL was built")                         \
+  X(BLOB_FIELD, "PCL averages every field of a PCLPointCloud2 as one float")                       \
+  X(NAN_NORMAL, "PCL leaves sums in a normal that is partly NaN")                                  \
+  X(ROUNDED_LIMITS, "PCL rounds the filter limits for its box getters")                            \
+  X(WHOLE_INPUT, "PCL returns the whole input if as many indices pass")                            \
+  X(STICKY_VALUE, "PCL keeps the first user filter value of the process")                          \
+  X(REMOVED_LIST, "PCL's removed indices are wrong for these settings")                            \
+  X(FOURTH_COORDINATE, "the points' fourth coordinate is not 1")
+
+#define KNOWN_ENUMERATOR(name, text) KNOWN_##name,
 typedef enum known_difference {
   KNOWN_NONE,
-  /* Nothing is compared. Most are inputs that PCL would crash on or certainly get wrong. */
-  KNOWN_HUGE_GRID,
-  KNOWN_EMPTY_GRID,
-  KNOWN_FALSELY_DENSE_GRID,
-  KNOWN_POSITION_TYPE,
-  KNOWN_LIMIT_TYPE,
-  KNOWN_PADDED_ROWS,
-  KNOWN_STALE_FIELDS,
-  KNOWN_TRAILING_DOUBLE,
-  KNOWN_SCATTERED_POSITION,
-  KNOWN_IGNORED_SETTING,
-  KNOWN_BLOB_INDICES,
-  KNOWN_TOO_MANY_INDICES,
-  KNOWN_ORGANIZED_SEARCH,
-  KNOWN_ORGANIZED_BLOB,
-  KNOWN_NON_FINITE_QUERY,
-  KNOWN_NEIGHBOUR_COUNT,
-  KNOWN_HUGE_DISTANCE,
-  KNOWN_OUT_OF_MEMORY,
-  KNOWN_PCL_THREW,
-  /* PCL is run, and all but this is compared. */
-  KNOWN_NON_FINITE,
-  KNOWN_ROUNDING_BAND,
-  KNOWN_BLOB_FIELD,
-  KNOWN_NAN_NORMAL,
-  KNOWN_ROUNDED_LIMITS,
-  KNOWN_WHOLE_INPUT,
-  KNOWN_STICKY_VALUE,
-  KNOWN_REMOVED_LIST,
-  KNOWN_FOURTH_COORDINATE,
-  KNOWN_COUNT
+  REASONS_NOT_TO_COMPARE(KNOWN_ENUMERATOR) EXCUSED_DIFFERENCES(KNOWN_ENUMERATOR) KNOWN_COUNT
 } known_difference;
 
 const char *describe_known(known_difference known);
-
-bool removes_outliers(const gpcl_verify_call *call);
-
-/* The input without its indices. */
-gpcl_cloud whole_input(const gpcl_verify_call *call);
-
-/* Why PCL must not run the call, which needs no results yet; KNOWN_NONE if it may. */
-known_difference screen_call(const gpcl_verify_call *call);
-
-/* Why the two may disagree on whether to keep this point of `cloud`, or KNOWN_NONE. */
-known_difference excuse_point(const gpcl_verify_call *call, const gpcl_cloud *cloud, size_t index);
-
-/* Why the two may disagree on any point of a selection, or KNOWN_NONE. */
-known_difference excuse_selection(const gpcl_verify_call *call);
-
-/* Why their lists of removed indices may disagree, or KNOWN_NONE. */
-known_difference excuse_removed(const gpcl_verify_call *call);
-
-/* Times the sum of the lengths involved, how far two builds may move a point apart. */
-#define ROUNDING_BAND 2e-6
 
 #ifdef __cplusplus
 }

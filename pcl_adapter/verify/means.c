@@ -35,7 +35,7 @@ static double summing_error(const sums *total, double unit) {
   return n * unit < 1 ? first_order / (1 - n * unit) : INFINITY;
 }
 
-/* The contract's ulp: for a position, it is taken at no less than min(leaf, 1). */
+/* gpcl's tolerance: 1 ulp of the largest term. For a coordinate, at least 1 ulp of min(leaf, 1). */
 static double our_ulp(const voxel_table *table, size_t offset, double largest, double epsilon) {
   for (int axis = 0; axis < 3; axis++)
     if (table->xyz.axes[axis]->offset == offset)

@@ -1,7 +1,7 @@
-/* libgpcl_verify.so: the process's one record of what GPCL_VERIFY finds. */
+#include "module.h"
+
 #include "compare.h"
 #include "save.h"
-#include "settings.h"
 #include "totals.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* For each filter and point type, so that a fault on every scan fills neither log nor disk. */
+/* For each class, so that a fault on every scan fills neither log nor disk. */
 enum { MOST_SHOWN = 10 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -82,11 +82,11 @@ __attribute__((destructor)) static void report_at_exit(void) {
   drop_lock();
 }
 
-static void save_and_tell(FILE *stream, const gpcl_verify_call *call) {
+static void save_input(FILE *stream, const gpcl_verify_call *call) {
   enum { FOLDER_MODE = 0777 };
   char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/%s-%d-%zu.pcd", save_folder, filter_name(call->filter),
-           (int)getpid(), ++saved_count);
+  snprintf(path, sizeof path, "%s/%.*s-%d-%zu.pcd", save_folder, (int)strcspn(call->subject, "<"),
+           call->subject, (int)getpid(), ++saved_count);
   mkdir(save_folder, FOLDER_MODE); /* a failure shows in the write */
   if (save_cloud(path, &call->input))
     fprintf(stream, "  input: %s\n", path);
@@ -94,18 +94,31 @@ static void save_and_tell(FILE *stream, const gpcl_verify_call *call) {
     fprintf(stream, "  input not saved: %s: %s\n", path, strerror(errno));
 }
 
+/* Prints them as arguments of `gpcl compare`, if it has a command for the operation. */
+static void print_settings(FILE *stream, const gpcl_verify_call *call) {
+  char text[1024]; /* a box with a transform, the longest, takes about 700 */
+  if (gpcl_print_task(&call->task, text, sizeof text) == 0)
+    return;
+  fprintf(stream, "  settings: %s", text);
+  for (size_t i = 0; i < call->input.points.field_count; i++) {
+    const gpcl_field *field = &call->input.points.fields[i];
+    if (field->merge == GPCL_MERGE_LABEL)
+      fprintf(stream, " --vote %s", field->name);
+    if (field->merge == GPCL_MERGE_NORMAL)
+      fputs(" --normalize-normals", stream);
+  }
+  fputc('\n', stream);
+}
+
 static void show_mismatch(const totals *row, const gpcl_verify_call *call, const findings *found) {
   char summary[sizeof found->first];
   summarize_findings(found, summary, sizeof summary);
   FILE *stream = open_report();
-  fputs("gpcl verify: MISMATCH in ", stream);
-  print_subject(stream, row);
-  fprintf(stream, " on %s: %s\n  %s\n  settings: ", gpcl_backend_name(call->backend), found->first,
-          summary);
+  fprintf(stream, "gpcl verify: MISMATCH in %s on %s: %s\n  %s\n", row->subject,
+          gpcl_backend_name(call->backend), found->first, summary);
   print_settings(stream, call);
-  fputc('\n', stream);
   if (save_folder)
-    save_and_tell(stream, call);
+    save_input(stream, call);
   if (row->mismatched == MOST_SHOWN)
     fputs("  Its further mismatches are only counted.\n", stream);
   close_report(stream);
@@ -114,7 +127,7 @@ static void show_mismatch(const totals *row, const gpcl_verify_call *call, const
 /* `found` is NULL if there was no comparison, for that reason. */
 static void record(const gpcl_verify_call *call, const findings *found, known_difference reason) {
   take_lock();
-  totals *row = find_totals(&all_totals, call->filter, call->point_type);
+  totals *row = find_totals(&all_totals, call->subject);
   if (row && !found)
     count_refusal(row, reason);
   if (row && found) {
@@ -125,38 +138,47 @@ static void record(const gpcl_verify_call *call, const findings *found, known_di
   drop_lock();
 }
 
-static bool is_running_pcl(void) {
+bool is_running_pcl(void) {
   return running_pcl;
 }
 
-/* Counted apart, so that filters which take turns all get checked. */
-static bool is_due(gpcl_verify_filter filter, const char *point_type) {
+/* Each class has its own count, so that filters which take turns all get checked. */
+bool is_due(const char *subject) {
   take_lock();
-  totals *row = find_totals(&all_totals, filter, point_type);
+  totals *row = find_totals(&all_totals, subject);
   bool due = row && row->calls++ % period == 0;
   drop_lock();
   return due;
 }
 
-static bool enter_pcl(const gpcl_verify_call *call) {
-  known_difference reason = screen_call(call);
+/* A program built on an earlier release gives a shorter struct. */
+static gpcl_verify_call complete_call(const gpcl_verify_call *given) {
+  gpcl_verify_call call = {0};
+  memcpy(&call, given, given->size < sizeof call ? given->size : sizeof call);
+  return call;
+}
+
+bool enter_pcl(const gpcl_verify_call *given) {
+  gpcl_verify_call call = complete_call(given);
+  known_difference reason = screen_call(&call);
   if (reason != KNOWN_NONE)
-    record(call, NULL, reason);
+    record(&call, NULL, reason);
   running_pcl = reason == KNOWN_NONE;
   return running_pcl;
 }
 
-static void leave_pcl(const gpcl_verify_call *call, bool finished) {
+void leave_pcl(const gpcl_verify_call *given, bool finished) {
   running_pcl = false;
+  gpcl_verify_call call = complete_call(given);
   findings found = {0};
   if (!finished)
-    record(call, NULL, KNOWN_PCL_THREW);
-  else if (compare_results(call, &found))
-    record(call, &found, KNOWN_NONE);
+    record(&call, NULL, KNOWN_PCL_THREW);
+  else if (compare_results(&call, &found))
+    record(&call, &found, KNOWN_NONE);
   else
-    record(call, NULL, KNOWN_OUT_OF_MEMORY);
+    record(&call, NULL, KNOWN_OUT_OF_MEMORY);
 }
 
 /* GPCL_VERIFY_SYMBOL */
-GPCL_API const gpcl_verify_module gpcl_verify_module_2 = {is_running_pcl, is_due, enter_pcl,
+GPCL_API const gpcl_verify_module gpcl_verify_module_3 = {is_running_pcl, is_due, enter_pcl,
                                                           leave_pcl};

@@ -25,8 +25,9 @@ position position_in(const side *points, size_t index);
 /* A key for the values of a point, in the fields that `other` has too. */
 void key_by_values(side *points, const gpcl_cloud *other);
 
-/* If `ordered`, equally long runs of lone points between the same pairs count as moved, unless the
- * sides are lists of indices: another index names another point. */
+/* Notes the points that have no partner. If `ordered`, and both sides have equally many of them
+ * between the same two pairs, they count as moved. That does not hold for lists of indices, where
+ * a different index is a different point. */
 void note_lone_points(const side *ours, const side *theirs, bool ordered, findings *found);
 
 #endif

@@ -62,6 +62,12 @@ static inline position position_at(const gpcl_cloud *cloud, const position_field
   return point;
 }
 
+/* As position_at(), for one point only: it looks the fields up by name. */
+static inline position position_of(const gpcl_cloud *cloud, size_t index) {
+  position_fields xyz = find_position(cloud);
+  return position_at(cloud, &xyz, index);
+}
+
 static inline bool is_finite_position(position point) {
   return isfinite(point.at[0]) && isfinite(point.at[1]) && isfinite(point.at[2]);
 }
@@ -82,7 +88,8 @@ double distance_between(position a, position b);
 bool is_identity(const double *matrix);
 position transformed(const double matrix[12], position point);
 
-/* For hashing. One to one, so two points that differ in a single value never share a hash. */
+/* A hash function. It is one to one, so two points that differ in a single value never share a
+ * hash. */
 static inline uint64_t mix_bits(uint64_t bits) {
   const uint64_t odd = 0x9e3779b97f4a7c15u; /* 2^64 over the golden ratio */
   bits = (bits ^ bits >> 32) * odd;

@@ -1,24 +1,19 @@
 #include "totals.h"
 
-#include "compare.h"
-
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-totals *find_totals(totals **list, gpcl_verify_filter filter, const char *point_type) {
+totals *find_totals(totals **list, const char *subject) {
   for (; *list; list = &(*list)->next)
-    if ((*list)->filter == filter && strcmp((*list)->point_type, point_type) == 0)
+    if (strcmp((*list)->subject, subject) == 0)
       return *list;
-  size_t size = strlen(point_type) + 1;
+  size_t size = strlen(subject) + 1;
   *list = calloc(1, sizeof **list + size);
-  if (*list) {
-    (*list)->filter = filter;
-    memcpy((*list)->point_type, point_type, size);
-  }
+  if (*list)
+    memcpy((*list)->subject, subject, size);
   return *list;
 }
 
@@ -39,20 +34,6 @@ void count_comparison(totals *row, const gpcl_verify_call *call, const findings 
 void count_refusal(totals *row, known_difference reason) {
   row->not_run++;
   row->known[reason]++;
-}
-
-/* A mangled name spells each part after its length, and the type's own name comes last. */
-void print_subject(FILE *stream, const totals *row) {
-  const char *name = row->point_type;
-  size_t length = strlen(name);
-  for (const char *next = name + (*name == 'N'); isdigit((unsigned char)*next);
-       next = name + length) {
-    char *end;
-    length = strtoul(next, &end, 10);
-    name = end;
-    length = strnlen(name, length);
-  }
-  fprintf(stream, "%s<%.*s>", filter_name(row->filter), (int)length, name);
 }
 
 /* Not the mean, which would be mostly the start of the GPU's driver. */
@@ -79,10 +60,8 @@ static void print_timings(FILE *stream, const totals *row) {
 }
 
 static void print_totals(FILE *stream, const totals *row) {
-  fputs("  ", stream);
-  print_subject(stream, row);
-  fprintf(stream, ": %zu calls, %zu compared: %zu same, %zu known, %zu mismatched\n", row->calls,
-          count_compared(row), row->same, row->excused, row->mismatched);
+  fprintf(stream, "  %s: %zu calls, %zu compared: %zu same, %zu known, %zu mismatched\n",
+          row->subject, row->calls, count_compared(row), row->same, row->excused, row->mismatched);
   if (count_compared(row) > 0)
     print_timings(stream, row);
   for (known_difference known = KNOWN_NONE + 1; known < KNOWN_COUNT; known++)

@@ -1,8 +1,10 @@
-/* What GPCL_VERIFY has seen of one filter on one point type, and the report at exit. */
+/* What GPCL_VERIFY has seen of one class, such as VoxelGrid<PointXYZI>, and the report at exit. */
 #ifndef GPCL_VERIFY_TOTALS_H
 #define GPCL_VERIFY_TOTALS_H
 
 #include "findings.h"
+
+#include <gpcl/verify/call.h>
 
 #include <stdio.h>
 
@@ -10,7 +12,6 @@ enum { TIMES_KEPT = 1001 };
 
 typedef struct totals {
   struct totals *next;
-  gpcl_verify_filter filter;
   size_t calls;
   size_t same;       /* calls compared, with no difference */
   size_t excused;    /* with known differences only */
@@ -21,17 +22,15 @@ typedef struct totals {
   double our_seconds[TIMES_KEPT]; /* of the last calls compared */
   double their_seconds[TIMES_KEPT];
   double largest_error;
-  char point_type[]; /* a copy: the library that named it may be gone by exit */
+  char subject[]; /* a copy: the library that named it may be gone by exit */
 } totals;
 
 /* Adds one to the list if need be; NULL when out of memory. */
-totals *find_totals(totals **list, gpcl_verify_filter filter, const char *point_type);
+totals *find_totals(totals **list, const char *subject);
 
 void count_comparison(totals *row, const gpcl_verify_call *call, const findings *found);
 void count_refusal(totals *row, known_difference reason);
 
-/* Such as "VoxelGrid<PointXYZI>". */
-void print_subject(FILE *stream, const totals *row);
 void print_report(FILE *stream, const totals *list);
 
 #endif

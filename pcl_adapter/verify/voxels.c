@@ -94,12 +94,12 @@ static gpcl_grid_spec anchor_grid(const gpcl_cloud *cloud, const gpcl_voxel_opti
 
 bool build_voxel_table(const gpcl_cloud *cloud, const gpcl_voxel_options *options,
                        voxel_table *table) {
-  size_t room = point_count(cloud) + 1;
+  size_t capacity = point_count(cloud) + 1;
   *table = (voxel_table){.cloud = cloud,
                          .xyz = find_position(cloud),
                          .grid = anchor_grid(cloud, options),
-                         .next = calloc(room, sizeof(uint32_t)),
-                         .voxels = calloc(room, sizeof(voxel))};
+                         .next = calloc(capacity, sizeof(uint32_t)),
+                         .voxels = calloc(capacity, sizeof(voxel))};
   if (!table->next || !table->voxels || !fill_voxels(table, &options->limits))
     return false;
   size_t kept = 0;

@@ -9,7 +9,7 @@ if(NOT Python3_FOUND)
 endif()
 include(CheckCXXCompilerFlag)
 
-get_target_property(pcl_library gpcl_preload GPCL_PCL_LIBRARY)
+gpcl_library_path(pcl_filters pcl_library)
 get_filename_component(pcl_file ${pcl_library} NAME)
 
 function(gpcl_add_node name)

@@ -1,5 +1,5 @@
 // What is kept from each version of PCL. The other tests meet only the version that is installed.
-#include "verify/known.h"
+#include "verify/compare.h"
 
 #include <gtest/gtest.h>
 
@@ -13,9 +13,10 @@ constexpr int kPcl1_11 = 101100, kPcl1_12 = 101200, kPcl1_14 = 101400, kPcl1_14_
 class Screen : public testing::Test {
 protected:
   Screen() {
-    call.point_type = "Point";
+    call.subject = "Filter<Point>";
     call.input.points = gpcl_float_cloud(&points[0][0], 3, 3);
-    call.voxel.grid = {{1, 1, 1}, GPCL_ANCHOR_ZERO, {}};
+    voxel.grid = {{1, 1, 1}, GPCL_ANCHOR_ZERO, {}};
+    call.task = {gpcl_find_operation("voxel_grid"), &voxel, sizeof voxel};
   }
 
   known_difference reasonOn(int pcl_version) {
@@ -24,6 +25,7 @@ protected:
   }
 
   float points[3][3] = {{0, 0, 0}, {1, 2, 3}, {4, 5, 6}};
+  gpcl_voxel_options voxel{};
   gpcl_verify_call call{};
 };
 
@@ -43,7 +45,7 @@ TEST_F(Screen, KeepsAFalselyDenseCloudFromEachVoxelGridThatBelievesIt) {
 
 TEST_F(Screen, KeepsFromABlobVoxelGridTheSettingsThatItsVersionIgnores) {
   call.is_blob = true;
-  call.voxel.min_points = 2;
+  voxel.min_points = 2;
   EXPECT_EQ(reasonOn(kPcl1_11), KNOWN_IGNORED_SETTING);
   EXPECT_EQ(reasonOn(kPcl1_12), KNOWN_NONE);
   const std::int32_t index = 1;
@@ -54,7 +56,8 @@ TEST_F(Screen, KeepsFromABlobVoxelGridTheSettingsThatItsVersionIgnores) {
 }
 
 TEST_F(Screen, KeepsANanFromEachRadiusFilterThatAbortsOnIt) {
-  call.filter = GPCL_VERIFY_RADIUS_OUTLIERS;
+  const gpcl_radius_outlier_options options{};
+  call.task = {gpcl_find_operation("remove_radius_outliers"), &options, sizeof options};
   points[1][2] = NAN;
   EXPECT_EQ(reasonOn(kPcl1_14_1), KNOWN_NON_FINITE_QUERY);
   EXPECT_EQ(reasonOn(kPcl1_15), KNOWN_NONE);

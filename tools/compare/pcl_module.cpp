@@ -15,6 +15,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <map>
+#include <string>
 
 namespace compare {
 namespace {
@@ -50,7 +52,7 @@ Eigen::Affine3f affineOf(const double *rows) {
 }
 
 void runCropBox(Run &run) {
-  const gpcl_box &box = run.call->box;
+  const gpcl_box &box = run.options<gpcl_box>();
   pcl::CropBox<Numbered> filter;
   filter.setMin(Eigen::Vector4f(box.min[0], box.min[1], box.min[2], 1));
   filter.setMax(Eigen::Vector4f(box.max[0], box.max[1], box.max[2], 1));
@@ -64,12 +66,12 @@ void runCropBox(Run &run) {
 
 void runUniformSampling(Run &run) {
   pcl::UniformSampling<Numbered> filter;
-  filter.setRadiusSearch(run.call->voxel.grid.leaf[0]);
+  filter.setRadiusSearch(run.options<gpcl_voxel_options>().grid.leaf[0]);
   select(run, filter, loadNumbered(run));
 }
 
 void runRadiusOutliers(Run &run) {
-  const gpcl_radius_outlier_options &options = run.call->radius_outliers;
+  const gpcl_radius_outlier_options &options = run.options<gpcl_radius_outlier_options>();
   pcl::RadiusOutlierRemoval<Numbered> filter;
   filter.setRadiusSearch(options.radius);
   filter.setMinNeighborsInRadius(static_cast<int>(options.min_neighbours));
@@ -80,7 +82,7 @@ void runRadiusOutliers(Run &run) {
 }
 
 void runStatisticalOutliers(Run &run) {
-  const gpcl_statistical_outlier_options &options = run.call->statistical_outliers;
+  const gpcl_statistical_outlier_options &options = run.options<gpcl_statistical_outlier_options>();
   pcl::StatisticalOutlierRemoval<Numbered> filter;
   filter.setMeanK(static_cast<int>(options.k));
   filter.setStddevMulThresh(options.multiplier);
@@ -89,7 +91,7 @@ void runStatisticalOutliers(Run &run) {
 }
 
 void runPassThrough(Run &run) {
-  const gpcl_limits &limits = run.call->limits;
+  const gpcl_limits &limits = run.options<gpcl_limits>();
   const std::size_t offset = find_limited_field(&run.input(), &limits)->offset;
   const auto cloud = run.load<pcl::PointXYZI>([&](pcl::PointXYZI &point, std::size_t index) {
     point.intensity = run.floatAt(index, offset);
@@ -109,7 +111,7 @@ void runPassThrough(Run &run) {
 
 // PCL has no such filter; this is the loop that nodes write.
 void runRange(Run &run) {
-  const gpcl_range &range = run.call->range;
+  const gpcl_range &range = run.options<gpcl_range>();
   const float min = range.min, max = range.max;
   const auto cloud = loadNumbered(run);
   auto kept = run.makeOutput<Numbered>();
@@ -129,7 +131,7 @@ void runRange(Run &run) {
 
 void runTransform(Run &run) {
   const auto cloud = loadNumbered(run);
-  const Eigen::Affine3f transform = affineOf(run.call->transform);
+  const Eigen::Affine3f transform = affineOf(&run.options<double>());
   auto moved = run.makeOutput<Numbered>();
   if (!cloud->empty()) // some versions divide by the width
     run.time([&] { pcl::transformPointCloud(*cloud, moved, transform); });
@@ -138,25 +140,21 @@ void runTransform(Run &run) {
   run.storePositions(moved);
 }
 
+void runVoxels(Run &run) {
+  const bool samples = run.options<gpcl_voxel_options>().policy == GPCL_POLICY_UNIFORM;
+  samples ? runUniformSampling(run) : runVoxelGrid(run);
+}
+
 void runFilter(Run &run) {
-  switch (run.call->filter) {
-  case GPCL_VERIFY_VOXEL_GRID:
-    return runVoxelGrid(run);
-  case GPCL_VERIFY_UNIFORM_SAMPLING:
-    return runUniformSampling(run);
-  case GPCL_VERIFY_CROP_BOX:
-    return runCropBox(run);
-  case GPCL_VERIFY_PASS_THROUGH:
-    return runPassThrough(run);
-  case GPCL_VERIFY_RADIUS_OUTLIERS:
-    return runRadiusOutliers(run);
-  case GPCL_VERIFY_STATISTICAL_OUTLIERS:
-    return runStatisticalOutliers(run);
-  case GPCL_VERIFY_RANGE:
-    return runRange(run);
-  case GPCL_VERIFY_TRANSFORM:
-    return runTransform(run);
-  }
+  static const std::map<std::string, void (*)(Run &)> filters = {
+      {"voxel_grid", runVoxels},
+      {"crop_box", runCropBox},
+      {"pass_through", runPassThrough},
+      {"remove_radius_outliers", runRadiusOutliers},
+      {"remove_statistical_outliers", runStatisticalOutliers},
+      {"range", runRange},
+      {"transform", runTransform}};
+  filters.at(run.call->task.operation->name)(run);
 }
 
 bool runCall(gpcl_verify_call *call, int repeats, gpcl_io_report *report) {
@@ -184,4 +182,4 @@ bool runCall(gpcl_verify_call *call, int repeats, gpcl_io_report *report) {
 } // namespace compare
 
 // PCL_MODULE_SYMBOL
-extern "C" GPCL_API const pcl_module gpcl_compare_pcl_2 = {PCL_VERSION, compare::runCall};
+extern "C" GPCL_API const pcl_module gpcl_compare_pcl_3 = {PCL_VERSION, compare::runCall};

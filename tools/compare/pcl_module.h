@@ -18,7 +18,7 @@ typedef struct pcl_module {
   bool (*run)(gpcl_verify_call *call, int repeats, gpcl_io_report *report);
 } pcl_module;
 
-#define PCL_MODULE_SYMBOL "gpcl_compare_pcl_2"
+#define PCL_MODULE_SYMBOL "gpcl_compare_pcl_3"
 #define PCL_MODULE_LIBRARY "libgpcl_compare_pcl.so"
 
 #ifdef __cplusplus

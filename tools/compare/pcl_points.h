@@ -22,6 +22,11 @@ namespace compare {
 struct Run {
   const gpcl_cloud &input() const { return call->input.points; }
 
+  template <typename Options>
+  const Options &options() const {
+    return *static_cast<const Options *>(call->task.options);
+  }
+
   float floatAt(std::size_t index, std::size_t offset) const {
     float value = 0;
     std::memcpy(&value, io_point(&input(), index) + offset, sizeof value);

@@ -14,7 +14,7 @@
 namespace compare {
 
 inline const gpcl_field *limitedField(const Run &run) {
-  return find_limited_field(&run.input(), &run.call->voxel.limits);
+  return find_limited_field(&run.input(), &run.options<gpcl_voxel_options>().limits);
 }
 
 // "x", "y" or "z", as PCL spells them; null for any other field.
@@ -29,7 +29,7 @@ inline const char *axisName(const Run &run, const gpcl_field *field) {
 // `limited_name` is the limited field's name in PCL's cloud, unless it is part of the position.
 template <typename PointT>
 void configure(const Run &run, pcl::VoxelGrid<PointT> &filter, const char *limited_name) {
-  const gpcl_voxel_options &options = run.call->voxel;
+  const gpcl_voxel_options &options = run.options<gpcl_voxel_options>();
   filter.setLeafSize(options.grid.leaf[0], options.grid.leaf[1], options.grid.leaf[2]);
   filter.setMinimumPointsNumberPerVoxel(options.min_points);
   if (const gpcl_field *limited = limitedField(run)) {

@@ -47,33 +47,31 @@ const char *check_pcl_can_run(const filter_plan *plan) {
   return complaint;
 }
 
-static gpcl_verify_call describe_step(const trial *work, size_t number) {
-  const gpcl_step *step = &work->fitted.steps[number];
-  gpcl_verify_call call = {
-      .input.points = work->before, .ours.cloud.points = work->after, .transform = step->transform};
-  if (step->transform) {
-    call.filter = GPCL_VERIFY_TRANSFORM;
-  } else if (step->range) {
-    call.filter = GPCL_VERIFY_RANGE;
-    call.range = *step->range;
-  } else if (step->box) {
-    call.filter = GPCL_VERIFY_CROP_BOX;
-    call.box = *step->box;
-  } else if (step->limits) {
-    call.filter = GPCL_VERIFY_PASS_THROUGH;
-    call.limits = *step->limits;
-  } else if (step->radius_outliers) {
-    call.filter = GPCL_VERIFY_RADIUS_OUTLIERS;
-    call.radius_outliers = *step->radius_outliers;
-  } else if (step->statistical_outliers) {
-    call.filter = GPCL_VERIFY_STATISTICAL_OUTLIERS;
-    call.statistical_outliers = *step->statistical_outliers;
-  } else {
-    call.voxel = *step->voxel;
-    call.filter = call.voxel.policy == GPCL_POLICY_UNIFORM ? GPCL_VERIFY_UNIFORM_SAMPLING
-                                                           : GPCL_VERIFY_VOXEL_GRID;
+#define TASK(name, options)                                                                        \
+  (gpcl_task) {                                                                                    \
+    gpcl_find_operation(name), options, sizeof *(options)                                          \
   }
-  return call;
+
+static gpcl_task task_of(const gpcl_step *step) {
+  if (step->transform)
+    return (gpcl_task){gpcl_find_operation("transform"), step->transform, sizeof(double[12])};
+  if (step->range)
+    return TASK("range", step->range);
+  if (step->box)
+    return TASK("crop_box", step->box);
+  if (step->limits)
+    return TASK("pass_through", step->limits);
+  if (step->radius_outliers)
+    return TASK("remove_radius_outliers", step->radius_outliers);
+  if (step->statistical_outliers)
+    return TASK("remove_statistical_outliers", step->statistical_outliers);
+  return TASK("voxel_grid", step->voxel);
+}
+
+static gpcl_verify_call describe_step(const trial *work, size_t number) {
+  return (gpcl_verify_call){.task = task_of(&work->fitted.steps[number]),
+                            .input.points = work->before,
+                            .ours.cloud.points = work->after};
 }
 
 /* The last output becomes the input, and the output is that of the first `step_count` steps. */
@@ -129,8 +127,9 @@ static bool compare_with_pcl(trial *work) {
     IO_TRY(advance(work, step + 1));
     gpcl_verify_call call = describe_step(work, step);
     call.pcl_version = settings->pcl->version;
-    for (size_t i = 0; call.transform && i < file->found.mark_count; i++)
-      file->found.marks[i].where = transformed(call.transform, file->found.marks[i].where);
+    const double *transform = work->fitted.steps[step].transform;
+    for (size_t i = 0; transform && i < file->found.mark_count; i++)
+      file->found.marks[i].where = transformed(transform, file->found.marks[i].where);
     known_difference reason = screen_call(&call);
     note_known(&file->found, reason);
     work->skipped |= reason != KNOWN_NONE;

@@ -24,7 +24,7 @@ Matrix3x4 rowsOf(const Matrix &matrix) {
 
 // The members mean what they do in gpcl_box.
 struct Box {
-  // Holds while this box does.
+  // Valid for as long as this box is.
   gpcl_box view() const {
     gpcl_box box{};
     std::copy(min.begin(), min.end(), box.min);

@@ -12,6 +12,7 @@
 #include <gpcl/backend.h>
 #include <gpcl/box.h>
 #include <gpcl/detail/message_layout.h>
+#include <gpcl/detail/release.h>
 #include <gpcl/gpcl.h>
 
 #include <algorithm>
@@ -53,7 +54,8 @@ public:
     return cropBox(Box{min, max, negative});
   }
 
-  // As the typed pcl::PassThrough, for a field of any type. For a float the limits are rounded.
+  // As the typed pcl::PassThrough, for a field of any type. For a float field, the limits are
+  // rounded to float.
   Chain &passThrough(std::string field, double min, double max, bool negative = false) {
     Step &step = add(Kind::kLimits);
     step.field = std::move(field);
@@ -99,18 +101,19 @@ public:
   // Gives one row of points, with the input's header and fields. `output` may be `input`. A failure
   // prints nothing, returns false and leaves both as they were; getLastError() names the cause.
   template <typename Cloud>
-  bool filter(const Cloud &input, Cloud &output) {
+  GPCL_PER_RELEASE bool filter(const Cloud &input, Cloud &output) {
     using Layout = detail::Layout<Cloud>;
     return attempt([&](detail::Workspace &workspace) {
       const gpcl_cloud cloud = Layout::view(input, detail::Merged::kAllFields, workspace);
-      auto room = Layout::room(input, output);
-      Layout::assign(input, run(workspace, cloud, Layout::blank(), room.array()), output);
+      auto vector = Layout::outputVector(input, output);
+      Layout::assign(input, run(workspace, cloud, Layout::blank(), vector.array()), output);
       if (std::any_of(steps_.begin(), steps_.end(), dropsNonFinite))
         output.is_dense = true;
     });
   }
 
 private:
+  // Part of this class's layout; see detail/release.h.
   enum class Kind {
     kTransform,
     kRange,

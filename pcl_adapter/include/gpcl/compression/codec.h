@@ -12,6 +12,7 @@
 #include <gpcl/backend.h>
 #include <gpcl/compression/detail/frame_stream.h>
 #include <gpcl/compression/detail/message_frames.h>
+#include <gpcl/detail/release.h>
 #include <gpcl/gpcl.h>
 
 #include <algorithm>
@@ -84,7 +85,7 @@ public:
 
   // Replaces the contents of `frame`.
   template <typename Cloud, typename Allocator>
-  bool encode(const Cloud &cloud, std::vector<std::uint8_t, Allocator> &frame) {
+  GPCL_PER_RELEASE bool encode(const Cloud &cloud, std::vector<std::uint8_t, Allocator> &frame) {
     return attemptFrame([&](detail::Workspace &workspace) {
       const gpcl_array bytes = compress(workspace, cloud);
       detail::assignElements(bytes.data, bytes.count, frame);
@@ -93,7 +94,7 @@ public:
 
   // Appends one frame, and flushes.
   template <typename Cloud>
-  bool encode(const Cloud &cloud, std::ostream &stream) {
+  GPCL_PER_RELEASE bool encode(const Cloud &cloud, std::ostream &stream) {
     return attemptFrame([&](detail::Workspace &workspace) {
       detail::writeFrame(compress(workspace, cloud), stream);
     });
@@ -103,20 +104,20 @@ public:
   // it is. A message gets the frame's fields, packed. A typed cloud gets the sensor's pose, and the
   // fields that its type has; those that the frame lacks take their defaults.
   template <typename Cloud>
-  bool decode(const void *frame, std::size_t size, Cloud &cloud) {
+  GPCL_PER_RELEASE bool decode(const void *frame, std::size_t size, Cloud &cloud) {
     return attemptFrame(
         [&](detail::Workspace &workspace) { decompress(workspace, frame, size, cloud); });
   }
 
   template <typename Allocator, typename Cloud>
-  bool decode(const std::vector<std::uint8_t, Allocator> &frame, Cloud &cloud) {
+  GPCL_PER_RELEASE bool decode(const std::vector<std::uint8_t, Allocator> &frame, Cloud &cloud) {
     return decode(frame.data(), frame.size(), cloud);
   }
 
   // Takes the next frame, and no byte past it. If the stream ends between frames, returns false
   // with no error.
   template <typename Cloud>
-  bool decode(std::istream &stream, Cloud &cloud) {
+  GPCL_PER_RELEASE bool decode(std::istream &stream, Cloud &cloud) {
     if (detail::hasEnded(stream)) {
       forgetLastCall();
       last_frame_ = {};
@@ -133,7 +134,7 @@ public:
 
 protected:
   template <typename Work>
-  bool attemptFrame(const Work &work) {
+  GPCL_PER_RELEASE bool attemptFrame(const Work &work) {
     const bool done = attempt(work);
     if (!done)
       last_frame_ = {};
@@ -141,7 +142,8 @@ protected:
   }
 
 private:
-  // The choices point into the names, so each call lists them: a codec may be copied.
+  // The choices point into this object's strings. A codec may be copied, so each call rebuilds
+  // them.
   void listChoices() {
     choices_.clear();
     for (const auto &field : steps_)
@@ -168,7 +170,8 @@ private:
     return frame;
   }
 
-  // The points are lent, then copied: a frame that proves damaged must not have touched the cloud.
+  // Decodes into the context's memory and then copies, so that a damaged frame leaves the cloud
+  // alone.
   template <typename Cloud>
   void decompress(detail::Workspace &workspace, const void *frame, std::size_t size, Cloud &cloud) {
     using Frames = detail::Frames<Cloud>;

@@ -4,6 +4,7 @@
 
 #include <gpcl/compression/codec.h>
 #include <gpcl/compression/detail/typed_frames.h>
+#include <gpcl/detail/release.h>
 
 #include <pcl/console/print.h>
 
@@ -21,7 +22,7 @@ public:
 
   using Codec::Codec;
 
-  bool encodePointCloud(const PointCloudConstPtr &cloud, std::ostream &stream) {
+  GPCL_PER_RELEASE bool encodePointCloud(const PointCloudConstPtr &cloud, std::ostream &stream) {
     const auto refuse = [](detail::Workspace &) { throw std::runtime_error("the cloud is null"); };
     const bool done = cloud ? encode(*cloud, stream) : attemptFrame(refuse);
     printError("encodePointCloud");
@@ -29,7 +30,7 @@ public:
   }
 
   // Makes a cloud if `cloud` is null. The stream's end gives an empty cloud, and no message.
-  bool decodePointCloud(std::istream &stream, PointCloudPtr &cloud) {
+  GPCL_PER_RELEASE bool decodePointCloud(std::istream &stream, PointCloudPtr &cloud) {
     if (!cloud)
       cloud.reset(new PointCloud);
     const bool done = decode(stream, *cloud);

@@ -1,12 +1,14 @@
 // What a field's name and type say about it, for typed clouds and messages alike.
 #pragma once
 
+#include <gpcl/detail/release.h>
 #include <gpcl/gpcl.h>
 
 #include <cstdint>
 #include <cstring>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace detail {
 
 // Which fields a voxel's centroid merges.
@@ -45,4 +47,5 @@ inline const gpcl_field *findField(const gpcl_cloud &cloud, const char *name) {
 }
 
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <gpcl/detail/fields.h>
-#include <gpcl/detail/room.h>
+#include <gpcl/detail/output_vector.h>
+#include <gpcl/detail/release.h>
 #include <gpcl/detail/workspace.h>
 #include <gpcl/gpcl.h>
 
@@ -14,6 +15,7 @@
 #include <string>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace detail {
 
 // As in PCL's filter for PCLPointCloud2, normals and labels are plain means.
@@ -38,9 +40,7 @@ inline void copyColumn(const gpcl_array &points, std::size_t stride, const gpcl_
 template <typename Message>
 struct Layout {
   // Throws unless the message holds the points that it claims.
-  static void validate(const Message &message) {
-    if (message.is_bigendian)
-      throw std::runtime_error("the cloud is big-endian; gpcl reads little-endian data only");
+  static void checkSize(const Message &message) {
     if (count(message) > GPCL_MAX_POINTS)
       throw std::runtime_error(claim(message) + ", past the limit of " +
                                std::to_string(GPCL_MAX_POINTS));
@@ -52,9 +52,11 @@ struct Layout {
                                " bytes, but holds " + std::to_string(message.data.size()));
   }
 
-  // The view holds until the message or the workspace's fields change.
+  // The view is valid until the message or the workspace's fields change.
   static gpcl_cloud view(const Message &message, Merged merged, Workspace &workspace) {
-    validate(message);
+    if (message.is_bigendian)
+      throw std::runtime_error("the cloud is big-endian; gpcl reads little-endian data only");
+    checkSize(message);
     workspace.fields.clear();
     for (const auto &given : message.fields) {
       gpcl_field field = fieldOf(given);
@@ -74,11 +76,12 @@ struct Layout {
     return cloud;
   }
 
+  // The bytes that a centroid's unmerged fields get; null for zeros.
   static const void *blank() { return nullptr; }
 
   static void *bytes(Message &message) { return message.data.data(); }
 
-  static Room<decltype(Message::data)> room(const Message &input, Message &output) {
+  static OutputVector<decltype(Message::data)> outputVector(const Message &input, Message &output) {
     return {&output == &input ? nullptr : &output.data, input.point_step};
   }
 
@@ -139,7 +142,7 @@ private:
     return static_cast<std::uint64_t>(message.width) * message.point_step;
   }
 
-  // PCL never reads row_step, so stale values abound: believe one only if the data has spare bytes.
+  // PCL never reads row_step, so it is often wrong. Believe it only if the data has spare bytes.
   static bool hasPaddedRows(const Message &message) {
     return message.height > 1 && message.width > 0 && message.row_step > rowBytes(message) &&
            message.data.size() > rowBytes(message) * message.height;
@@ -152,4 +155,5 @@ private:
 };
 
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

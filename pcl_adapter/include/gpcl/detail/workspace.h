@@ -1,7 +1,8 @@
-// What one call borrows from the pool: a context, and host buffers that keep their capacity.
+// What one call borrows from the pool, and the report of how the call went.
 #pragma once
 
-#include <gpcl/detail/shelf.h>
+#include <gpcl/detail/object_pool.h>
+#include <gpcl/detail/release.h>
 #include <gpcl/gpcl.h>
 
 #include <atomic>
@@ -14,6 +15,7 @@
 #include <vector>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace detail {
 
 // Enough to keep scratch, copies and staging for two million 32-byte points between calls.
@@ -24,18 +26,20 @@ GPCL_API inline std::atomic<std::size_t> &scratchCap() {
   return bytes;
 }
 
-struct GPCL_API Workspace {
-  Workspace() {
+// Owns a gpcl_context. Part of OctKD's layout; see release.h.
+struct GPCL_API Context {
+  Context() {
     gpcl_context_options options{};
     options.scratch_cap = scratch_cap;
     context = gpcl_context_create(&options);
     if (!context)
       throw std::bad_alloc();
   }
-  Workspace(const Workspace &) = delete;
-  Workspace &operator=(const Workspace &) = delete;
-  ~Workspace() { gpcl_context_destroy(context); }
+  Context(const Context &) = delete;
+  Context &operator=(const Context &) = delete;
+  ~Context() { gpcl_context_destroy(context); }
 
+  // Turns the status of a C call into an exception.
   void check(gpcl_status status) const {
     if (status != GPCL_OK)
       throw std::runtime_error(gpcl_last_error(context));
@@ -43,18 +47,26 @@ struct GPCL_API Workspace {
 
   const std::size_t scratch_cap = scratchCap().load();
   gpcl_context *context = nullptr;
+};
+
+// A context, with host buffers that keep their capacity from call to call.
+struct GPCL_API Workspace : Context {
   std::vector<gpcl_field> fields;
   std::vector<std::int32_t> indices;
   std::vector<std::uint8_t> bytes;
 };
 
+// Borrows a workspace from the pool until the end of the scope.
 class Lease {
 public:
-  Lease() : workspace_(Shelf<Workspace>::take()) {
+  Lease() : workspace_(ObjectPool<Workspace>::take()) {
     if (!workspace_ || workspace_->scratch_cap != scratchCap().load())
       workspace_ = std::make_unique<Workspace>();
   }
-  ~Lease() { Shelf<Workspace>::put(std::move(workspace_)); }
+  explicit Lease(gpcl_backend backend) : Lease() {
+    workspace_->check(gpcl_set_backend(workspace_->context, backend));
+  }
+  ~Lease() { ObjectPool<Workspace>::put(std::move(workspace_)); }
 
   Workspace &workspace() const { return *workspace_; }
 
@@ -62,12 +74,18 @@ private:
   std::unique_ptr<Workspace> workspace_;
 };
 
-// How a call went.
+// How a call went. Part of every public class's layout; see release.h.
 struct Report {
-  void fail(const char *cause) {
+  void succeed(const gpcl_context *context) {
+    backend = gpcl_last_backend(context);
+    fallback = gpcl_last_fallback(context);
+    error.clear();
+  }
+
+  void fail(const std::exception &failure) {
     backend = GPCL_BACKEND_DEFAULT;
     fallback.clear();
-    error = cause;
+    error = dynamic_cast<const std::bad_alloc *>(&failure) ? "out of memory" : failure.what();
   }
 
   gpcl_backend backend = GPCL_BACKEND_DEFAULT;
@@ -75,26 +93,6 @@ struct Report {
   std::string error;
 };
 
-// Runs `work(Workspace &)` on a pooled context. Work fails by throwing; no exception gets past
-// here.
-template <typename Work>
-bool attempt(gpcl_backend backend, Report &report, const Work &work) {
-  try {
-    const Lease lease;
-    Workspace &workspace = lease.workspace();
-    workspace.check(gpcl_set_backend(workspace.context, backend));
-    work(workspace);
-    report.backend = gpcl_last_backend(workspace.context);
-    report.fallback = gpcl_last_fallback(workspace.context);
-    report.error.clear();
-    return true;
-  } catch (const std::bad_alloc &) {
-    report.fail("out of memory");
-  } catch (const std::exception &failure) {
-    report.fail(failure.what());
-  }
-  return false;
-}
-
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

@@ -2,6 +2,6 @@
 #pragma once
 
 #include <gpcl/chain.h>
-#include <gpcl/filters/detail/typed_layout.h>
+#include <gpcl/detail/typed_layout.h>
 
 #include <pcl/PCLPointCloud2.h>

@@ -1,19 +1,67 @@
 // gpcl::PassThrough, a drop-in for pcl::PassThrough, typed and for pcl::PCLPointCloud2.
 #pragma once
 
-#include <gpcl/filters/detail/passthrough_mapping.h>
+#include <gpcl/detail/release.h>
+#include <gpcl/filters/detail/drop_in.h>
 #include <gpcl/filters/detail/precompiled.h>
-#include <gpcl/filters/detail/selecting_drop_in.h>
-#include <gpcl/verify/passthrough.h>
+#include <gpcl/filters/detail/selection_mapping.h>
+#include <gpcl/gpcl.h>
 
 #include <pcl/filters/passthrough.h>
 
 #include <pcl/filters/impl/passthrough.hpp>
 
+#include <string>
+#include <type_traits>
+
 #define GPCL_PASS_THROUGH_HOOK(PointT) pcl::PassThrough<PointT>::applyFilterIndices(pcl::Indices &)
 GPCL_USE_PRECOMPILED(GPCL_PASS_THROUGH_HOOK)
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
+namespace detail {
+
+template <typename PointT>
+struct Mapping<pcl::PassThrough<PointT>> : SelectionMapping<pcl::PassThrough<PointT>, PointT> {
+  using Filter = pcl::PassThrough<PointT>;
+
+  // The limits point into `field`.
+  static gpcl_limits limitsOf(Filter &filter, const std::string &field, bool gives_indices) {
+    std::conditional_t<IsBlob<PointT>::value, double, float> min = 0, max = 0;
+    filter.getFilterLimits(min, max);
+    gpcl_limits limits{};
+    limits.field = field.c_str();
+    limits.min = min;
+    limits.max = max;
+    limits.negative = filter.getNegative();
+    // PCL's blob filter keeps a value that equals a limit in its cloud, but not in its indices.
+    limits.negative_keeps_limits = IsBlob<PointT>::value && !gives_indices;
+    return limits;
+  }
+
+  static void select(Workspace &workspace, Filter &filter, const gpcl_cloud &cloud,
+                     const gpcl_outputs &outputs) {
+    const std::string field = filter.getFilterFieldName();
+    const gpcl_limits limits = limitsOf(filter, field, outputs.indices != nullptr);
+    workspace.check(gpcl_pass_through(workspace.context, &cloud, &limits, &outputs));
+  }
+
+  // PCL's blob filter marks its output dense. The other selecting filters copy the input's flag,
+  // even when they have removed every NaN.
+  static void copyKeptPoints(Workspace &workspace, Filter &filter, CloudOf<PointT> &output) {
+    Mapping::SelectionMapping::copyKeptPoints(workspace, filter, output);
+    if (IsBlob<PointT>::value)
+      output.is_dense = true;
+  }
+
+  static void describeTask(Filter &filter, verify::Trial &trial) {
+    const std::string &field = trial.keep(filter.getFilterFieldName());
+    trial.setTask("pass_through", limitsOf(filter, field, trial.call.gives_indices));
+  }
+};
+
+} // namespace detail
+} // namespace GPCL_RELEASE
 
 // Has every member of pcl::PassThrough<PointT> and of BackendControl.
 template <typename PointT>

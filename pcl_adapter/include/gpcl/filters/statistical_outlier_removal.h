@@ -2,15 +2,62 @@
 // pcl::PCLPointCloud2. A point type of your own needs PCL_NO_PRECOMPILE, as it does in PCL.
 #pragma once
 
-#include <gpcl/filters/detail/selecting_drop_in.h>
-#include <gpcl/filters/detail/statistical_outlier_mapping.h>
-#include <gpcl/verify/statistical_outlier_removal.h>
+#include <gpcl/detail/release.h>
+#include <gpcl/filters/detail/drop_in.h>
+#include <gpcl/filters/detail/selection_mapping.h>
+#include <gpcl/gpcl.h>
 
 #include <pcl/filters/statistical_outlier_removal.h>
 
+#include <cstdint>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
+namespace detail {
+
+template <typename PointT>
+struct Mapping<pcl::StatisticalOutlierRemoval<PointT>>
+    : SelectionMapping<pcl::StatisticalOutlierRemoval<PointT>, PointT> {
+  using Filter = pcl::StatisticalOutlierRemoval<PointT>;
+
+  static gpcl_statistical_outlier_options optionsOf(Filter &filter) {
+    const int itself = IsBlob<PointT>::value ? 1 : 0; // a blob's k includes the point itself
+    if (filter.getMeanK() <= itself)
+      throw std::runtime_error("the mean k is " + std::to_string(filter.getMeanK()) +
+                               "; call setMeanK() with at least " + std::to_string(itself + 1));
+    if (IsBlob<PointT>::value && filter.getStddevMulThresh() == 0)
+      throw std::runtime_error("the multiplier is 0, which PCL's filter for a PCLPointCloud2 takes "
+                               "for unset; call setStddevMulThresh()");
+    gpcl_statistical_outlier_options options{};
+    options.k = static_cast<std::uint32_t>(filter.getMeanK() - itself);
+    options.multiplier = filter.getStddevMulThresh();
+    options.negative = filter.getNegative();
+    options.keep_non_finite = true;
+    return options;
+  }
+
+  static void select(Workspace &workspace, Filter &filter, const gpcl_cloud &cloud,
+                     const gpcl_outputs &outputs) {
+    const auto options = optionsOf(filter);
+    workspace.check(
+        gpcl_remove_statistical_outliers(workspace.context, &cloud, &options, &outputs));
+  }
+
+  static void describeTask(Filter &filter, verify::Trial &trial) {
+    trial.setTask("remove_statistical_outliers", optionsOf(filter));
+  }
+
+  template <typename Output>
+  static const char *skippedVirtual(const Output & /*output*/) {
+    return IsBlob<PointT>::value ? "generateStatistics()" : nullptr;
+  }
+};
+
+} // namespace detail
+} // namespace GPCL_RELEASE
 
 // Has every member of pcl::StatisticalOutlierRemoval<PointT> and of BackendControl.
 template <typename PointT>
@@ -30,7 +77,7 @@ public:
   using SelectingDropIn::SelectingDropIn;
 
 protected:
-  // gpcl never calls this, so an override would be ignored in silence.
+  // Final, because gpcl never calls it: an override would be silently ignored.
   void generateStatistics(double &mean, double &variance, double &deviation,
                           std::vector<float> &distances) final {
     SelectingDropIn::generateStatistics(mean, variance, deviation, distances);

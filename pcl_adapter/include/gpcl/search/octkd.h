@@ -1,6 +1,7 @@
 // An octree with a k-d tree in each leaf, for any setSearchMethod() of PCL.
 #pragma once
 
+#include <gpcl/detail/release.h>
 #include <gpcl/detail/workspace.h>
 #include <gpcl/gpcl.h>
 
@@ -16,6 +17,22 @@
 #include <vector>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
+namespace detail {
+
+// An octree belongs to the context that built it, so it cannot borrow one from the pool. This is
+// part of OctKD's layout; see release.h.
+struct OctreeOwner : Context {
+  ~OctreeOwner() { gpcl_octree_destroy(octree); }
+
+  void *reserved[9] = {}; // keeps the next two where release 0.1 has them
+  gpcl_octree *octree = nullptr;
+  std::size_t count = 0;
+};
+
+} // namespace detail
+} // namespace GPCL_RELEASE
+
 namespace search {
 
 // Built on the back end that suits the cloud. A single query is answered from a host copy on the
@@ -56,7 +73,7 @@ public:
       build();
     } catch (const std::exception &failure) {
       tree_.reset();
-      report_.fail(failure.what());
+      report_.fail(failure);
       PCL_ERROR("[gpcl::search::OctKD::setInputCloud] %s\n", failure.what());
     }
     return static_cast<Built>(tree_ != nullptr);
@@ -75,9 +92,9 @@ public:
   int radiusSearch(const PointT &point, double radius, pcl::Indices &indices,
                    std::vector<float> &squared_distances, unsigned int max_nn = 0) const override {
     const float query[] = {point.x, point.y, point.z};
-    const auto within = [&](std::size_t room) {
-      resize(indices, squared_distances, room);
-      return gpcl_octree_within(octree(), query, radius, true, room, words(indices),
+    const auto within = [&](std::size_t capacity) {
+      resize(indices, squared_distances, capacity);
+      return gpcl_octree_within(octree(), query, radius, true, capacity, words(indices),
                                 squared_distances.data());
     };
     // The last query's count is a good guess at this one's.
@@ -92,19 +109,12 @@ public:
   }
 
 private:
-  // An octree belongs to the context that built it, so it cannot borrow one from the pool.
-  struct Tree : detail::Workspace {
-    ~Tree() { gpcl_octree_destroy(octree); }
-    gpcl_octree *octree = nullptr;
-    std::size_t count = 0;
-  };
-
-  void build() {
+  GPCL_PER_RELEASE void build() {
     if (!this->input_)
       throw std::invalid_argument("the cloud is null");
     // A copy of this object keeps the tree that it has.
     if (tree_.use_count() != 1)
-      tree_ = std::make_shared<Tree>();
+      tree_ = std::make_shared<detail::OctreeOwner>();
     const gpcl_field fields[] = {
         {"x", pcl::traits::offset<PointT, pcl::fields::x>::value, GPCL_FLOAT32, 1, GPCL_MERGE_MEAN},
         {"y", pcl::traits::offset<PointT, pcl::fields::y>::value, GPCL_FLOAT32, 1, GPCL_MERGE_MEAN},
@@ -125,7 +135,7 @@ private:
     gpcl_context *context = tree_->context;
     tree_->check(gpcl_set_backend(context, backend_));
     tree_->check(gpcl_octree_build(context, &cloud, &options_, &tree_->octree));
-    report_ = {gpcl_last_backend(context), gpcl_last_fallback(context), ""};
+    report_.succeed(context);
     tree_->check(gpcl_octree_copy_to_host(context, tree_->octree));
     tree_->count = gpcl_describe_octree(tree_->octree).count;
   }
@@ -146,7 +156,7 @@ private:
   gpcl_octree_options options_{};
   gpcl_backend backend_ = GPCL_BACKEND_DEFAULT;
   detail::Report report_;
-  std::shared_ptr<Tree> tree_;
+  std::shared_ptr<detail::OctreeOwner> tree_;
 };
 
 } // namespace search

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Returns the symbol's address, or NULL with the reason in dlerror(). Modules lie beside libgpcl,
- * which is found by the text of its version. */
+ * whose file is found from the address of its version string. */
 __attribute__((cold)) static inline const void *gpcl_load_module(const char *library,
                                                                  const char *symbol) {
   Dl_info core;

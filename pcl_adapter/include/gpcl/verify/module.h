@@ -2,6 +2,7 @@
 // module spares every user's build from compiling it, and gives a process one report.
 #pragma once
 
+#include <gpcl/detail/release.h>
 #include <gpcl/verify/call.h>
 #include <gpcl/verify/load.h>
 
@@ -14,6 +15,7 @@
 #define GPCL_VERIFY_ONLY __attribute__((cold, noinline))
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace verify {
 
 // True until the first call has looked at the environment.
@@ -43,17 +45,18 @@ GPCL_VERIFY_ONLY inline const gpcl_verify_module *findModule() {
   return found;
 }
 
-// Null, for one load and a branch, unless GPCL_VERIFY is set.
+// Null unless GPCL_VERIFY is set. That case costs one load and one branch.
 inline const gpcl_verify_module *activeModule() {
   return mayBeOn().load(std::memory_order_relaxed) ? findModule() : nullptr;
 }
 
 // Whether this thread is running PCL for a comparison. Any hook that PCL reaches meanwhile must
-// run PCL's own code; run() does.
+// run PCL's own code.
 inline bool isRunningPcl() {
-  const gpcl_verify_module *checker = activeModule();
-  return checker && checker->is_running_pcl();
+  const gpcl_verify_module *module = activeModule();
+  return module && module->is_running_pcl();
 }
 
 } // namespace verify
+} // namespace GPCL_RELEASE
 } // namespace gpcl

@@ -1,6 +1,7 @@
 // Frames back to back in a stream, which need not be able to seek.
 #pragma once
 
+#include <gpcl/detail/release.h>
 #include <gpcl/detail/workspace.h>
 #include <gpcl/gpcl.h>
 
@@ -13,6 +14,7 @@
 #include <vector>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace detail {
 
 inline void writeFrame(const gpcl_array &frame, std::ostream &stream) {
@@ -65,4 +67,5 @@ inline void readFrame(std::istream &stream, Workspace &workspace) {
 }
 
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

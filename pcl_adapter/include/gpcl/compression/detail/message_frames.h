@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpcl/detail/message_layout.h>
+#include <gpcl/detail/release.h>
 #include <gpcl/gpcl.h>
 
 #include <algorithm>
@@ -17,6 +18,7 @@ namespace gpcl {
 // The sensor's x, y, z, then its quaternion w, x, y, z, as in a PCD file.
 using Viewpoint = std::array<double, 7>;
 
+inline namespace GPCL_RELEASE {
 namespace detail {
 
 // A frame that was given no viewpoint holds zeros, which are no rotation.
@@ -60,4 +62,5 @@ struct Frames {
 };
 
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

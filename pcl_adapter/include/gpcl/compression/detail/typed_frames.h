@@ -2,9 +2,11 @@
 #pragma once
 
 #include <gpcl/compression/detail/message_frames.h>
-#include <gpcl/filters/detail/typed_layout.h>
+#include <gpcl/detail/release.h>
+#include <gpcl/detail/typed_layout.h>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace detail {
 
 template <typename PointT>
@@ -52,4 +54,5 @@ private:
 };
 
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

@@ -1,31 +1,35 @@
-// Given no indices, PCL lists 0 to n - 1 for each new filter object. gpcl never reads that list,
-// but getIndices() and subclasses may, so a new filter inherits the list of one that has died.
+// A PCL filter that is given no indices builds the list 0 to n - 1, which it calls fake indices.
+// gpcl does not need that list, but getIndices() and subclasses may read it. To spare each new
+// filter object the cost, it takes over the list of a filter that has been destroyed.
 #pragma once
 
-#include <gpcl/detail/shelf.h>
-#include <gpcl/filters/detail/filter_access.h>
+#include <gpcl/detail/object_pool.h>
+#include <gpcl/detail/release.h>
+#include <gpcl/filters/detail/filter_mapping.h>
 
 #include <cstddef>
 #include <memory>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace detail {
 
 struct GPCL_API FakeIndices {
   pcl::Indices list;
 };
 
-struct ShelveFakeIndices {
+// The deleter of a filter's pointer to its list.
+struct ReturnToPool {
   void operator()(pcl::Indices * /*list*/) const {
     std::unique_ptr<FakeIndices> owned(indices);
     const pcl::Indices &list = owned->list;
-    // getIndices() lets a caller write to the list, as the output of another filter for one.
+    // A caller may have changed the list through getIndices(), say as another filter's output.
     const bool intact = !list.empty() && list.front() == 0 &&
                         static_cast<std::size_t>(list.back()) == list.size() - 1;
-    // A cloud whose list is over a sixteenth of the cap does not keep its scratch either.
+    // A list over a sixteenth of the cap belongs to a cloud whose scratch is not kept either.
     const std::size_t cap = scratchCap().load();
     if (intact && (cap == 0 || list.capacity() * sizeof(list[0]) <= cap / 16))
-      Shelf<FakeIndices>::put(std::move(owned));
+      ObjectPool<FakeIndices>::put(std::move(owned));
   }
 
   FakeIndices *indices;
@@ -37,12 +41,13 @@ void inheritFakeIndices(pcl::Filter<PointT> &filter) {
   using Access = FilterAccess<PointT>;
   if (Access::indices(filter))
     return;
-  FakeIndices *indices = Shelf<FakeIndices>::take().release();
+  FakeIndices *indices = ObjectPool<FakeIndices>::take().release();
   if (!indices)
     indices = new FakeIndices;
-  Access::indices(filter).reset(&indices->list, ShelveFakeIndices{indices});
+  Access::indices(filter).reset(&indices->list, ReturnToPool{indices});
   Access::indicesAreFake(filter) = true;
 }
 
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

@@ -1,17 +1,21 @@
 // Fills the members behind pcl::VoxelGrid's grid and leaf layout getters.
 #pragma once
 
+#include <gpcl/detail/release.h>
 #include <gpcl/gpcl.h>
+#include <gpcl/verify/trial.h>
 
 #include <pcl/console/print.h>
 #include <pcl/filters/voxel_grid.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <vector>
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 namespace detail {
 
 inline int saturateToInt(double value) {
@@ -19,7 +23,7 @@ inline int saturateToInt(double value) {
   return static_cast<int>(std::min<double>(std::max<double>(value, Limits::min()), Limits::max()));
 }
 
-// Whether PCL's getters, which compute in int, can name every cell.
+// Whether PCL's getters, which compute in int, can address every cell.
 inline bool fitsLeafLayout(const gpcl_grid &grid) {
   double cells = 1;
   for (int axis = 0; axis < 3; ++axis) {
@@ -37,8 +41,9 @@ template <typename PointT>
 struct LeafLayoutAccess : pcl::VoxelGrid<PointT> {
   using Target = pcl::VoxelGrid<PointT>;
 
-  // `cells` holds each output point's cell if the filter saves its layout. A grid with no layout
-  // gets multipliers of 0 and a single empty leaf: PCL's unchecked look-ups then all give -1.
+  // `cells` holds each output point's cell if the filter saves its layout. An empty grid, or one
+  // too large for a layout, gets multipliers of 0 and a layout of one empty leaf. PCL's getters do
+  // not check their index, and this makes them all return -1.
   static void store(Target &filter, const gpcl_grid &grid, const gpcl_array &cells) {
     storeBox(filter, grid);
     const bool fits = fitsLeafLayout(grid);
@@ -58,7 +63,27 @@ struct LeafLayoutAccess : pcl::VoxelGrid<PointT> {
       fill(grid, cells, layout);
   }
 
+  static void preserve(Target &filter, verify::Trial &trial) {
+    for (Eigen::Vector4i *getter : gridGetters(filter))
+      trial.preserve(*getter);
+    if (filter.getSaveLeafLayout())
+      trial.preserve(filter.*&LeafLayoutAccess::leaf_layout_);
+  }
+
+  static void record(Target &filter, verify::Trial &trial, gpcl_verify_result &result) {
+    const auto getters = gridGetters(filter);
+    for (std::size_t i = 0; i < getters.size(); ++i)
+      std::copy_n(getters[i]->data(), 3, result.grid[i]);
+    if (filter.getSaveLeafLayout())
+      result.leaf_layout = trial.listOf(filter.*&LeafLayoutAccess::leaf_layout_);
+  }
+
 private:
+  static std::array<Eigen::Vector4i *, GPCL_VERIFY_GRID_GETTERS> gridGetters(Target &filter) {
+    return {{&(filter.*&LeafLayoutAccess::min_b_), &(filter.*&LeafLayoutAccess::max_b_),
+             &(filter.*&LeafLayoutAccess::div_b_), &(filter.*&LeafLayoutAccess::divb_mul_)}};
+  }
+
   static void storeBox(Target &filter, const gpcl_grid &grid) {
     for (int axis = 0; axis < 3; ++axis) {
       const double first = grid.min_cell[axis];
@@ -81,4 +106,5 @@ private:
 };
 
 } // namespace detail
+} // namespace GPCL_RELEASE
 } // namespace gpcl

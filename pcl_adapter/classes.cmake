@@ -1,0 +1,25 @@
+# The classes of PCL that gpcl stands in for without an edit to the node. The swap's headers and the
+# preload library's hooks are generated from these rows.
+#
+#   HEADER    The class is in <pcl/HEADER>, and its Mapping in <gpcl/HEADER>.
+#   TEMPLATE  Its template parameters, all of them types.
+#   MEMBERS   The member functions to replace. Each returns void, and takes one or two references.
+#   MEMBERS_BEFORE_1_11  Further ones, which later versions of PCL do not have.
+#   WRAPPER   An inline member that PCL's header defines as a call of one of MEMBERS.
+#   INCLUDES  The swap renames the members by macros. These headers, which PCL's own would include,
+#             must not be read under those macros, and so are included first.
+
+set(cloud "applyFilter(PointCloud &)")
+set(selecting_filter TEMPLATE PointT INCLUDES pcl/filters/filter_indices.h)
+set(wrapped_filter ${selecting_filter} WRAPPER applyFilter
+  MEMBERS "applyFilterIndices(pcl::Indices &)")
+
+gpcl_class(VoxelGrid HEADER filters/voxel_grid.h TEMPLATE PointT INCLUDES pcl/filters/filter.h
+  MEMBERS ${cloud})
+gpcl_class(CropBox HEADER filters/crop_box.h ${selecting_filter}
+  MEMBERS "applyFilter(pcl::Indices &)" MEMBERS_BEFORE_1_11 ${cloud})
+gpcl_class(PassThrough HEADER filters/passthrough.h ${wrapped_filter} MEMBERS_BEFORE_1_11 ${cloud})
+gpcl_class(RadiusOutlierRemoval HEADER filters/radius_outlier_removal.h ${wrapped_filter}
+  MEMBERS_BEFORE_1_11 ${cloud})
+gpcl_class(StatisticalOutlierRemoval HEADER filters/statistical_outlier_removal.h ${wrapped_filter}
+  MEMBERS_BEFORE_1_11 ${cloud})

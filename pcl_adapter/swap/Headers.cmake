@@ -1,0 +1,62 @@
+set(GPCL_SWAP_TEMPLATES ${CMAKE_CURRENT_LIST_DIR} CACHE INTERNAL "")
+
+# Writes into `folder` the swap's headers for a list such as classes.cmake. It needs no PCL.
+function(gpcl_write_swap_headers list folder)
+  include(${list})
+  configure_file(${GPCL_SWAP_TEMPLATES}/swap.h ${folder}/gpcl/swap.h COPYONLY)
+  foreach(class IN LISTS classes)
+    set(header ${${class}_HEADER})
+    string(REGEX REPLACE "/([^/]+)$" "/impl/\\1pp" implementation ${header})
+    gpcl_lines(includes "#include <\\0>" ${${class}_INCLUDES})
+    gpcl_lines(undefine "#undef \\0" ${${class}_NAMES})
+    gpcl_lines(rename "#define \\0 applyPcl" ${${class}_NAMES})
+    # A macro cannot tell a declaration from a call, so it must not name what the wrapper calls.
+    set(declared ${${class}_NAMES})
+    if(${class}_WRAPPER)
+      set(declared ${${class}_WRAPPER})
+    endif()
+    gpcl_lines(declare_twice "#define \\0(...) applyPcl(__VA_ARGS__); void \\0(__VA_ARGS__)"
+      ${declared})
+
+    gpcl_define_members(definitions ${class} ${${class}_MEMBERS})
+    gpcl_define_members(older ${class} ${${class}_MEMBERS_BEFORE_1_11})
+    if(older)
+      string(APPEND definitions "\n#if PCL_VERSION_COMPARE(<, 1, 11, 0)${older}#endif\n")
+    endif()
+    configure_file(${GPCL_SWAP_TEMPLATES}/class.h.in ${folder}/pcl/${header} @ONLY)
+    configure_file(${GPCL_SWAP_TEMPLATES}/class.hpp.in ${folder}/pcl/${implementation} @ONLY)
+  endforeach()
+endfunction()
+
+# Gives a line for each further argument: `form`, with the argument in place of \0.
+function(gpcl_lines result form)
+  set(text "")
+  foreach(word IN LISTS ARGN)
+    string(REPLACE "\\0" "${word}" line "${form}")
+    string(APPEND text "${line}\n")
+  endforeach()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Gives the swapped definition of each further argument, such as "extract(Clusters &)".
+function(gpcl_define_members result class)
+  list(JOIN ${class}_TEMPLATE ", " arguments)
+  list(JOIN ${class}_TEMPLATE ", typename " parameters)
+  set(text "")
+  foreach(member IN LISTS ARGN)
+    string(REGEX MATCH "\\(.*" types "${member}")
+    string(REPLACE "&," "&first," named "${member}")
+    string(REPLACE "&)" "&last)" named "${named}")
+    string(REGEX MATCHALL "&(first|last)" names "${named}")
+    list(JOIN names ", " names)
+    string(REPLACE "&" "" names "${names}")
+    string(APPEND text "
+template <typename ${parameters}>
+void pcl::${class}<${arguments}>::${named} {
+  void (${class}::*const pcl_member)${types} = &${class}::applyPcl;
+  gpcl::detail::runSwapped(*this, pcl_member, ${names});
+}
+")
+  endforeach()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()

@@ -1,7 +1,0 @@
-// Under the swap, PCL's header includes gpcl's mappings, so it must not be reached from them first.
-#pragma once
-#pragma GCC system_header
-
-#include <pcl/filters/voxel_grid.h>
-
-#include_next <gpcl/filters/voxel_grid.h>

@@ -1,0 +1,26 @@
+// The swap. Its folder comes before PCL's on the include path, and holds two generated headers for
+// each row of classes.cmake. They include PCL's own, but rename the replaced members to applyPcl(),
+// and define the old names to run gpcl. The classes keep their names and layout, so code built with
+// and without the swap may share their objects.
+#pragma once
+
+#include <gpcl/detail/mapping.h>
+#include <gpcl/detail/release.h>
+
+namespace gpcl {
+inline namespace GPCL_RELEASE {
+namespace detail {
+
+// The body of a swapped member. A call that gpcl cannot make goes to PCL.
+template <typename PclClass, typename... Arguments>
+void runSwapped(PclClass &object, void (PclClass::*pcl_member)(Arguments &...),
+                Arguments &...arguments) {
+  const auto run_pcl = [&](Arguments &...given) { (object.*pcl_member)(given...); };
+  Report report;
+  if (!tryGpcl(GPCL_BACKEND_DEFAULT, report, object, run_pcl, arguments...))
+    run_pcl(arguments...);
+}
+
+} // namespace detail
+} // namespace GPCL_RELEASE
+} // namespace gpcl

@@ -1,0 +1,86 @@
+/* pcl::RadiusOutlierRemoval and pcl::StatisticalOutlierRemoval. */
+#include "verify/rule.h"
+#include "verify/voxels.h"
+
+/* Each is NULL for a call of the other filter. */
+static const gpcl_radius_outlier_options *radius_options(const gpcl_verify_call *call) {
+  return is_operation(call, "remove_radius_outliers") ? call->task.options : NULL;
+}
+
+static const gpcl_statistical_outlier_options *statistical_options(const gpcl_verify_call *call) {
+  return is_operation(call, "remove_statistical_outliers") ? call->task.options : NULL;
+}
+
+static bool applies(const gpcl_verify_call *call) {
+  return radius_options(call) || statistical_options(call);
+}
+
+static known_difference screen_blob(const gpcl_verify_call *call) {
+  if (call->gives_indices)
+    return radius_options(call) ? KNOWN_NONE : KNOWN_BLOB_INDICES;
+  if (call->keeps_organized)
+    return KNOWN_ORGANIZED_BLOB;
+  if (radius_options(call) && call->negative)
+    return KNOWN_IGNORED_SETTING;
+  const gpcl_cloud *cloud = &call->input.points;
+  return point_count(cloud) > cloud->count ? KNOWN_TOO_MANY_INDICES : KNOWN_NONE;
+}
+
+/* If a search finds fewer neighbours than PCL asked for, PCL reads stale entries of its list. */
+static known_difference screen_searched_points(const gpcl_verify_call *call, size_t neighbours) {
+  const double farthest = 4e18; /* from the origin: twice this, squared, is below FLT_MAX */
+  gpcl_cloud whole = whole_input(call);
+  position_fields xyz = find_position(&whole);
+  size_t finite = 0;
+  for (size_t i = 0; i < whole.count; i++) {
+    position point = position_at(&whole, &xyz, i);
+    if (!is_finite_position(point))
+      continue;
+    if (length_of(point.at) > farthest)
+      return KNOWN_HUGE_DISTANCE;
+    finite++;
+  }
+  return finite <= neighbours || call->has_negative_minimum ? KNOWN_NEIGHBOUR_COUNT : KNOWN_NONE;
+}
+
+static bool aborts_on_a_query(const gpcl_verify_call *call) {
+  /* `gpcl compare` drops a file's NaNs when it converts the points. */
+  if (!call->subject || (call->pcl_version >= PCL_1_15 && !call->is_blob && !call->input.is_dense))
+    return false;
+  return find_voxel_bounds(&call->input.points, &(gpcl_limits){0}).has_non_finite;
+}
+
+static known_difference screen(const gpcl_verify_call *call) {
+  known_difference reason = call->is_blob ? screen_blob(call) : KNOWN_NONE;
+  if (reason != KNOWN_NONE)
+    return reason;
+  if (call->input.height > 1)
+    return KNOWN_ORGANIZED_SEARCH;
+  /* PCL's tree takes a typed point's first three floats. */
+  if (call->subject && !call->is_blob && !has_position_at(&call->input.points, 0))
+    return KNOWN_SCATTERED_POSITION;
+  if (statistical_options(call))
+    return screen_searched_points(call, statistical_options(call)->k);
+  return aborts_on_a_query(call)
+             ? KNOWN_NON_FINITE_QUERY
+             : screen_searched_points(call, radius_options(call)->min_neighbours);
+}
+
+static known_difference excuse_point(const gpcl_verify_call *call, const gpcl_cloud *cloud,
+                                     size_t index) {
+  const gpcl_statistical_outlier_options *options = statistical_options(call);
+  bool drops_non_finite = options && !options->keep_non_finite;
+  return drops_non_finite && !is_finite_position(position_of(cloud, index)) ? KNOWN_NON_FINITE
+                                                                            : KNOWN_NONE;
+}
+
+/* PCL's blob filters list positions in the input indices, not indices into the cloud. */
+static known_difference excuse_removed(const gpcl_verify_call *call) {
+  return call->is_blob && !call->gives_indices && call->input.points.indices ? KNOWN_REMOVED_LIST
+                                                                             : KNOWN_NONE;
+}
+
+const verify_rule outliers_rule = {.applies = applies,
+                                   .screen = screen,
+                                   .excuse_point = excuse_point,
+                                   .excuse_removed = excuse_removed};
