@@ -12,7 +12,7 @@ def convolve(
 ) -> torch.Tensor:
     """From features (leaves, in) and weights (27, in, out), gives (nodes, out) in the last level."""
     nothing = features.new_zeros(1, features.shape[1])
-    # Label 0 picks the first row, and neighbour -1 the last: zeros, both times.
+    # An empty node has label 0 and a missing neighbour is -1, so a row of zeros goes at each index.
     of_node = torch.cat([nothing, features])[octree.labels(octree.depth).long()]
     around = torch.cat([of_node, nothing])[octree.neighbours(octree.depth).long()]
     return around.flatten(1) @ weights.flatten(0, 1)

@@ -1,4 +1,4 @@
-/* What the Python package needs of C besides gpcl.h. Its declarations are in gpcl/_library.py. */
+/* What the Python package needs of C besides gpcl.h. gpcl/_binding/library.py declares these. */
 #include "io/cloud_file.h"
 
 #include <stdlib.h>
@@ -16,22 +16,22 @@ GPCL_API bool gpcl_python_write(const char *path, const gpcl_cloud_file *file,
   return gpcl_write_cloud(path, file, encoding, report);
 }
 
-/* The owner of a result that NumPy takes over. */
-typedef struct gpcl_python_room {
+/* The memory of an output, which a NumPy array adopts once the call has filled it. */
+typedef struct gpcl_python_buffer {
   size_t element_size;
   void *data;
-} gpcl_python_room;
+} gpcl_python_buffer;
 
-/* A gpcl_array's `provide`. Written in Python, it would need the GIL in the middle of a call, and
- * a Ctrl-C would surface in it, where no exception can get out. */
+/* A gpcl_array's `provide`. It is C because a Python callback would need the GIL in the middle of a
+ * call, and would swallow the KeyboardInterrupt of a Ctrl-C. */
 GPCL_API void *gpcl_python_provide(void *owner, size_t count) {
-  gpcl_python_room *room = owner;
-  free(room->data);
-  room->data = count > 0 ? malloc(count * room->element_size) : NULL;
-  return room->data;
+  gpcl_python_buffer *buffer = owner;
+  free(buffer->data);
+  buffer->data = count > 0 ? malloc(count * buffer->element_size) : NULL;
+  return buffer->data;
 }
 
-GPCL_API void gpcl_python_release(gpcl_python_room *room) {
-  free(room->data);
-  room->data = NULL;
+GPCL_API void gpcl_python_release(gpcl_python_buffer *buffer) {
+  free(buffer->data);
+  buffer->data = NULL;
 }

@@ -12,7 +12,7 @@ from typing import Any, Callable
 
 import gpcl
 import torch
-from gpcl._context import Context
+from gpcl._binding.contexts import Context
 
 ROUNDS, CALLS = 15, 20
 

@@ -1,12 +1,22 @@
 """Point cloud filters, neighbour search and PointNet++ operations, on the GPU or the CPU.
 
 Each function takes NumPy arrays or PyTorch tensors, and gives the same kind back. A CUDA tensor
-is read where it lies, on the current stream. Importing gpcl does not import PyTorch.
+is read on its device, on the current stream. Importing gpcl does not import PyTorch.
 """
 
-from gpcl import _library
+# The layers, each of which imports only those below it:
+#
+#   _filters.py, _voxels.py, ...  the operations: one module for each topic
+#   _selection.py, _tree.py       what the filters share, and what the search trees do
+#   _dispatch.py                  sends tensors through PyTorch, and other arrays straight on
+#   torch/                        registers the operators with PyTorch, with their derivatives
+#   _operators.py                 the list of operators
+#   _arrays/                      the kinds of array, and clouds and batches of them
+#   _binding/                     the C library
+
+from gpcl._binding import library as _library
+from gpcl._binding.errors import BackendError, FormatError
 from gpcl._codec import EncodeReport, FrameInfo, decode, encode, frame_info
-from gpcl._errors import BackendError, FormatError
 from gpcl._files import read_cloud, write_cloud
 from gpcl._filters import (
     crop_box,

@@ -9,12 +9,19 @@ from typing import TYPE_CHECKING, Any, Literal, Mapping, NamedTuple, Sequence, U
 
 import numpy as np
 
-from gpcl import _c as c
-from gpcl import _library as library
-from gpcl._arguments import Numbers, choice, real, reals
-from gpcl._arrays import is_tensor
-from gpcl._cloud import CloudView, as_columns, columns_dtype, describe_fields, dtype_of, table_of
-from gpcl._place import NUMPY, Place, place_of
+from gpcl._arrays.cloud import (
+    CloudView,
+    as_columns,
+    columns_dtype,
+    describe_fields,
+    dtype_of,
+    table_of,
+)
+from gpcl._arrays.identify import kind_of
+from gpcl._arrays.kind import ArrayKind
+from gpcl._arrays.ndarrays import NUMPY
+from gpcl._binding import c, library
+from gpcl._binding.arguments import Numbers, choice, real, reals
 from gpcl._voxels import POLICIES, Policy
 
 if TYPE_CHECKING:
@@ -78,7 +85,7 @@ def encode(
     exactly, or within half of their entry in `steps`; `fields` names the only ones to keep.
     Points that are not finite are dropped, with a warning unless the report is asked for.
     """
-    is_tensor("points", points)
+    kind = kind_of("points", points)
     if step is None and leaf is None:
         raise TypeError("encode() needs a step or a leaf")
     chosen = _choose_fields(fields, steps or {})
@@ -91,11 +98,10 @@ def encode(
     )
     if viewpoint is not None:
         options.viewpoint = c.Viewpoint(*reals("viewpoint", viewpoint, 7))
-    place = place_of("points", points)
-    view, lent, report = CloudView(place, "points", points), c.Array(), c.EncodeReport()
-    with place.borrow() as context:
+    view, lent, report = CloudView(kind, "points", points), c.Array(), c.EncodeReport()
+    with kind.borrow_context() as context:
         context.call(library.encode, view.cloud, options, lent, report)
-        # Not string_at(), whose size is an int.
+        # Not ctypes.string_at(), whose size is a C int: a frame may be larger than 2 GB.
         frame = ctypes.cast(lent.data, ctypes.POINTER(ctypes.c_char))[: lent.count]
     if return_report:
         return frame, EncodeReport(report.points, report.non_finite, report.merged, report.step)
@@ -105,7 +111,7 @@ def encode(
 
 
 def _positive(name: str, value: float) -> float:
-    """In C, 0 stands for a setting that is left out."""
+    """Refuses 0, which C would take for a setting that was left out."""
     if not real(name, value) > 0:
         raise ValueError(f"{name} is {value}; it must be positive")
     return float(value)
@@ -130,7 +136,7 @@ def _as_array(frame: Bytes) -> NDArray[np.uint8]:
 def frame_info(frame: Bytes) -> FrameInfo:
     """Reads and checks a frame's header. The rest of the frame need not be there."""
     data, header = _as_array(frame), c.FrameHeader()
-    with NUMPY.borrow() as context:
+    with NUMPY.borrow_context() as context:
         context.call(library.read_frame_header, NUMPY.address(data), data.size, header)
     # A frame that was given no viewpoint holds zeros, which are no rotation.
     if not any(header.viewpoint[3:]):
@@ -156,11 +162,11 @@ def decode(frame: Bytes, columns: Sequence[str] | None = None, *, device: Any = 
     """
     data, point = _as_array(frame), frame_info(frame).dtype
     if device is None:
-        place = NUMPY
+        kind = NUMPY
     else:
         import torch
 
-        place = place_of("device", torch.empty(0, device=device))
+        kind = kind_of("device", torch.empty(0, device=device))
         columns = point.names if columns is None else columns
     if columns is None:
         return _decode(NUMPY, data, None, point, ())
@@ -169,9 +175,8 @@ def decode(frame: Bytes, columns: Sequence[str] | None = None, *, device: Any = 
         wanted = columns_dtype(columns, scalar)
         table = table_of(describe_fields(wanted))
         layout = c.PointType(wanted.itemsize, table, len(table))
-        return _decode(place, data, layout, scalar.name, (len(columns),))
-    plain = as_columns(_decode(NUMPY, data, None, point, ()), columns)
-    return plain if device is None else torch.from_numpy(plain).to(device)
+        return _decode(kind, data, layout, scalar.name, (len(columns),))
+    return kind.from_numpy(as_columns(_decode(NUMPY, data, None, point, ()), columns))
 
 
 def _are_distinct_scalars(point: np.dtype[Any], columns: Sequence[str], scalar: object) -> bool:
@@ -180,10 +185,10 @@ def _are_distinct_scalars(point: np.dtype[Any], columns: Sequence[str], scalar: 
 
 
 def _decode(
-    place: Place, data: NDArray[np.uint8], layout: c.PointType | None, dtype: Any,
+    kind: ArrayKind, data: NDArray[np.uint8], layout: c.PointType | None, dtype: Any,
     row: tuple[int, ...],
 ) -> Any:
-    points = place.result(dtype, row)
-    with place.borrow() as context:
+    points = kind.result(dtype, row)
+    with kind.borrow_context() as context:
         context.call(library.decode, NUMPY.address(data), data.size, layout, points.array)
         return points.collect(context)

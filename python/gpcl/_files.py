@@ -7,13 +7,13 @@ import os
 import warnings
 from typing import TYPE_CHECKING, Any, Literal, Sequence, overload
 
-from gpcl import _c as c
-from gpcl import _library as library
-from gpcl._arguments import Numbers, choice, reals
-from gpcl._arrays import is_tensor, shape_error
-from gpcl._cloud import CloudView, as_columns, dtype_of, is_structured, with_names
-from gpcl._errors import FormatError
-from gpcl._place import Block, place_of
+from gpcl._arrays.checks import shape_error
+from gpcl._arrays.cloud import CloudView, as_columns, dtype_of, is_structured, with_names
+from gpcl._arrays.identify import to_numpy
+from gpcl._arrays.ndarrays import NUMPY, AdoptedMemory
+from gpcl._binding import c, library
+from gpcl._binding.arguments import Numbers, choice, reals
+from gpcl._binding.errors import FormatError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -49,12 +49,12 @@ def read_cloud(
     quaternion w, x, y, z.
     """
     file, report = c.CloudFile(), c.IoReport()
-    block = Block(library.python_close, file)
-    _conclude(library.python_read(_c_path(path), file, report), report, path)
+    memory = AdoptedMemory(library.python_close, file)
+    _check_report(library.python_read(_c_path(path), file, report), report, path)
     cloud = file.cloud
     shape = (file.height, cloud.count // file.height) if file.height > 1 else (cloud.count,)
     point = dtype_of(cloud.fields[: cloud.field_count], cloud.stride)
-    points = block.view(cloud.data, shape, point)
+    points = memory.view(cloud.data, shape, point)
     if columns is not None:
         points = as_columns(points, columns)
     return (points, tuple(file.viewpoint)) if return_viewpoint else points
@@ -73,20 +73,18 @@ def write_cloud(
     A structured array of the shape (height, width) is written as an organised cloud. `columns`
     names those of a plain array; they default to x, y, z, intensity, column4 and so on.
     """
-    array: Any = points
-    if is_tensor("points", array):
-        array = array.detach().cpu().numpy()
+    array = to_numpy("points", points)
     if is_structured(array) and array.ndim not in (1, 2):
         raise shape_error("points", array, "(N,) or (height, width)")
     height = len(array) if is_structured(array) and array.ndim == 2 else 1
     if columns is not None:
         array = with_names(array, columns)
-    view = CloudView(place_of("points", array), "points", array)
+    view = CloudView(NUMPY, "points", array)
     file, report = c.CloudFile(view.cloud, height), c.IoReport()
     if viewpoint is not None:
         file.viewpoint = c.Viewpoint(*reals("viewpoint", viewpoint, 7))
     encoding = choice("format", format, _ENCODINGS)
-    _conclude(library.python_write(_c_path(path), file, encoding, report), report, path)
+    _check_report(library.python_write(_c_path(path), file, encoding, report), report, path)
 
 
 def _c_path(path: str | os.PathLike[str]) -> bytes:
@@ -96,12 +94,13 @@ def _c_path(path: str | os.PathLike[str]) -> bytes:
     return encoded
 
 
-def _conclude(done: bool, report: c.IoReport, path: str | os.PathLike[str]) -> None:
+def _check_report(done: bool, report: c.IoReport, path: str | os.PathLike[str]) -> None:
+    """Turns the report of a read or a write into a warning or an exception."""
     if done:
         if report.warning:
             warnings.warn(os.fsdecode(report.warning), stacklevel=3)
         return
-    # The report is text: "PATH: cannot open: CAUSE" where the system refused.
+    # The report has no errno, but a failed system call ends it with that number's text.
     message = os.fsdecode(report.error)
     for number in errno.errorcode:
         if message.endswith(": " + os.strerror(number)):

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import ctypes
 import math
-import os
-from typing import Any, Callable
 
-from gpcl import _c as c
-from gpcl import _library as library
-from gpcl._arguments import Numbers, Rows, integer, matrix, real, reals, within
-from gpcl._arrays import Array, dispatch, is_tensor
-from gpcl._cloud import CloudView, column_name
-from gpcl._place import place_of
+from gpcl._arrays.checks import Array
+from gpcl._arrays.cloud import CloudView
+from gpcl._binding import c
+from gpcl._binding.arguments import Numbers, Rows
+from gpcl._selection import Selection
+
+_CROP_BOX = Selection(
+    "crop_box", ["min", "max", "translation", "rotation", "transform", "negative"]
+)
 
 
 def crop_box(
@@ -32,11 +33,20 @@ def crop_box(
     Each point is tested as if moved by `transform`, a 3 x 4 or 4 x 4 matrix. `negative` keeps the
     points outside instead. `as_indices` gives their int32 indices in place of the points.
     """
-    return _select(  # type: ignore[no-any-return]
-        "crop_box", run_crop_box, points, as_indices, reals("min", min, 3), reals("max", max, 3),
-        reals("translation", translation, 3), reals("rotation", rotation, 3),
-        None if transform is None else matrix("transform", transform), bool(negative),
+    return _CROP_BOX.apply(
+        points, (min, max, translation, rotation, transform, negative), as_indices
     )
+
+
+def _round_limits(
+    view: CloudView, field: str, low: float, high: float, negative: bool
+) -> tuple[str, float, float, bool]:
+    if view.cloud.fields[view.find_field(field)].type == c.FLOAT32:
+        low, high = ctypes.c_float(low).value, ctypes.c_float(high).value
+    return field, low, high, negative
+
+
+_PASS_THROUGH = Selection("pass_through", ["field", "min", "max", "negative"], adjust=_round_limits)
 
 
 def pass_through(
@@ -52,12 +62,10 @@ def pass_through(
 
     As in pcl::PassThrough, the limits of a float32 field are rounded to float32.
     """
-    if not isinstance(field, str):
-        field = column_name(within("field", integer("field", field), 0))
-    return _select(  # type: ignore[no-any-return]
-        "pass_through", run_pass_through, points, as_indices, field, real("min", min),
-        real("max", max), bool(negative),
-    )
+    return _PASS_THROUGH.apply(points, (field, min, max, negative), as_indices)
+
+
+_RADIUS_OUTLIERS = Selection("remove_radius_outliers", ["radius", "min_neighbours", "negative"])
 
 
 def remove_radius_outliers(
@@ -72,10 +80,12 @@ def remove_radius_outliers(
 
     This is pcl::RadiusOutlierRemoval. `negative` keeps the outliers instead.
     """
-    return _select(  # type: ignore[no-any-return]
-        "remove_radius_outliers", run_remove_radius_outliers, points, as_indices,
-        real("radius", radius), integer("min_neighbours", min_neighbours), bool(negative),
-    )
+    return _RADIUS_OUTLIERS.apply(points, (radius, min_neighbours, negative), as_indices)
+
+
+_STATISTICAL_OUTLIERS = Selection(
+    "remove_statistical_outliers", ["k", "multiplier", "negative"], least={"k": 1}
+)
 
 
 def remove_statistical_outliers(
@@ -91,80 +101,4 @@ def remove_statistical_outliers(
     Far is a mean distance more than `multiplier` standard deviations above the cloud's average.
     `negative` keeps the outliers instead.
     """
-    return _select(  # type: ignore[no-any-return]
-        "remove_statistical_outliers", run_remove_statistical_outliers, points, as_indices,
-        integer("k", k), real("multiplier", multiplier), bool(negative),
-    )
-
-
-def _select(
-    operator: str, run: Callable[..., Any], points: Any, as_indices: bool, *settings: Any
-) -> Any:
-    if not is_tensor("points", points):
-        return run(points, *settings, as_indices=as_indices)
-    # PyTorch picks the points itself, and so knows their gradient.
-    kept = dispatch(operator, run, {"points": points}, *settings)
-    return kept if as_indices else points.index_select(0, kept)
-
-
-def _run(function: Any, points: Any, as_indices: bool, options: ctypes.Structure) -> Any:
-    place = place_of("points", points)
-    view = CloudView(place, "points", points)
-    kept = place.result("int32") if as_indices else place.result(points.dtype, view.row)
-    outputs = c.Outputs(indices=kept.pointer) if as_indices else c.Outputs(points=kept.pointer)
-    if isinstance(options, c.Limits):
-        _round_limits(view, options)
-    with place.borrow() as context:
-        context.call(function, view.cloud, options, outputs)
-        return kept.collect(context)
-
-
-def _round_limits(view: CloudView, limits: c.Limits) -> None:
-    field = view.cloud.fields[view.find_field(os.fsdecode(limits.field))]
-    if field.type == c.FLOAT32:
-        limits.min, limits.max = ctypes.c_float(limits.min).value, ctypes.c_float(limits.max).value
-
-
-def run_crop_box(
-    points: Any,
-    low: list[float],
-    high: list[float],
-    translation: list[float],
-    rotation: list[float],
-    transform: list[float] | None,
-    negative: bool,
-    *,
-    as_indices: bool = True,
-) -> Any:
-    box = c.Box(
-        min=c.Vector(*low), max=c.Vector(*high), translation=c.Vector(*translation),
-        rotation=c.Vector(*rotation), negative=negative,
-    )
-    if transform is not None:
-        box.transform = c.Matrix(*transform)
-    return _run(library.crop_box, points, as_indices, box)
-
-
-def run_pass_through(
-    points: Any, field: str, low: float, high: float, negative: bool, *, as_indices: bool = True
-) -> Any:
-    limits = c.Limits(field=os.fsencode(field), min=low, max=high, negative=negative)
-    return _run(library.pass_through, points, as_indices, limits)
-
-
-def run_remove_radius_outliers(
-    points: Any, radius: float, min_neighbours: int, negative: bool, *, as_indices: bool = True
-) -> Any:
-    options = c.RadiusOutlierOptions(
-        radius=radius, min_neighbours=within("min_neighbours", min_neighbours, 0), negative=negative
-    )
-    return _run(library.remove_radius_outliers, points, as_indices, options)
-
-
-def run_remove_statistical_outliers(
-    points: Any, k: int, multiplier: float, negative: bool, *, as_indices: bool = True
-) -> Any:
-    options = c.StatisticalOutlierOptions(
-        k=within("k", k, 1), multiplier=multiplier, negative=negative
-    )
-    return _run(library.remove_statistical_outliers, points, as_indices, options)
+    return _STATISTICAL_OUTLIERS.apply(points, (k, multiplier, negative), as_indices)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from gpcl import _c as c
-from gpcl import _library as library
-from gpcl._arguments import within
-from gpcl._arrays import Array, Shape, are_tensors, dispatch, is_tensor, require_dtype, shape_error
-from gpcl._batch import check_stack, count_clouds
-from gpcl._place import Place, place_of
+from gpcl._arrays.batch import check_stack, count_clouds
+from gpcl._arrays.checks import Array, Shape, require_dtype, shape_error
+from gpcl._arrays.identify import are_tensors, is_tensor, kind_of
+from gpcl._arrays.kind import ArrayKind
+from gpcl._binding import c, library
+from gpcl._binding.arguments import within
+from gpcl._dispatch import dispatch
+from gpcl._operators import Operator, Results
 
 
 def group_points(
@@ -33,19 +35,19 @@ def gather_points(features: Array, indices: Array) -> Array:
 
     Features (B, C, N) and indices (B, M) give (B, C, M). (N, C) and (M,) give (M, C).
     """
-    are_tensors({"features": features, "indices": indices})
+    are_tensors(_GROUP.arrays, (features, indices))
     if features.ndim in (2, 3) and indices.ndim != features.ndim - 1:
         raise shape_error("indices", indices, "(B, M)" if features.ndim == 3 else "(M,)")
     return _group(features, indices[..., None], None, None)[..., 0]  # type: ignore[no-any-return]
 
 
 def _group(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Any:
-    # Mixed precision. The round trip through float32 is exact, and the gradient is summed in it.
+    # float16 and bfloat16 are grouped as float32. That changes no value, and the gradient is then
+    # summed in float32.
     is_half = is_tensor("features", features) and features.element_size() == 2
     if is_half and features.is_floating_point():
         return _group(features.float(), indices, sizes, new_sizes).to(features.dtype)
-    arrays = {"features": features, "indices": indices, "sizes": sizes, "new_sizes": new_sizes}
-    return dispatch("group_points", run_group_points, arrays)
+    return dispatch(_GROUP, features, indices, sizes, new_sizes)
 
 
 def _check_indices(indices: Any, sizes: Any, new_sizes: Any) -> None:
@@ -55,7 +57,7 @@ def _check_indices(indices: Any, sizes: Any, new_sizes: Any) -> None:
         raise shape_error("indices", indices, "(M, S) in a stacked batch")
 
 
-def groups_shape(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Shape:
+def _groups_shape(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Shape:
     require_dtype("features", features, "float32")
     _check_indices(indices, sizes, new_sizes)
     if features.ndim == 2:
@@ -70,8 +72,8 @@ def groups_shape(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Sha
     return features.shape[0], features.shape[1], indices.shape[1], indices.shape[2]
 
 
-def features_shape(groups: Any, indices: Any, sizes: Any, new_sizes: Any, points: int) -> Shape:
-    """`points` is the features' N."""
+def _features_shape(groups: Any, indices: Any, sizes: Any, new_sizes: Any, points: int) -> Shape:
+    """`points` is N, the number of points that have features."""
     require_dtype("groups", groups, "float32")
     _check_indices(indices, sizes, new_sizes)
     if groups.ndim not in (3, 4) or (groups.shape[0], *groups.shape[2:]) != tuple(indices.shape):
@@ -80,54 +82,77 @@ def features_shape(groups: Any, indices: Any, sizes: Any, new_sizes: Any, points
     return (groups.shape[0], channels, points) if groups.ndim == 4 else (points, channels)
 
 
-class _Sides:
-    """The two batches of a grouping, for features of the shape `shape`."""
+class _Batches:
+    """The features, of the shape `shape`, and the indices as two gpcl_batches."""
 
-    def __init__(self, place: Place, shape: Shape, indices: Any, sizes: Any, new_sizes: Any):
-        self._held = indices, sizes, new_sizes = (
-            place.dense_integers("indices", indices), place.dense_integers("sizes", sizes),
-            place.dense_integers("new_sizes", new_sizes),
+    def __init__(self, kind: ArrayKind, shape: Shape, indices: Any, sizes: Any, new_sizes: Any):
+        self._keep_alive = indices, sizes, new_sizes = (
+            kind.contiguous_int32("indices", indices), kind.contiguous_int32("sizes", sizes),
+            kind.contiguous_int32("new_sizes", new_sizes),
         )
         clouds, dense = count_clouds(indices, sizes), len(shape) == 3
         self.layout = c.CHANNELS_FIRST if dense else c.POINTS_FIRST
         self.features = c.Batch(
             None, clouds * shape[2] if dense else shape[0], shape[1], clouds,
-            None if sizes is None else place.address(sizes), place.memory,
+            None if sizes is None else kind.address(sizes), kind.memory,
         )
         self.indices = c.Batch(
-            place.address(indices), clouds * indices.shape[1] if dense else indices.shape[0],
-            indices.shape[-1], clouds, None if sizes is None else place.address(new_sizes),
-            place.memory,
+            kind.address(indices), clouds * indices.shape[1] if dense else indices.shape[0],
+            indices.shape[-1], clouds, None if sizes is None else kind.address(new_sizes),
+            kind.memory,
         )
 
 
-def run_group_points(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Any:
-    place = place_of("features", features)
-    groups = place.empty(groups_shape(features, indices, sizes, new_sizes), "float32")
-    features = place.dense("features", features)
-    sides = _Sides(place, features.shape, indices, sizes, new_sizes)
-    sides.features.data = place.address(features)
-    workspace, _held = place.workspace(library.group_features_workspace, sides.features.clouds)
-    with place.borrow() as context:
+def _group_results(features: Any, *rest: Any) -> Results:
+    return [(_groups_shape(features, *rest), "float32")]
+
+
+def _run_group(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Any:
+    kind = kind_of("features", features)
+    groups = kind.empty(_groups_shape(features, indices, sizes, new_sizes), "float32")
+    features = kind.contiguous("features", features)
+    batches = _Batches(kind, features.shape, indices, sizes, new_sizes)
+    batches.features.data = kind.address(features)
+    workspace, _owner = kind.workspace(library.group_features_workspace, batches.features.clouds)
+    with kind.borrow_context() as context:
         context.call(
-            library.group_features, sides.features, sides.indices,
-            c.GroupOptions(sides.layout, workspace), place.room(groups),
+            library.group_features, batches.features, batches.indices,
+            c.GroupOptions(batches.layout, workspace), kind.as_output(groups),
         )
     return groups
 
 
-def run_group_gradient(groups: Any, indices: Any, sizes: Any, new_sizes: Any, points: int) -> Any:
-    place = place_of("groups", groups)
-    shape = features_shape(groups, indices, sizes, new_sizes, within("points", points, 0))
-    groups, of_features = place.dense("groups", groups), place.empty(shape, "float32")
-    sides = _Sides(place, shape, indices, sizes, new_sizes)
-    workspace, _held = place.workspace(
-        library.group_gradient_workspace, sides.features.clouds, sides.features.count,
-        place.count(indices), shape[1],
+_GROUP = Operator(
+    "group_points(Tensor features, Tensor indices, Tensor? sizes, Tensor? new_sizes) -> Tensor",
+    _run_group, _group_results,
+)
+
+
+def _gradient_results(groups: Any, *rest: Any) -> Results:
+    return [(_features_shape(groups, *rest), "float32")]
+
+
+def _run_gradient(groups: Any, indices: Any, sizes: Any, new_sizes: Any, points: int) -> Any:
+    kind = kind_of("groups", groups)
+    shape = _features_shape(groups, indices, sizes, new_sizes, within("points", points, 0))
+    groups, gradient = kind.contiguous("groups", groups), kind.empty(shape, "float32")
+    batches = _Batches(kind, shape, indices, sizes, new_sizes)
+    workspace, _owner = kind.workspace(
+        library.group_gradient_workspace, batches.features.clouds, batches.features.count,
+        kind.count(indices), shape[1],
     )
-    with place.borrow() as context:
+    with kind.borrow_context() as context:
         context.call(
-            library.group_gradient, sides.features, sides.indices,
-            c.GroupOptions(sides.layout, workspace), place.address(groups), place.room(of_features),
+            library.group_gradient, batches.features, batches.indices,
+            c.GroupOptions(batches.layout, workspace), kind.address(groups),
+            kind.as_output(gradient),
         )
-    return of_features
+    return gradient
+
+
+# Called only by the derivatives in gpcl.torch.
+_GRADIENT = Operator(
+    "group_gradient(Tensor groups, Tensor indices, Tensor? sizes, Tensor? new_sizes, "
+    "SymInt points) -> Tensor",
+    _run_gradient, _gradient_results,
+)

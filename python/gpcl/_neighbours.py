@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from gpcl import _library as library
-from gpcl._arguments import integer, within
-from gpcl._arrays import Array, Shape, dispatch, require_dtype, shape_error
-from gpcl._cloud import CloudView, is_structured
-from gpcl._context import Context
-from gpcl._place import Place, place_of
+from gpcl._arrays.checks import Array, Shape, require_dtype, shape_error
+from gpcl._arrays.cloud import CloudView, check_points, is_structured
+from gpcl._arrays.identify import kind_of
+from gpcl._arrays.kind import ArrayKind
+from gpcl._binding import library
+from gpcl._binding.arguments import integer, within
+from gpcl._binding.contexts import Context
+from gpcl._dispatch import dispatch
+from gpcl._operators import UNKNOWN, Operator, Results
 from gpcl._tree import Functions, Searcher, Tree, radius_options, radius_settings
 
 _INDEX = Functions(
@@ -25,9 +28,7 @@ def knn(points: Array, queries: Array | None, k: int) -> tuple[Array, Array]:
     each shape. The first three columns count. With None, the points are their own queries, which
     is fastest. A tie goes to the lower index, and spare slots hold -1 and infinity.
     """
-    squared_distances, indices = dispatch(
-        "knn", run_knn, {"points": points, "queries": queries}, integer("k", k)
-    )
+    squared_distances, indices = dispatch(_KNN, points, queries, integer("k", k))
     return indices, squared_distances
 
 
@@ -45,8 +46,7 @@ def radius_search(
     those of the next. `strict` leaves out points at exactly the radius, as PCL does.
     """
     squared_distances, indices, counts = dispatch(
-        "radius_search", run_radius_search, {"points": points, "queries": queries},
-        *radius_settings(radius, max_neighbours, strict),
+        _RADIUS_SEARCH, points, queries, *radius_settings(radius, max_neighbours, strict)
     )
     return indices, squared_distances, counts
 
@@ -62,7 +62,33 @@ class NeighbourIndex(Tree[Array]):
         super().__init__("index", _INDEX, points)
 
 
-def batched_knn_shape(points: Any, queries: Any, k: int) -> Shape:
+def _views(kind: ArrayKind, points: Any, queries: Any) -> tuple[CloudView, CloudView | None]:
+    view = CloudView(kind, "points", points)
+    return view, None if queries is None else CloudView(kind, "queries", queries)
+
+
+def _count_queries(points: Any, queries: Any) -> Any:
+    check_points("points", points)
+    if queries is None:
+        return points.shape[0]
+    check_points("queries", queries)
+    return queries.shape[0]
+
+
+def _build_scratch_index(context: Context, kind: ArrayKind, points: CloudView) -> Searcher:
+    context.call(library.index_build, points.cloud, context.scratch_index)
+    return Searcher(_INDEX, context.scratch_index, context, kind)
+
+
+def _nearest(
+    kind: ArrayKind, points: Any, queries: Any, k: int, into: Any = None
+) -> tuple[Any, Any]:
+    view, query_view = _views(kind, points, queries)
+    with kind.borrow_context() as context:
+        return _build_scratch_index(context, kind, view).nearest(query_view, k, into)
+
+
+def _batched_knn_shape(points: Any, queries: Any, k: int) -> Shape:
     require_dtype("points", points, "float32", "float64")
     queries = points if queries is None else queries
     if queries.ndim != 3 or queries.shape[0] != points.shape[0]:
@@ -70,42 +96,52 @@ def batched_knn_shape(points: Any, queries: Any, k: int) -> Shape:
     return points.shape[0], queries.shape[1], k
 
 
-def _views(place: Place, points: Any, queries: Any) -> tuple[CloudView, CloudView | None]:
-    view = CloudView(place, "points", points)
-    return view, None if queries is None else CloudView(place, "queries", queries)
-
-
-def _build_spare_index(context: Context, place: Place, points: CloudView) -> Searcher:
-    context.call(library.index_build, points.cloud, context.spare_index)
-    return Searcher(_INDEX, context.spare_index, context, place)
-
-
-def _nearest(place: Place, points: Any, queries: Any, k: int, into: Any = None) -> tuple[Any, Any]:
-    view, asked = _views(place, points, queries)
-    with place.borrow() as context:
-        return _build_spare_index(context, place, view).nearest(asked, k, into)
-
-
-def run_knn(points: Any, queries: Any, k: int) -> tuple[Any, Any]:
-    """An operator gives its floats first, as torch.topk() does and opcheck() needs."""
-    place, k = place_of("points", points), within("k", k, 1)
-    if points.ndim == 3 and not is_structured(points):
-        shape = batched_knn_shape(points, queries, k)
-        indices, squared_distances = place.empty(shape, "int32"), place.empty(shape, points.dtype)
-        for number, cloud in enumerate(points):
-            asked = None if queries is None else queries[number]
-            _nearest(place, cloud, asked, k, (indices[number], squared_distances[number]))
+def _knn_results(points: Any, queries: Any, k: int) -> Results:
+    if points.ndim == 3:
+        shape = _batched_knn_shape(points, queries, k)
     else:
-        indices, squared_distances = _nearest(place, points, queries, k)
+        shape = (_count_queries(points, queries), k)
+    return [(shape, points.dtype), (shape, "int32")]
+
+
+def _run_knn(points: Any, queries: Any, k: int) -> tuple[Any, Any]:
+    """Gives the distances first, like torch.topk(): torch.library.opcheck() needs that order."""
+    kind, k = kind_of("points", points), within("k", k, 1)
+    if points.ndim == 3 and not is_structured(points):
+        shape = _batched_knn_shape(points, queries, k)
+        indices, squared_distances = kind.empty(shape, "int32"), kind.empty(shape, points.dtype)
+        for number, cloud in enumerate(points):
+            own_queries = None if queries is None else queries[number]
+            _nearest(kind, cloud, own_queries, k, (indices[number], squared_distances[number]))
+    else:
+        indices, squared_distances = _nearest(kind, points, queries, k)
     return squared_distances, indices
 
 
-def run_radius_search(
+_KNN = Operator(
+    "knn(Tensor points, Tensor? queries, SymInt k) -> (Tensor, Tensor)",
+    _run_knn, _knn_results, waits=True,
+)
+
+
+def _radius_search_results(points: Any, queries: Any, *_: Any) -> Results:
+    counts = ((_count_queries(points, queries),), "int32")
+    return [((UNKNOWN,), points.dtype), ((UNKNOWN,), "int32"), counts]
+
+
+def _run_radius_search(
     points: Any, queries: Any, radius: float, max_neighbours: int, strict: bool
 ) -> tuple[Any, Any, Any]:
-    place, options = place_of("points", points), radius_options(radius, max_neighbours, strict)
-    view, asked = _views(place, points, queries)
-    with place.borrow() as context:
-        index = _build_spare_index(context, place, view)
-        indices, squared_distances, counts = index.in_radius(asked, options)
+    kind, options = kind_of("points", points), radius_options(radius, max_neighbours, strict)
+    view, query_view = _views(kind, points, queries)
+    with kind.borrow_context() as context:
+        index = _build_scratch_index(context, kind, view)
+        indices, squared_distances, counts = index.in_radius(query_view, options)
     return squared_distances, indices, counts
+
+
+_RADIUS_SEARCH = Operator(
+    "radius_search(Tensor points, Tensor? queries, float radius, SymInt max_neighbours, "
+    "bool strict) -> (Tensor, Tensor, Tensor)",
+    _run_radius_search, _radius_search_results, unknown_length=True,
+)

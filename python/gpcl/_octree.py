@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from gpcl import _c as c
-from gpcl import _library as library
-from gpcl._arguments import Numbers, Rows, integer, real, reals, within
-from gpcl._arrays import Array, Shape, dtype_name, require_dtype, shape_error
-from gpcl._cloud import TYPE_NAMES, TYPES
+from gpcl._arrays.checks import Array, Shape, dtype_name, require_dtype, shape_error
+from gpcl._arrays.cloud import TYPE_NAMES, TYPES
+from gpcl._binding import c, library
+from gpcl._binding.arguments import Numbers, Rows, integer, real, reals, within
 from gpcl._tree import Functions, Tree
 
 _OCTREE = Functions(
@@ -24,7 +23,7 @@ class Octree(Tree[Array]):
     """An octree over a copy of the points' positions, in the layout that octree networks take.
 
     Level 0 is the root, and `depth` the last. Each non-empty node has eight children, side by
-    side. A node is named by its place in its level, and -1 names none. A node with at most
+    side. A node is given by its index in its level, and -1 means no node. A node with at most
     `max_leaf_points` is a leaf, whose children are all empty. The cube is the smallest that holds
     the points, unless `origin`, its low corner, and `edge` give one.
 
@@ -52,7 +51,7 @@ class Octree(Tree[Array]):
                 raise ValueError("edge is 0; it must be positive")
         super().__init__("octree", _OCTREE, points, options)
         info = library.describe_octree(self._handle)
-        self._real: str = TYPE_NAMES[info.type]
+        self._position_dtype: str = TYPE_NAMES[info.type]
         self.depth: int = info.depth
         self.origin: tuple[float, ...] = tuple(info.origin)
         self.edge: float = info.edge
@@ -85,41 +84,41 @@ class Octree(Tree[Array]):
 
     def counts(self) -> Array:
         """The points in each leaf."""
-        counts: Array = self._place.empty((self.leaf_count,), "int32")
-        self._call(library.octree_get_leaves, c.OctreeLeaves(counts=self._room(counts)))
+        counts: Array = self._kind.empty((self.leaf_count,), "int32")
+        self._call(library.octree_get_leaves, c.OctreeLeaves(counts=self._as_output(counts)))
         return counts
 
     def means(self, values: Array | None = None) -> Array:
         """Each leaf's mean position, or its mean of `values`, which are (N, C) floats."""
-        cloud, field, columns, dtype = None, None, 3, self._real
+        cloud, field, columns, dtype = None, None, 3, self._position_dtype
         if values is not None:
-            self._check_place("values", values)
+            self._check_kind("values", values)
             require_dtype("values", values, "float32", "float64")
             if values.ndim != 2 or values.shape[0] != self._count or values.shape[1] == 0:
                 raise shape_error("values", values, f"({self._count}, C)")
-            dense = self._place.dense("values", values)
-            columns, dtype = dense.shape[1], dtype_name(dense.dtype)
-            stride = columns * self._place.itemsize(dense)
+            values = self._kind.contiguous("values", values)
+            columns, dtype = values.shape[1], dtype_name(values.dtype)
+            stride = columns * self._kind.itemsize(values)
             cloud = c.Cloud(
-                self._place.address(dense), self._count, stride, memory=self._place.memory
+                self._kind.address(values), self._count, stride, memory=self._kind.memory
             )
             field = c.Field(b"values", 0, TYPES[dtype], columns)
-        means: Array = self._place.empty((self.leaf_count, columns), dtype)
-        self._call(library.octree_means, cloud, field, self._room(means))
+        means: Array = self._kind.empty((self.leaf_count, columns), dtype)
+        self._call(library.octree_means, cloud, field, self._as_output(means))
         return means
 
     def find_leaf(self, queries: Array) -> Array:
         """The leaf whose cube holds each query, or -1."""
         view = self._view(queries)
-        leaves: Array = self._place.empty((view.cloud.count,), "int32")
-        self._call(library.octree_locate, view.cloud, self._room(leaves), None)
+        leaves: Array = self._kind.empty((view.cloud.count,), "int32")
+        self._call(library.octree_locate, view.cloud, self._as_output(leaves), None)
         return leaves
 
     def find_point(self, queries: Array) -> Array:
         """The first point at exactly each query's position, or -1."""
         view = self._view(queries)
-        indices: Array = self._place.empty((view.cloud.count,), "int32")
-        self._call(library.octree_locate, view.cloud, None, self._room(indices))
+        indices: Array = self._kind.empty((view.cloud.count,), "int32")
+        self._call(library.octree_locate, view.cloud, None, self._as_output(indices))
         return indices
 
     def box_search(self, boxes: Rows) -> tuple[Array, Array]:
@@ -132,8 +131,8 @@ class Octree(Tree[Array]):
                           np.float64, order="C")
         if bounds.ndim != 2 or bounds.shape[1] != 6:
             raise shape_error("boxes", bounds, "(M, 6)")
-        with self._context.wait():
-            indices, counts = self._enter().find(
+        with self._context.acquire():
+            indices, counts = self._searcher().find(
                 library.octree_box_search, bounds.ctypes.data, len(bounds),
                 indices="int32", counts="int32",
             )
@@ -141,14 +140,15 @@ class Octree(Tree[Array]):
 
     def _of_nodes(self, name: str, level: int, dtype: str = "int32", row: Shape = ()) -> Array:
         level = within("level", integer("level", level), 0, self.depth)
-        result: Array = self._place.empty((self.node_counts[level], *row), dtype)
-        self._call(library.octree_get_level, level, c.OctreeNodes(**{name: self._room(result)}))
+        result: Array = self._kind.empty((self.node_counts[level], *row), dtype)
+        nodes = c.OctreeNodes(**{name: self._as_output(result)})
+        self._call(library.octree_get_level, level, nodes)
         return result
 
-    def _room(self, array: Any) -> Any:
-        return ctypes.pointer(self._place.room(array))
+    def _as_output(self, array: Any) -> Any:
+        return ctypes.pointer(self._kind.as_output(array))
 
     def _call(self, function: Any, *arguments: object) -> None:
-        with self._context.wait() as context:
-            self._place.enter(context)
+        with self._context.acquire() as context:
+            self._kind.use_current_stream(context)
             context.call(function, self._handle, *arguments)

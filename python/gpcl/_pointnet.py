@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any, Literal, Sequence, overload
 
-import numpy as np
-
-from gpcl import _c as c
-from gpcl import _library as library
-from gpcl._arguments import integer, is_sequence, real, within
-from gpcl._arrays import Array, Shape, dispatch, is_tensor, shape_error
-from gpcl._batch import check_positions, check_sizes, check_stack, count_clouds
-from gpcl._place import Place, place_of
+from gpcl._arrays.batch import check_positions, check_sizes, check_stack, count_clouds
+from gpcl._arrays.checks import Array, Shape, shape_error
+from gpcl._arrays.identify import integers_like, kind_of
+from gpcl._arrays.kind import ArrayKind
+from gpcl._binding import c, library
+from gpcl._binding.arguments import integer, is_sequence, real, within
+from gpcl._dispatch import dispatch
+from gpcl._operators import Operator, Results
 
 
 def farthest_point_sample(
@@ -36,16 +36,10 @@ def farthest_point_sample(
         if sizes is None:
             raise TypeError("npoint must be one integer, unless sizes are given")
         counts = [within("npoint", integer("npoint", each), 0) for each in count]
-        new_sizes, count = _integers_like(sizes, counts), sum(counts)
+        new_sizes, count = integers_like("sizes", sizes, counts), sum(counts)
     return dispatch(  # type: ignore[no-any-return]
-        "farthest_point_sample", run_farthest_point_sample,
-        {"xyz": xyz, "sizes": sizes, "npoint": new_sizes}, integer("npoint", count),
-        bool(skip_near_origin),
+        _SAMPLE, xyz, sizes, new_sizes, integer("npoint", count), bool(skip_near_origin)
     )
-
-
-def _integers_like(sizes: Any, values: list[int]) -> Any:
-    return sizes.new_tensor(values) if is_tensor("sizes", sizes) else np.array(values, np.int32)
 
 
 @overload
@@ -78,22 +72,21 @@ def ball_query(
     counts from the first point of its own cloud.
     """
     found = dispatch(
-        "ball_query", run_ball_query,
-        {"xyz": xyz, "new_xyz": new_xyz, "sizes": sizes, "new_sizes": new_sizes},
-        real("radius", radius), integer("nsample", nsample), bool(return_counts),
+        _BALL_QUERY, xyz, new_xyz, sizes, new_sizes, real("radius", radius),
+        integer("nsample", nsample), bool(return_counts),
     )
     return (found[0], found[1]) if return_counts else found[0]
 
 
-def _positions(place: Place, xyz: Any, sizes: Any, clouds: int) -> c.Batch:
-    """Of dense arrays."""
+def _batch_of(kind: ArrayKind, xyz: Any, sizes: Any, clouds: int) -> c.Batch:
+    """Describes contiguous positions and sizes as a gpcl_batch."""
     return c.Batch(
-        place.address(xyz), place.count(xyz) // 3, 3, clouds,
-        None if sizes is None else place.address(sizes), place.memory,
+        kind.address(xyz), kind.count(xyz) // 3, 3, clouds,
+        None if sizes is None else kind.address(sizes), kind.memory,
     )
 
 
-def samples_shape(xyz: Any, sizes: Any, new_sizes: Any, npoint: int) -> Shape:
+def _samples_shape(xyz: Any, sizes: Any, new_sizes: Any, npoint: int) -> Shape:
     """With `new_sizes`, `npoint` is their sum."""
     check_positions("xyz", xyz, sizes)
     if sizes is not None:
@@ -106,28 +99,39 @@ def samples_shape(xyz: Any, sizes: Any, new_sizes: Any, npoint: int) -> Shape:
     return (npoint,)
 
 
-def run_farthest_point_sample(
+def _sample_results(xyz: Any, sizes: Any, new_sizes: Any, npoint: int, _: bool) -> Results:
+    return [(_samples_shape(xyz, sizes, new_sizes, npoint), "int32")]
+
+
+def _run_sample(
     xyz: Any, sizes: Any, new_sizes: Any, npoint: int, skip_near_origin: bool
 ) -> Any:
-    place = place_of("xyz", xyz)
-    shape = samples_shape(xyz, sizes, new_sizes, within("npoint", npoint, 0))
-    xyz, sizes = place.dense("xyz", xyz), place.dense_integers("sizes", sizes)
-    new_sizes = place.dense_integers("npoint", new_sizes)
-    points = _positions(place, xyz, sizes, count_clouds(xyz, sizes))
-    indices = place.empty(shape, "int32")
-    workspace, _held = place.workspace(
+    kind = kind_of("xyz", xyz)
+    shape = _samples_shape(xyz, sizes, new_sizes, within("npoint", npoint, 0))
+    xyz, sizes = kind.contiguous("xyz", xyz), kind.contiguous_int32("sizes", sizes)
+    new_sizes = kind.contiguous_int32("npoint", new_sizes)
+    points = _batch_of(kind, xyz, sizes, count_clouds(xyz, sizes))
+    indices = kind.empty(shape, "int32")
+    workspace, _owner = kind.workspace(
         library.sample_farthest_workspace, points.clouds, points.count
     )
     options = c.SamplingOptions(
-        place.count(indices), None if new_sizes is None else place.address(new_sizes),
+        kind.count(indices), None if new_sizes is None else kind.address(new_sizes),
         sizes is not None, skip_near_origin, workspace,
     )
-    with place.borrow() as context:
-        context.call(library.sample_farthest, points, options, place.room(indices))
+    with kind.borrow_context() as context:
+        context.call(library.sample_farthest, points, options, kind.as_output(indices))
     return indices
 
 
-def centres_shape(xyz: Any, new_xyz: Any, sizes: Any, new_sizes: Any) -> Shape:
+_SAMPLE = Operator(
+    "farthest_point_sample(Tensor xyz, Tensor? sizes, Tensor? new_sizes, SymInt npoint, "
+    "bool skip_near_origin) -> Tensor",
+    _run_sample, _sample_results,
+)
+
+
+def _centres_shape(xyz: Any, new_xyz: Any, sizes: Any, new_sizes: Any) -> Shape:
     check_stack(sizes, new_sizes)
     check_positions("xyz", xyz, sizes)
     check_positions("new_xyz", new_xyz, sizes)
@@ -138,24 +142,39 @@ def centres_shape(xyz: Any, new_xyz: Any, sizes: Any, new_sizes: Any) -> Shape:
     return shape[:-1]
 
 
-def run_ball_query(
+def _ball_query_results(
+    xyz: Any, new_xyz: Any, sizes: Any, new_sizes: Any, _: float, nsample: int, with_counts: bool
+) -> Results:
+    shape = _centres_shape(xyz, new_xyz, sizes, new_sizes)
+    indices = ((*shape, nsample), "int32")
+    return [indices, (shape, "int32")] if with_counts else [indices]
+
+
+def _run_ball_query(
     xyz: Any, new_xyz: Any, sizes: Any, new_sizes: Any, radius: float, nsample: int,
     with_counts: bool,
 ) -> list[Any]:
-    place = place_of("xyz", xyz)
-    shape = centres_shape(xyz, new_xyz, sizes, new_sizes)
-    xyz, new_xyz = place.dense("xyz", xyz), place.dense("new_xyz", new_xyz)
-    sizes = place.dense_integers("sizes", sizes)
-    new_sizes = place.dense_integers("new_sizes", new_sizes)
+    kind = kind_of("xyz", xyz)
+    shape = _centres_shape(xyz, new_xyz, sizes, new_sizes)
+    xyz, new_xyz = kind.contiguous("xyz", xyz), kind.contiguous("new_xyz", new_xyz)
+    sizes = kind.contiguous_int32("sizes", sizes)
+    new_sizes = kind.contiguous_int32("new_sizes", new_sizes)
     clouds = count_clouds(xyz, sizes)
-    points = _positions(place, xyz, sizes, clouds)
-    centres = _positions(place, new_xyz, new_sizes, clouds)
-    indices = place.empty((*shape, within("nsample", nsample, 1)), "int32")
-    counts = place.empty(shape, "int32") if with_counts else None
-    workspace, _held = place.workspace(library.ball_query_workspace, clouds, points.count)
-    with place.borrow() as context:
+    points = _batch_of(kind, xyz, sizes, clouds)
+    centres = _batch_of(kind, new_xyz, new_sizes, clouds)
+    indices = kind.empty((*shape, within("nsample", nsample, 1)), "int32")
+    counts = kind.empty(shape, "int32") if with_counts else None
+    workspace, _owner = kind.workspace(library.ball_query_workspace, clouds, points.count)
+    with kind.borrow_context() as context:
         context.call(
             library.ball_query, points, centres, c.BallOptions(radius, nsample, workspace),
-            place.room(indices), place.room(counts) if with_counts else None,
+            kind.as_output(indices), kind.as_output(counts) if with_counts else None,
         )
     return [indices, counts] if with_counts else [indices]
+
+
+_BALL_QUERY = Operator(
+    "ball_query(Tensor xyz, Tensor new_xyz, Tensor? sizes, Tensor? new_sizes, float radius, "
+    "SymInt nsample, bool with_counts) -> Tensor[]",
+    _run_ball_query, _ball_query_results,
+)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from gpcl import _c as c
-from gpcl import _context
-from gpcl import _library as library
-from gpcl._arguments import choice, integer, within
+from gpcl._binding import c, contexts, library
+from gpcl._binding.arguments import choice, integer, within
 
 _BACKENDS = {
     "auto": c.BACKEND_AUTO, "cpu": c.BACKEND_CPU, "cuda": c.BACKEND_CUDA,
@@ -29,7 +27,7 @@ def configure(
     `device` is the GPU for data in host memory: a CUDA tensor is served on its own device.
     `scratch_cap` is the bytes that a context may keep between calls.
     """
-    options = c.ContextOptions(stay_cold=_context.pool.options.stay_cold)
+    options = c.ContextOptions(stay_cold=contexts.pool.options.stay_cold)
     if backend is not None:
         options.backend = choice("backend", backend, _BACKENDS)
     if device is not None:
@@ -40,29 +38,29 @@ def configure(
     if scratch_cap is not None:
         cap = integer("scratch_cap", scratch_cap)
         options.scratch_cap = within("scratch_cap", cap, 1, _MOST_BYTES)
-    _context.pool = _context.Pool(options)
+    contexts.pool = contexts.Pool(options)
 
 
 def warm_up() -> None:
     """Waits until the GPU is ready. Until then, `auto` serves host data from the CPU."""
-    with _context.pool.borrow(None) as context:
+    with contexts.pool.borrow(None) as context:
         context.call(library.warm_up)
 
 
 def last_backend() -> str | None:
     """What gave this thread's last result: "cpu", "cuda" or "opencl". None before any."""
-    backend = _context.outcome.last[0]
+    backend = contexts.outcome.last[0]
     return None if backend == c.BACKEND_DEFAULT else library.backend_name(backend).decode()
 
 
 def last_fallback() -> str | None:
     """Why `auto` ran this thread's last call on the CPU though the GPU suited it, or None."""
-    return _context.outcome.last[1].decode(errors="replace") or None
+    return contexts.outcome.last[1].decode(errors="replace") or None
 
 
 def trim() -> None:
     """Frees the working memory that gpcl keeps between calls, on the host and on every GPU."""
-    _context.trim_idle_contexts()
+    contexts.trim_idle_contexts()
 
 
 class Device(NamedTuple):

@@ -6,12 +6,13 @@ import ctypes
 import weakref
 from typing import Any, Generic, NamedTuple, NoReturn
 
-from gpcl import _c as c
-from gpcl._arguments import integer, real, within
-from gpcl._arrays import Array, is_tensor
-from gpcl._cloud import TYPE_NAMES, CloudView
-from gpcl._context import Context
-from gpcl._place import Place, place_of
+from gpcl._arrays.checks import Array
+from gpcl._arrays.cloud import TYPE_NAMES, CloudView
+from gpcl._arrays.identify import kind_of
+from gpcl._arrays.kind import ArrayKind
+from gpcl._binding import c
+from gpcl._binding.arguments import integer, real, within
+from gpcl._binding.contexts import Context
 
 
 class Functions(NamedTuple):
@@ -30,17 +31,17 @@ class Searcher(NamedTuple):
     functions: Functions
     handle: ctypes.c_void_p
     context: Context
-    place: Place
+    kind: ArrayKind
 
     def nearest(self, queries: CloudView | None, k: int, into: Any = None) -> tuple[Any, Any]:
         """Gives (indices, squared_distances): those of `into`, or new ones."""
         if into is None:
             info = self.functions.describe(self.handle)
             shape = (queries.cloud.count if queries else info.count, k)
-            into = self.place.empty(shape, "int32"), self.place.empty(shape, TYPE_NAMES[info.type])
-        rooms = c.Neighbours(*(ctypes.pointer(self.place.room(each)) for each in into))
+            into = self.kind.empty(shape, "int32"), self.kind.empty(shape, TYPE_NAMES[info.type])
+        outputs = c.Neighbours(*(ctypes.pointer(self.kind.as_output(each)) for each in into))
         self.context.call(
-            self.functions.nearest_search, self.handle, queries and queries.cloud, k, rooms
+            self.functions.nearest_search, self.handle, queries and queries.cloud, k, outputs
         )
         return into[0], into[1]
 
@@ -55,14 +56,18 @@ class Searcher(NamedTuple):
         return indices, squared_distances, counts
 
     def find(self, function: Any, *arguments: object, **dtypes: str) -> list[Any]:
-        """For results of unknown size. The keywords name members of gpcl_neighbours."""
-        results = {name: self.place.result(dtype) for name, dtype in dtypes.items()}
-        found = c.Neighbours(**{name: result.pointer for name, result in results.items()})
+        """Runs a search whose results have unknown lengths.
+
+        Each keyword names a member of gpcl_neighbours to fill, and gives its dtype.
+        """
+        results = {name: self.kind.result(dtype) for name, dtype in dtypes.items()}
+        found = c.Neighbours(**{name: ctypes.pointer(results[name].array) for name in results})
         self.context.call(function, self.handle, *arguments, found)
         return [result.collect(self.context) for result in results.values()]
 
 
 def radius_settings(radius: float, most: int | None, strict: bool) -> tuple[float, int, bool]:
+    """As an operator takes them: MAX_POINTS stands for no limit, where C has 0."""
     limit = c.MAX_POINTS if most is None else integer("max_neighbours", most)
     return real("radius", radius), limit, bool(strict)
 
@@ -73,17 +78,16 @@ def radius_options(radius: float, most: int, strict: bool) -> c.RadiusOptions:
 
 
 class Tree(Generic[Array]):
-    """It belongs to the context that built it, so each call waits for that one."""
+    """A tree can be searched only through the context that built it, so calls take turns."""
 
     def __init__(self, noun: str, functions: Functions, points: Array, *options: object) -> None:
-        is_tensor("points", points)
         self._noun: str = noun
         self._functions: Functions = functions
-        self._place: Place = place_of("points", points)
+        self._kind: ArrayKind = kind_of("points", points)
         self._handle: ctypes.c_void_p = ctypes.c_void_p()
-        view = CloudView(self._place, "points", points)
+        view = CloudView(self._kind, "points", points)
         self._count: int = view.cloud.count
-        with self._place.borrow() as context:
+        with self._kind.borrow_context() as context:
             self._context: Context = context
             finalizer = weakref.finalize(self, context.discard, functions.destroy, self._handle)
             finalizer.atexit = False
@@ -98,8 +102,8 @@ class Tree(Generic[Array]):
     def knn(self, queries: Array | None, k: int) -> tuple[Array, Array]:
         """Gives (indices, squared_distances), as gpcl.knn() does for one cloud."""
         view, k = None if queries is None else self._view(queries), within("k", integer("k", k), 1)
-        with self._context.wait():
-            return self._enter().nearest(view, k)
+        with self._context.acquire():
+            return self._searcher().nearest(view, k)
 
     def radius_search(
         self,
@@ -112,19 +116,20 @@ class Tree(Generic[Array]):
         """Gives (indices, squared_distances, counts), as gpcl.radius_search()."""
         view = None if queries is None else self._view(queries)
         options = radius_options(*radius_settings(radius, max_neighbours, strict))
-        with self._context.wait():
-            return self._enter().in_radius(view, options)
+        with self._context.acquire():
+            return self._searcher().in_radius(view, options)
 
-    def _enter(self) -> Searcher:
-        """Once the context is locked."""
-        self._place.enter(self._context)
-        return Searcher(self._functions, self._handle, self._context, self._place)
+    def _searcher(self) -> Searcher:
+        """Call this with the context locked."""
+        self._kind.use_current_stream(self._context)
+        return Searcher(self._functions, self._handle, self._context, self._kind)
 
-    def _check_place(self, name: str, array: Any) -> None:
-        is_tensor(name, array)
-        if place_of(name, array) is not self._place:
-            raise TypeError(f"{name} must be {self._place.name}, as the {self._noun}'s points were")
+    def _check_kind(self, name: str, array: Any) -> None:
+        if kind_of(name, array) is not self._kind:
+            raise TypeError(
+                f"{name} must be {self._kind.description}, as the {self._noun}'s points were"
+            )
 
     def _view(self, queries: Any) -> CloudView:
-        self._check_place("queries", queries)
-        return CloudView(self._place, "queries", queries)
+        self._check_kind("queries", queries)
+        return CloudView(self._kind, "queries", queries)

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from typing import Any, Literal, Sequence
 
-from gpcl import _c as c
-from gpcl import _library as library
-from gpcl._arguments import Numbers, choice, integer, is_sequence, real, reals, within
-from gpcl._arrays import Array, dispatch, is_tensor
-from gpcl._cloud import CloudView, describe_fields, table_of
-from gpcl._place import place_of
+from gpcl._arrays.checks import Array
+from gpcl._arrays.cloud import CloudView, check_points, describe_fields, table_of
+from gpcl._arrays.identify import is_tensor, kind_of
+from gpcl._binding import c, library
+from gpcl._binding.arguments import Numbers, choice, integer, is_sequence, real, reals
+from gpcl._binding.table import FilterRow
+from gpcl._dispatch import dispatch
+from gpcl._operators import UNKNOWN, Operator, Results
+
+_ROW = FilterRow("voxel_grid", ["leaf", "anchor", "origin", "policy", "min_points"])
 
 Policy = Literal["centroid", "first", "nearest", "uniform"]
-POLICIES = {
-    "centroid": c.POLICY_CENTROID, "first": c.POLICY_FIRST, "nearest": c.POLICY_NEAREST,
-    "uniform": c.POLICY_UNIFORM,
-}
+POLICIES = _ROW.parameters["policy"].choices
 _NORMAL = ("normal_x", "normal_y", "normal_z")
 _FLOAT_SIZE = 4
 
@@ -81,26 +82,25 @@ def _voxelize(
         anchor, corner = choice("origin", origin, {"min": c.ANCHOR_MINIMUM}), [0.0] * 3
     else:
         anchor, corner = c.ANCHOR_GIVEN, reals("origin", origin, 3)
-    rule = choice("policy", policy, POLICIES)
-    merges = rule == c.POLICY_CENTROID
-    if merges and as_indices:
+    policy_number = choice("policy", policy, POLICIES)
+    is_centroid = policy_number == c.POLICY_CENTROID
+    if is_centroid and as_indices:
         raise ValueError("a centroid has no index; use the policy 'first', 'nearest' or 'uniform'")
-    settings = (edges, anchor, corner, rule, integer("min_points", min_points))
+    settings = (edges, anchor, corner, policy_number, integer("min_points", min_points))
 
     if not is_tensor("points", points):
         votes = [vote] if isinstance(vote, str) else list(vote)
-        return run_voxelize(
-            points, *settings, tables, as_indices=as_indices, votes=votes, normal=normalize_normals
-        )
+        return _run(points, *settings, tables, as_indices, votes, normalize_normals)
     if vote or normalize_normals:
         raise TypeError("vote and normalize_normals need a structured NumPy array")
-    # The gradient of a centroid is found from the tables.
-    tables = tables or (merges and points.requires_grad)
-    voxels, *rest = dispatch("voxelize", run_voxelize, {"points": points}, *settings, tables)
-    return [voxels if merges or as_indices else points.index_select(0, voxels), *rest]
+    # The gradient of a centroid needs the counts and the inverse.
+    tables = tables or (is_centroid and points.requires_grad)
+    voxels, *rest = dispatch(_VOXELIZE, points, *settings, tables)
+    return [voxels if is_centroid or as_indices else points.index_select(0, voxels), *rest]
 
 
 def _set_merges(view: CloudView, votes: Sequence[str], normal: bool) -> None:
+    """Gives the view a table of fields of its own, which says how a voxel merges each."""
     fields = describe_fields(view.point)
     for name in votes:
         fields[view.find_field(name)].merge = c.MERGE_LABEL
@@ -114,28 +114,43 @@ def _set_merges(view: CloudView, votes: Sequence[str], normal: bool) -> None:
     view.cloud.fields, view.cloud.field_count = table_of(fields), len(fields)
 
 
-def run_voxelize(
+def _results(
+    points: Any, leaf: Any, anchor: int, origin: Any, policy: int, min_points: int, tables: bool
+) -> Results:
+    check_points("points", points)
+    indices = counts = ((UNKNOWN,), "int32")
+    voxels = ((UNKNOWN, points.shape[1]), points.dtype) if policy == c.POLICY_CENTROID else indices
+    if not tables:
+        return [voxels]
+    return [voxels, counts, ((UNKNOWN, 3), "int64"), ((points.shape[0],), "int32")]
+
+
+def _run(
     points: Any, leaf: list[float], anchor: int, origin: list[float], policy: int, min_points: int,
-    tables: bool, *, as_indices: bool = True, votes: Sequence[str] = (), normal: bool = False,
+    tables: bool, as_indices: bool = True, votes: Sequence[str] = (), normal: bool = False,
 ) -> list[Any]:
-    """Gives centroids as points whatever `as_indices` says."""
-    place = place_of("points", points)
-    view = CloudView(place, "points", points)
+    """Centroids have no indices, so they come as points whatever `as_indices` says."""
+    kind = kind_of("points", points)
+    view = CloudView(kind, "points", points)
     if votes or normal:
         _set_merges(view, votes, normal)
-    options = c.VoxelOptions(
-        c.GridSpec(c.Vector(*leaf), anchor, c.Vector(*origin)), policy,
-        within("min_points", min_points, 0),
-    )
+    task = _ROW.task((leaf, anchor, origin, policy, min_points))
     if as_indices and policy != c.POLICY_CENTROID:
-        results = {"indices": place.result("int32")}
+        results = {"indices": kind.result("int32")}
     else:
-        results = {"points": place.result(points.dtype, view.row)}
+        results = {"points": kind.result(points.dtype, view.row)}
     if tables:
-        results["points_per_voxel"] = place.result("int32")
-        results["voxel_cells"] = place.result("int64", (3,))
-        results["voxel_of_point"] = place.result("int32")
-    outputs = c.Outputs(**{name: result.pointer for name, result in results.items()})
-    with place.borrow() as context:
-        context.call(library.voxel_grid, view.cloud, options, outputs)
+        results["points_per_voxel"] = kind.result("int32")
+        results["voxel_cells"] = kind.result("int64", (3,))
+        results["voxel_of_point"] = kind.result("int32")
+    outputs = c.Outputs(**{name: result.address for name, result in results.items()})
+    with kind.borrow_context() as context:
+        context.call(library.run_filters, view.cloud, task, 1, outputs)
         return [result.collect(context) for result in results.values()]
+
+
+_VOXELIZE = Operator(
+    "voxelize(Tensor points, float[] leaf, int anchor, float[] origin, int policy, "
+    "SymInt min_points, bool tables) -> Tensor[]",
+    _run, _results, unknown_length=True,
+)

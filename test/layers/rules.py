@@ -22,6 +22,8 @@ MAY_USE = {
     "ros": ("pcl_adapter", PUBLIC_HEADERS),
     "tools": ("tools/io", "pcl_adapter", PUBLIC_HEADERS),
     "python": ("tools/io", PUBLIC_HEADERS),
+    **stack("python/gpcl", "python/gpcl/_dispatch.py", "python/gpcl/torch",
+            "python/gpcl/_operators.py", "python/gpcl/_arrays", "python/gpcl/_binding"),
     "tools/io": (PUBLIC_HEADERS,),
     "pcl_adapter": (PUBLIC_HEADERS,),
     **stack("c_api", OPERATIONS, "cuda_core/context", "cuda_core/primitives", "cuda_core/backend",

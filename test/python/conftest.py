@@ -11,7 +11,7 @@ def default_options():
 
 @pytest.fixture(params=["numpy", "numpy-on-gpu", "tensor", "cuda-tensor"])
 def kind(request):
-    """Each kind of array. The back end is asked for by name, so that none stands in for it."""
+    """Each kind of array. It names the back end, so that a GPU case cannot pass on the CPU."""
     on_gpu = request.param in ("numpy-on-gpu", "cuda-tensor")
     if on_gpu:
         need_cuda()

@@ -75,7 +75,7 @@ def cloud(seed, *shape, dtype=np.float32):
 
 
 def lattice(seed, *shape):
-    """Duplicates, ties, points exactly at a radius of 0.5, and a NaN."""
+    """Points at multiples of 0.25, which gives duplicates and ties in distance; and one NaN."""
     points = np.round(cloud(seed, *shape) * 4) / 4
     points[..., 1:2, 0] = np.nan
     return points

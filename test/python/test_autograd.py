@@ -17,7 +17,7 @@ def test_pointnet_layer_gives_the_output_and_gradients_of_plain_pytorch(device):
     assert gpcl.last_backend() == device
     expected, expected_gradients = layers.output_and_gradients(layers.with_torch, tensors)
     assert torch.equal(output, expected)
-    # The same terms, added in another order.
+    # Close but not equal, as PyTorch adds the same terms in another order.
     torch.testing.assert_close(gradients, expected_gradients)
     assert all(each.abs().sum() > 0 for each in gradients)
     again = layers.output_and_gradients(layers.with_gpcl, tensors)[1]

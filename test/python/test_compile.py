@@ -44,10 +44,47 @@ def samples(device):
     }
 
 
+RELEASED_SCHEMAS = """
+ball_query(Tensor xyz, Tensor new_xyz, Tensor? sizes, Tensor? new_sizes, float radius, SymInt
+    nsample, bool with_counts) -> Tensor[]
+crop_box(Tensor points, float[] low, float[] high, float[] translation, float[] rotation,
+    float[]? transform, bool negative) -> Tensor
+farthest_point_sample(Tensor xyz, Tensor? sizes, Tensor? new_sizes, SymInt npoint, bool
+    skip_near_origin) -> Tensor
+group_gradient(Tensor groups, Tensor indices, Tensor? sizes, Tensor? new_sizes, SymInt points)
+    -> Tensor
+group_points(Tensor features, Tensor indices, Tensor? sizes, Tensor? new_sizes) -> Tensor
+knn(Tensor points, Tensor? queries, SymInt k) -> (Tensor, Tensor)
+pass_through(Tensor points, str field, float low, float high, bool negative) -> Tensor
+radius_search(Tensor points, Tensor? queries, float radius, SymInt max_neighbours, bool strict)
+    -> (Tensor, Tensor, Tensor)
+remove_radius_outliers(Tensor points, float radius, SymInt min_neighbours, bool negative) ->
+    Tensor
+remove_statistical_outliers(Tensor points, SymInt k, float multiplier, bool negative) -> Tensor
+voxelize(Tensor points, float[] leaf, int anchor, float[] origin, int policy, SymInt min_points,
+    bool tables) -> Tensor[]
+"""
+
+
+def test_released_operators_keep_their_schemas():
+    """A program that torch.export saved calls them, and names their arguments."""
+    released = RELEASED_SCHEMAS.strip().replace("\n    ", " ").splitlines()
+    names = [schema[: schema.index("(")] for schema in released]
+    actual = [str(gpcl.torch.OPERATORS[name]._schema) for name in names]
+    assert actual == [f"gpcl::{schema}" for schema in released]
+
+
 @pytest.mark.parametrize("name", gpcl.torch.OPERATORS)
 def test_operator_passes_opcheck(device, name):
     outcome = torch.library.opcheck(gpcl.torch.OPERATORS[name], samples(device)[name])
     assert set(outcome.values()) == {"SUCCESS"}
+
+
+def test_tensor_with_no_data_is_refused_beside_one_that_has_some():
+    points = torch.eye(3)
+    with pytest.raises(ValueError, match="queries must be on cpu like the rest, not meta"):
+        gpcl.knn(points, points.to("meta"), 2)
+    assert gpcl.knn(points.to("meta"), points.to("meta"), 2)[0].is_meta
 
 
 def test_pointnet_layer_compiles_to_one_graph_for_every_size(compiled, device):

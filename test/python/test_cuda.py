@@ -18,7 +18,7 @@ def layers(torch):
 
 
 def hold_up_stream(torch):
-    """For about 0.1 s."""
+    """Keeps the current stream busy for about 0.1 s."""
     torch.cuda._sleep(200_000_000)
 
 

@@ -1,4 +1,4 @@
-"""The manual and the examples say what is so."""
+"""The manual's Python examples and those in examples/ run, and print what they claim."""
 
 import inspect
 import re
@@ -27,7 +27,7 @@ def scratch_folder(tmp_path, monkeypatch):
 def test_example_in_the_manual_prints_what_its_comments_say(block, capsys):
     if "import torch" in block:
         need_torch()
-    # A fragment takes these for granted; a whole example imports what it needs.
+    # A fragment may use these names without defining them; a whole example imports what it needs.
     given = {"gpcl": gpcl, "points": cloud(1, 500, 3), "queries": cloud(2, 5, 3)}
     exec(block, {} if "import gpcl" in block else given)  # noqa: S102
     assert capsys.readouterr().out.splitlines() == re.findall(

@@ -18,7 +18,7 @@ def points():
 
 @pytest.fixture
 def ocnn(monkeypatch):
-    """One of ocnn's ready-made networks, which nothing here uses, imports torchvision."""
+    """Mocks torchvision, which ocnn imports for a ready-made network that nothing here uses."""
     need_torch()
     for name in ("torchvision", "torchvision.models"):
         monkeypatch.setitem(sys.modules, name, mock.Mock())

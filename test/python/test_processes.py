@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import gpcl
 import numpy as np
-from gpcl import _context
+from gpcl._binding import contexts
 from support import cloud, need_cuda, run_python
 
 
@@ -32,15 +32,15 @@ def test_short_lived_threads_share_one_context():
     for _ in range(5):
         thread = threading.Thread(target=gpcl.crop_box, args=(cloud(1, 9, 3),))
         thread.start(), thread.join()
-    assert len(_context.pool._contexts[None]) == 1
+    assert len(contexts.pool._contexts[None]) == 1
 
 
 def test_other_threads_run_during_a_call():
-    """With no switching by the clock, a second thread runs only where the GIL is released."""
+    """With a huge switch interval, a second thread runs only while a call releases the GIL."""
     gpcl.configure(backend="cpu", threads=1)
     xyz, over, seen = cloud(2, 20_000, 3), threading.Event(), []
     gpcl.farthest_point_sample(xyz, 1)
-    (context,) = _context.pool._contexts[None]
+    (context,) = contexts.pool._contexts[None]
 
     def watch():
         while not seen and not over.wait(0.0001):
@@ -59,12 +59,12 @@ def test_other_threads_run_during_a_call():
     assert seen
 
 
-def test_index_may_die_while_its_context_is_at_work():
+def test_index_is_destroyed_once_its_busy_context_is_unlocked():
     index = gpcl.NeighbourIndex(cloud(3, 9, 3))
-    with _context.pool.borrow(None) as context:
+    with contexts.pool.borrow(None) as context:
         del index
-        assert len(context._dead_trees) == 1
-    assert not context._dead_trees
+        assert len(context._discarded_trees) == 1
+    assert not context._discarded_trees
 
 
 FORK = """
@@ -73,7 +73,7 @@ points = gpcl.read_cloud("data/street.pcd", "xyz")
 gpcl.warm_up()
 voxels = gpcl.voxel_grid(points, 0.5)
 busy = gpcl.NeighbourIndex(voxels[:100])
-with busy._context.wait():
+with busy._context.acquire():
     idle = gpcl.NeighbourIndex(voxels[:100])
     if os.fork() == 0:
         print(np.array_equal(gpcl.voxel_grid(points, 0.5), voxels), gpcl.last_backend())

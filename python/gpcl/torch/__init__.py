@@ -10,26 +10,21 @@ from typing import Any, Callable
 
 import torch
 
-from gpcl import _filters, _grouping, _neighbours, _pointnet, _voxels
-from gpcl.torch import _shapes
+from gpcl._arrays.tensors import DTYPES, device_error
+from gpcl._operators import ALL_OPERATORS, UNKNOWN, Operator
 from gpcl.torch._autograd import autograd_kernel, below_autograd
 from gpcl.torch._derivatives import DERIVATIVES
 
 # Not torch.library.custom_op(): its checks cost more than a small ball query does.
 _LIBRARY = torch.library.Library("gpcl", "DEF")
-_CAN_TRACE = hasattr(torch.library, "register_fake")
-
-# An operator that waits for the device cannot be part of a CUDA graph.
-_WAITS = ("cudagraph_unsafe",)
-_SIZE_UNKNOWN = (*_WAITS, "dynamic_output_shape")
-
-OPERATORS: dict[str, Callable[..., Any]] = {}
+_CAN_TRACE = hasattr(torch.library, "register_fake")  # from PyTorch 2.4 on
 
 
 def _untraced(run: Callable[..., Any]) -> Callable[..., Any]:
-    """After a graph break, torch.compile would follow an operator into its Python code.
+    """Keeps torch.compile out of an operator's Python code, which it enters after a graph break.
 
-    Stopping that takes importing the compiler, which costs seconds: so only once it is there.
+    torch.compiler.disable() imports the compiler, which takes seconds. So it is applied only once
+    something else has imported that.
     """
     if not _CAN_TRACE:
         return run
@@ -46,73 +41,52 @@ def _untraced(run: Callable[..., Any]) -> Callable[..., Any]:
     return kernel
 
 
-def _register(
-    schema: str, run: Callable[..., Any], shapes: Callable[..., Any], tags: tuple[str, ...] = ()
-) -> None:
-    name = schema[: schema.index("(")]
+def _fake_kernel(operator: Operator) -> Callable[..., Any]:
+    """Gives tensors of the right shapes with no data, for torch.compile and torch.export."""
+
+    def kernel(first: Any, *rest: Any) -> Any:
+        # One tensor on the "meta" device brings a call here, even if the first has data.
+        for (name, _), other in zip(operator.arrays[1:], rest):
+            if other is not None and other.device != first.device:
+                raise device_error(name, other, first.device)
+        results = operator.results(first, *rest)
+        unknown = torch.library.get_ctx().new_dynamic_size() if operator.unknown_length else None
+        tensors = [
+            first.new_empty(
+                [unknown if length is UNKNOWN else length for length in shape],
+                dtype=DTYPES.get(dtype, dtype),
+            )
+            for shape, dtype in results
+        ]
+        if operator.schema.endswith("[]"):
+            return tensors
+        return tuple(tensors) if len(tensors) > 1 else tensors[0]
+
+    return kernel
+
+
+def _tags(operator: Operator) -> list[Any]:
+    wanted = {
+        "cudagraph_unsafe": operator.waits, "dynamic_output_shape": operator.unknown_length,
+        "pt2_compliant_tag": True,
+    }
+    return [getattr(torch.Tag, tag) for tag in wanted if wanted[tag] and hasattr(torch.Tag, tag)]
+
+
+def _register(operator: Operator) -> Any:
+    name, schema = operator.name, operator.schema
     if _CAN_TRACE:
-        known = [tag for tag in (*tags, "pt2_compliant_tag") if hasattr(torch.Tag, tag)]
-        _LIBRARY.define(schema, tags=[getattr(torch.Tag, tag) for tag in known])
-        torch.library.register_fake(f"gpcl::{name}", shapes, lib=_LIBRARY)
+        _LIBRARY.define(schema, tags=_tags(operator))
+        torch.library.register_fake(f"gpcl::{name}", _fake_kernel(operator), lib=_LIBRARY)
     else:
         _LIBRARY.define(schema.replace("SymInt", "int"))
-    OPERATORS[name] = getattr(torch.ops.gpcl, name).default
-    _LIBRARY.impl(name, _untraced(run), "CompositeExplicitAutograd")
+    registered = getattr(torch.ops.gpcl, name).default
+    _LIBRARY.impl(name, _untraced(operator.run), "CompositeExplicitAutograd")
     if name in DERIVATIVES:
-        rest = below_autograd(OPERATORS[name]) if _CAN_TRACE else run
-        kernel = autograd_kernel(rest, DERIVATIVES[name], schema.endswith("[]"))
+        forward = below_autograd(registered) if _CAN_TRACE else operator.run
+        kernel = autograd_kernel(forward, DERIVATIVES[name], schema.endswith("[]"))
         _LIBRARY.impl(name, _untraced(kernel), "Autograd")
+    return registered
 
 
-_register(
-    "voxelize(Tensor points, float[] leaf, int anchor, float[] origin, int policy, "
-    "SymInt min_points, bool tables) -> Tensor[]",
-    _voxels.run_voxelize, _shapes.voxelize, _SIZE_UNKNOWN,
-)
-_register(
-    "crop_box(Tensor points, float[] low, float[] high, float[] translation, float[] rotation, "
-    "float[]? transform, bool negative) -> Tensor",
-    _filters.run_crop_box, _shapes.selection, _SIZE_UNKNOWN,
-)
-_register(
-    "pass_through(Tensor points, str field, float low, float high, bool negative) -> Tensor",
-    _filters.run_pass_through, _shapes.selection, _SIZE_UNKNOWN,
-)
-_register(
-    "remove_radius_outliers(Tensor points, float radius, SymInt min_neighbours, bool negative) "
-    "-> Tensor",
-    _filters.run_remove_radius_outliers, _shapes.selection, _SIZE_UNKNOWN,
-)
-_register(
-    "remove_statistical_outliers(Tensor points, SymInt k, float multiplier, bool negative) "
-    "-> Tensor",
-    _filters.run_remove_statistical_outliers, _shapes.selection, _SIZE_UNKNOWN,
-)
-_register(
-    "knn(Tensor points, Tensor? queries, SymInt k) -> (Tensor, Tensor)",
-    _neighbours.run_knn, _shapes.knn, _WAITS,
-)
-_register(
-    "radius_search(Tensor points, Tensor? queries, float radius, SymInt max_neighbours, "
-    "bool strict) -> (Tensor, Tensor, Tensor)",
-    _neighbours.run_radius_search, _shapes.radius_search, _SIZE_UNKNOWN,
-)
-_register(
-    "farthest_point_sample(Tensor xyz, Tensor? sizes, Tensor? new_sizes, SymInt npoint, "
-    "bool skip_near_origin) -> Tensor",
-    _pointnet.run_farthest_point_sample, _shapes.farthest_point_sample,
-)
-_register(
-    "ball_query(Tensor xyz, Tensor new_xyz, Tensor? sizes, Tensor? new_sizes, float radius, "
-    "SymInt nsample, bool with_counts) -> Tensor[]",
-    _pointnet.run_ball_query, _shapes.ball_query,
-)
-_register(
-    "group_points(Tensor features, Tensor indices, Tensor? sizes, Tensor? new_sizes) -> Tensor",
-    _grouping.run_group_points, _shapes.group_points,
-)
-_register(
-    "group_gradient(Tensor groups, Tensor indices, Tensor? sizes, Tensor? new_sizes, "
-    "SymInt points) -> Tensor",
-    _grouping.run_group_gradient, _shapes.group_gradient,
-)
+OPERATORS: dict[str, Callable[..., Any]] = {each.name: _register(each) for each in ALL_OPERATORS}

@@ -13,12 +13,13 @@ from torch.autograd import forward_ad
 
 from gpcl.torch._derivatives import Derivatives
 
-# Forward mode's only level. It must be named: a compiled graph enters it without telling Python.
+# Forward mode has only this level. Pass it explicitly: a compiled graph enters the level without
+# updating the Python variable that forward_ad takes as its default.
 _LEVEL = 0
 
 
 def below_autograd(operator: Any) -> Callable[..., Any]:
-    """Hands a call on to the rest of the dispatcher, where tracing sees it."""
+    """Calls the operator again, skipping autograd. Unlike a direct call, tracing sees this one."""
 
     def run(*inputs: Any) -> Any:
         with torch._C._AutoDispatchBelowAutograd():
@@ -28,13 +29,15 @@ def below_autograd(operator: Any) -> Callable[..., Any]:
 
 
 def _unpack(tensor: Any) -> tuple[Any, Any]:
-    """Gives (primal, tangent). A tensor made in inference mode cannot be asked."""
+    """Gives (primal, tangent). unpack_dual() refuses a tensor made in inference mode."""
     return (tensor, None) if tensor.is_inference() else forward_ad.unpack_dual(tensor, level=_LEVEL)
 
 
 def autograd_kernel(
     run: Callable[..., Any], derivatives: Derivatives, gives_list: bool
 ) -> Callable[..., Any]:
+    """Wraps `run` so that it gives a tangent or records a gradient, as its inputs require."""
+
     class Function(torch.autograd.Function):  # type: ignore[misc]
         @staticmethod
         def forward(ctx: Any, *inputs: Any) -> Any:
@@ -57,11 +60,11 @@ def autograd_kernel(
         inputs = (*(primal for primal, _ in duals), *inputs[len(duals) :])
         tangents = [torch.zeros_like(primal) if given is None else given for primal, given in duals]
         output = kernel(*inputs)
-        is_alone = isinstance(output, torch.Tensor)
-        first, *rest = [output] if is_alone else output
+        is_single = isinstance(output, torch.Tensor)
+        first, *rest = [output] if is_single else output
         if first.is_floating_point():
             tangent = derivatives.tangent(inputs, output, *tangents)
             first = forward_ad.make_dual(first, tangent, level=_LEVEL)
-        return first if is_alone else (first, *rest)
+        return first if is_single else (first, *rest)
 
     return kernel

@@ -8,10 +8,12 @@ import torch
 
 
 class Derivatives(NamedTuple):
-    """Of an operator's first output by its first `inputs` inputs.
+    """The derivatives of an operator's first output with respect to its first `inputs` inputs.
 
     `save(ctx, inputs, output)` and `backward(ctx, *of_outputs)` are a torch.autograd.Function's.
     `tangent(inputs, output, *tangents)` gets a tangent for each of those inputs that is not None.
+
+    Below, `of_x` is the gradient or the tangent of x.
     """
 
     inputs: int
@@ -21,7 +23,7 @@ class Derivatives(NamedTuple):
 
 
 def _take_rows(rows: Any, indices: Any) -> Any:
-    """The index -1 stands for none, and finds zeros."""
+    """Gathers rows. The index -1 gives a row of zeros."""
     return torch.cat([rows, rows.new_zeros((1, rows.shape[1]))])[indices]
 
 
@@ -49,20 +51,20 @@ def _groups_tangent(inputs: Any, output: Any, of_features: Any) -> Any:
     return torch.ops.gpcl.group_points(of_features, *inputs[1:])
 
 
-def _save_scatter(ctx: Any, inputs: Any, output: Any) -> None:
+def _save_gradient(ctx: Any, inputs: Any, output: Any) -> None:
     ctx.save_for_backward(*inputs[1:4])
 
 
-def _scatter_backward(ctx: Any, of_features: Any) -> Any:
+def _gradient_backward(ctx: Any, of_features: Any) -> Any:
     return torch.ops.gpcl.group_points(of_features, *ctx.saved_tensors), None, None, None, None
 
 
-def _scatter_tangent(inputs: Any, output: Any, of_groups: Any) -> Any:
+def _gradient_tangent(inputs: Any, output: Any, of_groups: Any) -> Any:
     return torch.ops.gpcl.group_gradient(of_groups, *inputs[1:])
 
 
 def _save_voxels(ctx: Any, inputs: Any, output: Any) -> None:
-    ctx.save_for_backward(*output[1::2])
+    ctx.save_for_backward(*output[1::2])  # the counts and the inverse, if there are tables
 
 
 def _voxels_backward(ctx: Any, of_voxels: Any, *_: Any) -> Any:
@@ -78,21 +80,24 @@ def _voxels_tangent(inputs: Any, output: Any, of_points: Any) -> Any:
 
 
 class _Pairs(NamedTuple):
-    """What a search found: flat, as rows of the whole batch. A spare slot has the point -1."""
+    """The point and the query of each slot in a search's result, as rows of the flattened batch.
+
+    An unused slot has the point -1.
+    """
 
     point: Any
     query: Any
 
     def offsets(self, points: Any, queries: Any = None) -> Any:
-        """From each point to its query."""
-        asked = points if queries is None else queries
+        """The vector from each point to its query; zero for an unused slot."""
+        queries = points if queries is None else queries
         ends = [
             _take_rows(cloud.flatten(0, -2)[:, :3], rows).to(points.dtype)
-            for cloud, rows in ((points, self.point), (asked, self.query))
+            for cloud, rows in ((points, self.point), (queries, self.query))
         ]
-        return self.if_found(ends[1] - ends[0])
+        return self.zero_unused(ends[1] - ends[0])
 
-    def if_found(self, rows: Any) -> Any:
+    def zero_unused(self, rows: Any) -> Any:
         return torch.where((self.point >= 0)[:, None], rows, 0)
 
 
@@ -109,14 +114,14 @@ def _radius_pairs(points: Any, indices: Any, counts: Any) -> _Pairs:
     return _Pairs(indices.long(), queries)
 
 
-def _of_cloud(cloud: Any, pulls: Any, rows: Any) -> Any:
-    """The pulls on each point's position, summed, in the shape of the cloud."""
-    sums = _sum_rows(pulls.to(cloud.dtype), rows, cloud.flatten(0, -2).shape[0])
+def _sum_by_point(cloud: Any, of_pairs: Any, rows: Any) -> Any:
+    """Adds up the pairs' gradients by position, into a gradient of the cloud's shape."""
+    sums = _sum_rows(of_pairs.to(cloud.dtype), rows, cloud.flatten(0, -2).shape[0])
     return torch.nn.functional.pad(sums, (0, cloud.shape[-1] - 3)).reshape(cloud.shape)
 
 
-def _search(pairs_of: Callable[..., _Pairs], settings: int) -> Derivatives:
-    """Of the squared distances, for an operator of points, queries and that many settings."""
+def _search(pairs_of: Callable[..., _Pairs], setting_count: int) -> Derivatives:
+    """The derivatives of the squared distances, for an operator(points, queries, *settings)."""
 
     def save(ctx: Any, inputs: Any, output: Any) -> None:
         ctx.save_for_backward(*inputs[:2], *output[1:])
@@ -124,11 +129,13 @@ def _search(pairs_of: Callable[..., _Pairs], settings: int) -> Derivatives:
     def backward(ctx: Any, of_distances: Any, *_: Any) -> Any:
         points, queries, *found = ctx.saved_tensors
         pairs = pairs_of(points, *found)
-        pulls = 2 * pairs.if_found(of_distances.flatten()[:, None]) * pairs.offsets(points, queries)
-        of_points = _of_cloud(points, -pulls, pairs.point)
-        of_queries = _of_cloud(points if queries is None else queries, pulls, pairs.query)
-        sides = (of_points + of_queries, None) if queries is None else (of_points, of_queries)
-        return (*sides, *[None] * settings)
+        weights = 2 * pairs.zero_unused(of_distances.flatten()[:, None])
+        of_pairs = weights * pairs.offsets(points, queries)
+        of_points = _sum_by_point(points, -of_pairs, pairs.point)
+        of_queries = _sum_by_point(points if queries is None else queries, of_pairs, pairs.query)
+        if queries is None:
+            of_points, of_queries = of_points + of_queries, None
+        return (of_points, of_queries, *[None] * setting_count)
 
     def tangent(inputs: Any, output: Any, *tangents: Any) -> Any:
         pairs = pairs_of(inputs[0], *output[1:])
@@ -140,8 +147,8 @@ def _search(pairs_of: Callable[..., _Pairs], settings: int) -> Derivatives:
 
 DERIVATIVES = {
     "group_points": Derivatives(1, _save_groups, _groups_backward, _groups_tangent),
-    "group_gradient": Derivatives(1, _save_scatter, _scatter_backward, _scatter_tangent),
+    "group_gradient": Derivatives(1, _save_gradient, _gradient_backward, _gradient_tangent),
     "voxelize": Derivatives(1, _save_voxels, _voxels_backward, _voxels_tangent),
-    "knn": _search(_knn_pairs, settings=1),
-    "radius_search": _search(_radius_pairs, settings=3),
+    "knn": _search(_knn_pairs, setting_count=1),
+    "radius_search": _search(_radius_pairs, setting_count=3),
 }

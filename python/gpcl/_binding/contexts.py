@@ -1,4 +1,7 @@
-"""Contexts. A call borrows one that is idle, so there are as many as have ever worked at once."""
+"""A pool of gpcl_contexts, which lets any number of threads call at once.
+
+A context serves one call at a time. Each call borrows an idle one, and creates one if none is idle.
+"""
 
 from __future__ import annotations
 
@@ -8,13 +11,12 @@ import weakref
 from ctypes import c_void_p
 from typing import Any
 
-from gpcl import _c as c
-from gpcl import _library as library
-from gpcl._errors import BackendError, error_for
+from gpcl._binding import c, library
+from gpcl._binding.errors import BackendError, error_for
 
 
 class _Outcome(threading.local):
-    """Of this thread's last call: the back end, and why `auto` fell back."""
+    """The back end of this thread's last call, and the reason if `auto` fell back to the CPU."""
 
     last = (c.BACKEND_DEFAULT, b"")
 
@@ -23,8 +25,8 @@ outcome = _Outcome()
 _alive: weakref.WeakValueDictionary[int, Context] = weakref.WeakValueDictionary()
 
 
-def _destroy(handle: int, spare_index: c_void_p) -> None:
-    library.index_destroy(spare_index)
+def _destroy(handle: int, scratch_index: c_void_p) -> None:
+    library.index_destroy(scratch_index)
     library.context_destroy(handle)
 
 
@@ -36,19 +38,19 @@ class Context:
         if not self.handle:
             raise MemoryError("out of memory for a gpcl context")
         self.lock = threading.Lock()
-        # Rebuilt in place by each search that keeps no index.
-        self.spare_index = c_void_p()
+        # knn() and radius_search() rebuild this index in place, and so reuse its memory.
+        self.scratch_index = c_void_p()
         self._stream = 0
-        self._dead_trees: list[tuple[Any, c_void_p]] = []
-        self._lost_in_fork = False
-        self._finalizer = weakref.finalize(self, _destroy, self.handle, self.spare_index)
-        # A daemon thread may be in a call at exit.
+        self._discarded_trees: list[tuple[Any, c_void_p]] = []
+        self._was_busy_at_fork = False
+        self._finalizer = weakref.finalize(self, _destroy, self.handle, self.scratch_index)
+        # Not destroyed at exit, when a daemon thread may still be in a call.
         self._finalizer.atexit = False
         _alive[self.handle] = self
 
-    def wait(self) -> Context:
-        """Locks this very context, for a tree that belongs to it."""
-        if self._lost_in_fork:
+    def acquire(self) -> Context:
+        """Waits until this context is idle, and locks it. A tree can use no other than its own."""
+        if self._was_busy_at_fork:
             raise BackendError("another thread was at work when this process forked: "
                                "build the index again")
         self.lock.acquire()
@@ -65,8 +67,8 @@ class Context:
 
     def unlock(self) -> None:
         try:
-            while self._dead_trees:
-                destroy, tree = self._dead_trees.pop()
+            while self._discarded_trees:
+                destroy, tree = self._discarded_trees.pop()
                 destroy(tree)
         finally:
             self.lock.release()
@@ -77,14 +79,17 @@ class Context:
             raise error_for(status, library.last_error(self.handle))
 
     def use_stream(self, stream: int) -> None:
-        """Cannot fail, unless the options are bad; the call that follows then says so."""
+        """Ignores the status: only bad options make it fail, and the next call reports those."""
         if stream != self._stream:
             library.set_stream(self.handle, stream)
             self._stream = stream
 
     def discard(self, destroy: Any, tree: c_void_p) -> None:
-        """Never waits: the garbage collector may call this in the thread that holds the lock."""
-        self._dead_trees.append((destroy, tree))
+        """Destroys a tree of this context: now if the context is idle, or else when it is unlocked.
+
+        It must not wait, as the garbage collector may call it in the thread that holds the lock.
+        """
+        self._discarded_trees.append((destroy, tree))
         if self.lock.acquire(False):
             self.unlock()
 
@@ -92,20 +97,20 @@ class Context:
         if not self.lock.acquire(False):
             return
         try:
-            library.index_destroy(self.spare_index)
-            self.spare_index.value = None
+            library.index_destroy(self.scratch_index)
+            self.scratch_index.value = None
             library.trim(self.handle)
         finally:
             self.unlock()
 
-    def inherit(self) -> None:
-        """In the child of a fork. Freeing would only copy the pages shared with the parent."""
+    def after_fork(self) -> None:
+        """The child never destroys it: that would only copy pages shared with the parent."""
         self._finalizer.detach()
-        self._lost_in_fork = self.lock.locked()
+        self._was_busy_at_fork = self.lock.locked()
 
 
 class Pool:
-    """The contexts of one set of options, by CUDA device. None is for host memory."""
+    """The contexts of one set of options, by CUDA device; those under None serve host memory."""
 
     def __init__(self, options: c.ContextOptions) -> None:
         self.options = options
@@ -118,7 +123,7 @@ class Pool:
         options = c.ContextOptions.from_buffer_copy(self.options)
         if device is not None:
             options.choose_device, options.device = True, device
-        context = Context(options).wait()
+        context = Context(options).acquire()
         self._contexts.setdefault(device, []).append(context)
         return context
 
@@ -127,7 +132,7 @@ pool = Pool(c.ContextOptions())
 
 
 def _every_context() -> list[Context]:
-    """From a snapshot, as other threads may be adding to them."""
+    """valuerefs() makes a copy, so other threads may create contexts meanwhile."""
     return [context for context in (each() for each in _alive.valuerefs()) if context]
 
 
@@ -137,10 +142,10 @@ def trim_idle_contexts() -> None:
 
 
 def _after_fork() -> None:
-    """Each worker of a data loader would otherwise wake the GPU, and hold memory on it."""
+    """Keeps the child on the CPU, or each worker of a data loader would take GPU memory."""
     global pool
     for context in _every_context():
-        context.inherit()
+        context.after_fork()
     options = c.ContextOptions.from_buffer_copy(pool.options)
     options.stay_cold = True
     pool = Pool(options)

@@ -7,9 +7,9 @@ import os
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
 from typing import Any
 
-from gpcl import _c as c
+from gpcl._binding import c
 
-_PATH = os.path.join(os.path.dirname(__file__), "libgpcl_python.so")
+_PATH = os.path.join(os.path.dirname(os.path.dirname(__file__)), "libgpcl_python.so")
 try:
     _WITHOUT_GIL = ctypes.CDLL(_PATH)
 except OSError as error:
@@ -18,6 +18,7 @@ _WITH_GIL = ctypes.PyDLL(_PATH)
 
 
 def _declare(library: ctypes.CDLL, name: str, result: Any, parameters: tuple[Any, ...]) -> Any:
+    """A struct among the parameters stands for a pointer to one."""
     function = library["gpcl_" + name]
     function.restype = result
     function.argtypes = [
@@ -27,12 +28,12 @@ def _declare(library: ctypes.CDLL, name: str, result: Any, parameters: tuple[Any
 
 
 def _slow(name: str, result: Any, *parameters: Any) -> Any:
-    """A function that works or waits, while other threads run. Structs go by pointer."""
+    """A function that computes or waits. It releases the GIL, so that other threads can run."""
     return _declare(_WITHOUT_GIL, name, result, parameters)
 
 
 def _quick(name: str, result: Any, *parameters: Any) -> Any:
-    """A function that returns at once. Winning the GIL back from a busy thread takes 5 ms."""
+    """A function that returns at once. It keeps the GIL: getting that back can take 5 ms."""
     return _declare(_WITH_GIL, name, result, parameters)
 
 
@@ -55,15 +56,9 @@ warm_up = _operation("warm_up")
 trim = _slow("trim", None, c_void_p)
 copy = _operation("copy", c_void_p, c_int, c_void_p, c_int, c_size_t)
 
-voxel_grid = _operation("voxel_grid", c.Cloud, c.VoxelOptions, c.Outputs)
-crop_box = _operation("crop_box", c.Cloud, c.Box, c.Outputs)
-pass_through = _operation("pass_through", c.Cloud, c.Limits, c.Outputs)
-remove_radius_outliers = _operation(
-    "remove_radius_outliers", c.Cloud, c.RadiusOutlierOptions, c.Outputs
-)
-remove_statistical_outliers = _operation(
-    "remove_statistical_outliers", c.Cloud, c.StatisticalOutlierOptions, c.Outputs
-)
+find_operation = _quick("find_operation", POINTER(c.Operation), c_char_p)
+get_parameter = _quick("get_parameter", POINTER(c.Parameter), c.Operation, c_size_t)
+run_filters = _operation("run_filters", c.Cloud, c.Task, c_size_t, c.Outputs)
 
 index_build = _operation("index_build", c.Cloud, POINTER(c_void_p))
 index_destroy = _slow("index_destroy", None, c_void_p)
@@ -103,4 +98,4 @@ python_read = _slow("python_read", c_bool, c_char_p, c.CloudFile, c.IoReport)
 python_write = _slow("python_write", c_bool, c_char_p, c.CloudFile, c_int, c.IoReport)
 python_close = _quick("python_close", None, c.CloudFile)
 python_provide = _quick("python_provide", c_void_p, c_void_p, c_size_t)
-python_release = _quick("python_release", None, c.PythonRoom)
+python_release = _quick("python_release", None, c.PythonBuffer)

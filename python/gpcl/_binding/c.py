@@ -1,7 +1,7 @@
-"""The structs and constants of the C headers, which are their reference.
+"""The structs and constants of the C headers, which document them.
 
-VoxelOptions is gpcl_voxel_options, and MEMORY_HOST is GPCL_MEMORY_HOST. test_binding.py has the
-compiler check every one.
+ContextOptions is gpcl_context_options, and MEMORY_HOST is GPCL_MEMORY_HOST. test_binding.py has
+the compiler check every one. The filters' options are not here: table.py builds those.
 """
 
 from ctypes import (
@@ -30,12 +30,14 @@ MEMORY_HOST, MEMORY_PINNED, MEMORY_DEVICE = range(3)
 INT8, UINT8, INT16, UINT16, INT32, UINT32, FLOAT32, FLOAT64, INT64, UINT64 = range(1, 11)
 MERGE_MEAN, MERGE_COLOR, MERGE_NORMAL, MERGE_LABEL, MERGE_NONE = range(5)
 ANCHOR_ZERO, ANCHOR_MINIMUM, ANCHOR_GIVEN = range(3)
-POLICY_CENTROID, POLICY_FIRST, POLICY_NEAREST, POLICY_UNIFORM = range(4)
+POLICY_CENTROID = 0
 CHANNELS_FIRST, POINTS_FIRST = range(2)
 ENCODING_BINARY, ENCODING_ASCII, ENCODING_COMPRESSED = range(3)
+PARAMETER_BOOL, PARAMETER_INT32, PARAMETER_UINT32, PARAMETER_UINT64 = range(4)
+PARAMETER_DOUBLE, PARAMETER_DOUBLE_POINTER, PARAMETER_FIELD = range(4, 7)
+NOTATION_MATRIX = 2
 
 Vector = c_double * 3
-Matrix = c_double * 12
 Viewpoint = c_double * 7
 
 
@@ -75,37 +77,32 @@ class Cloud(Structure):
 
 
 class Outputs(Structure):
+    # Addresses of Arrays, which cost half a microsecond less than ctypes' typed pointers.
     _fields_ = (
-        ("points", POINTER(Array)), ("indices", POINTER(Array)), ("removed", POINTER(Array)),
-        ("points_per_voxel", POINTER(Array)), ("voxel_cells", POINTER(Array)),
-        ("voxel_of_point", POINTER(Array)), ("grid", c_void_p), ("device_count", c_void_p),
+        ("points", c_void_p), ("indices", c_void_p), ("removed", c_void_p),
+        ("points_per_voxel", c_void_p), ("voxel_cells", c_void_p), ("voxel_of_point", c_void_p),
+        ("grid", c_void_p), ("device_count", c_void_p),
     )
 
 
-class GridSpec(Structure):
-    _fields_ = (("leaf", Vector), ("anchor", c_int), ("origin", Vector))
-
-
-class Limits(Structure):
+class Operation(Structure):
     _fields_ = (
-        ("field", c_char_p), ("min", c_double), ("max", c_double), ("negative", c_bool),
-        ("negative_keeps_limits", c_bool), ("keep_non_finite", c_bool),
+        ("name", c_char_p), ("help", c_char_p), ("is_filter", c_bool), ("options_size", c_size_t),
+        ("defaults", c_void_p), ("command", c_char_p), ("command_help", c_char_p),
+        ("step", c_char_p), ("step_parameters", c_size_t),
     )
 
 
-class VoxelOptions(Structure):
+class Parameter(Structure):
     _fields_ = (
-        ("grid", GridSpec), ("policy", c_int), ("min_points", c_uint32), ("limits", Limits),
-        ("blank", c_void_p),
+        ("name", c_char_p), ("help", c_char_p), ("type", c_int), ("offset", c_size_t),
+        ("count", c_size_t), ("choices", POINTER(c_char_p)), ("is_required", c_bool),
+        ("option", c_char_p), ("form", c_char_p), ("notation", c_int), ("complaint", c_char_p),
     )
 
 
-class Box(Structure):
-    _fields_ = (
-        ("min", Vector), ("max", Vector), ("transform", POINTER(c_double)),
-        ("translation", Vector), ("rotation", Vector), ("inverse_rotation", c_void_p),
-        ("negative", c_bool),
-    )
+class Task(Structure):
+    _fields_ = (("operation", c_void_p), ("options", c_char_p), ("options_size", c_size_t))
 
 
 class Neighbours(Structure):
@@ -147,20 +144,6 @@ class OctreeNodes(Structure):
 
 class OctreeLeaves(Structure):
     _fields_ = (("keys", POINTER(Array)), ("levels", POINTER(Array)), ("counts", POINTER(Array)))
-
-
-class RadiusOutlierOptions(Structure):
-    _fields_ = (
-        ("radius", c_double), ("min_neighbours", c_uint32), ("strict", c_bool),
-        ("negative", c_bool),
-    )
-
-
-class StatisticalOutlierOptions(Structure):
-    _fields_ = (
-        ("k", c_uint32), ("multiplier", c_double), ("negative", c_bool),
-        ("keep_non_finite", c_bool), ("statistics", c_void_p),
-    )
 
 
 class Batch(Structure):
@@ -235,5 +218,5 @@ class IoReport(Structure):
     _fields_ = (("error", c_char * 1024), ("warning", c_char * 1024))
 
 
-class PythonRoom(Structure):
+class PythonBuffer(Structure):
     _fields_ = (("element_size", c_size_t), ("data", c_void_p))

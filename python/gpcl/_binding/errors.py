@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gpcl import _c as c
+from gpcl._binding import c
 
 
 class BackendError(RuntimeError):

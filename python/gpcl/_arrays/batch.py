@@ -1,10 +1,13 @@
-"""Batches of clouds: of one size, stacked with their sizes, or a single cloud."""
+"""Checks of batches of clouds.
+
+A batch is dense, (B, N, 3); or stacked, (N, 3) with the `sizes` of its clouds; or one cloud.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
-from gpcl._arrays import require_dtype, shape_error
+from gpcl._arrays.checks import require_dtype, shape_error
 
 
 def check_sizes(name: str, sizes: Any) -> None:
@@ -14,7 +17,7 @@ def check_sizes(name: str, sizes: Any) -> None:
 
 
 def check_stack(sizes: Any, new_sizes: Any) -> None:
-    """For an operation with two sides, which are both stacked or neither."""
+    """The points and the centres must both be stacked, with as many clouds, or neither."""
     if sizes is None and new_sizes is None:
         return
     if sizes is None or new_sizes is None:
@@ -26,7 +29,7 @@ def check_stack(sizes: Any, new_sizes: Any) -> None:
 
 
 def check_positions(name: str, xyz: Any, sizes: Any) -> None:
-    """Wider rows are refused: (B, 3, N) would pass for three points of N columns."""
+    """Refuses more than three columns, or (B, 3, N) would be taken for clouds of three points."""
     require_dtype(name, xyz, "float32")
     if sizes is not None and (xyz.ndim != 2 or xyz.shape[1] != 3):
         raise shape_error(name, xyz, "(N, 3) in a stacked batch")
@@ -35,6 +38,6 @@ def check_positions(name: str, xyz: Any, sizes: Any) -> None:
 
 
 def count_clouds(rows: Any, sizes: Any) -> int:
-    """`rows` has its points or centres on the last axis but one."""
+    """`rows` is (B, N, C) in a dense batch, and otherwise (N, C)."""
     clouds: int = sizes.shape[0] if sizes is not None else rows.shape[0] if rows.ndim == 3 else 1
     return clouds

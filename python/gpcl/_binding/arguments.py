@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING, Any, Sequence, Union
 
-from gpcl import _c as c
+from gpcl._binding import c
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 Numbers = Union[Sequence[float], "NDArray[Any]", "Tensor"]
 Rows = Union[Sequence[Sequence[float]], "NDArray[Any]", "Tensor"]
 
-# Of a float32 matrix that has been inverted or multiplied a few times.
-_ROUNDING = 1e-5
+# The rounding error of a float32 matrix that has been inverted or multiplied a few times.
+_MATRIX_TOLERANCE = 1e-5
 
 
 def integer(name: str, value: Any) -> int:
-    # torch.export passes a symbol for a size that may vary, and converting it would fix it.
+    # torch.export passes a SymInt for a size that may vary. As an int it would become a constant.
     if isinstance(value, int) or type(value).__name__ == "SymInt":
         return value  # type: ignore[no-any-return]
     try:
@@ -29,7 +29,7 @@ def integer(name: str, value: Any) -> int:
 
 
 def within(name: str, value: int, least: int, most: int = c.MAX_POINTS) -> int:
-    """ctypes would wrap a number that does not fit, without a word."""
+    """Checks the range, since ctypes silently wraps an integer that does not fit its C type."""
     if not least <= value <= most:
         raise ValueError(f"{name} is {value}; it must be from {least} to {most}")
     return value
@@ -50,16 +50,16 @@ def reals(name: str, values: Any, count: int) -> list[float]:
         raise TypeError(f"{name} must be {count} numbers, not {values!r}")
     if len(values) != count:
         raise ValueError(f"{name} must be {count} numbers, not {len(values)}")
-    each = "each of " + name
-    return [real(each, value) for value in values]
+    return [each if type(each) is float else real("each of " + name, each) for each in values]
 
 
 def matrix(name: str, rows: Any) -> list[float]:
-    """The top three rows of a 3 x 4 or 4 x 4 transform."""
+    """The top three rows of a 3 x 4 or 4 x 4 transform, as twelve numbers."""
     if not is_sequence(rows) or len(rows) not in (3, 4):
         raise ValueError(f"{name} must be a 3 x 4 or 4 x 4 matrix")
     numbers = [value for row in rows for value in reals(f"a row of {name}", row, 4)]
-    if not all(abs(value - due) <= _ROUNDING for value, due in zip(numbers[12:], (0, 0, 0, 1))):
+    errors = [abs(value - expected) for value, expected in zip(numbers[12:], (0, 0, 0, 1))]
+    if not all(error <= _MATRIX_TOLERANCE for error in errors):
         raise ValueError(f"the last row of {name} must be 0, 0, 0, 1; is it transposed?")
     return numbers[:12]
 

@@ -9,9 +9,9 @@ from typing import Any, Iterable, Sequence
 
 import numpy as np
 
-from gpcl import _c as c
-from gpcl._arrays import Shape, dtype_name, require_dtype, shape_error
-from gpcl._place import Place
+from gpcl._arrays.checks import Shape, dtype_name, require_dtype, shape_error
+from gpcl._arrays.kind import ArrayKind
+from gpcl._binding import c
 
 TYPES = {
     "int8": c.INT8, "uint8": c.UINT8, "int16": c.INT16, "uint16": c.UINT16, "int32": c.INT32,
@@ -21,7 +21,8 @@ TYPES = {
 TYPE_NAMES = {number: name for name, number in TYPES.items()}
 _FIRST_COLUMNS = ("x", "y", "z", "intensity")
 _PADDING = "_"
-# Position, intensity, colour and a normal are fewer columns than this, and a cloud is more points.
+# From this width on, a (3, N) array is more likely a transposed cloud than three points: position,
+# intensity, colour and a normal together take fewer columns.
 _TOO_WIDE_FOR_THREE_POINTS = 16
 
 
@@ -30,8 +31,7 @@ def is_structured(points: Any) -> bool:
 
 
 def check_points(name: str, points: Any) -> None:
-    if is_structured(points):
-        return
+    """For a plain array: the fields of a structured one are checked as they are described."""
     require_dtype(name, points, "float32", "float64")
     if points.ndim != 2 or points.shape[1] < 3:
         raise shape_error(name, points, "(N, 3), or more columns after x, y and z")
@@ -43,18 +43,6 @@ def column_name(column: int) -> str:
 
 def columns_dtype(names: Iterable[str], scalar: Any) -> np.dtype[Any]:
     return np.dtype([(name, scalar) for name in names])
-
-
-@functools.lru_cache(maxsize=64)
-def _plain_dtype(scalar: str, columns: int) -> np.dtype[Any]:
-    return columns_dtype(map(column_name, range(columns)), scalar)
-
-
-def point_dtype(points: Any) -> np.dtype[Any]:
-    """One point as a structured dtype, for points that have been checked."""
-    if is_structured(points):
-        return points.dtype  # type: ignore[no-any-return]
-    return _plain_dtype(dtype_name(points.dtype), points.shape[1])
 
 
 def describe_fields(point: np.dtype[Any]) -> list[c.Field]:
@@ -79,10 +67,17 @@ def table_of(fields: Sequence[c.Field]) -> Any:
     return (c.Field * len(fields))(*fields)
 
 
-# The names are in the key because a dtype can be renamed in place.
+# The names are in the key because a dtype can be renamed in kind.
 @functools.lru_cache(maxsize=64)
 def _shared_table(point: np.dtype[Any], _names: object) -> Any:
     return table_of(describe_fields(point))
+
+
+@functools.lru_cache(maxsize=64)
+def _plain_layout(scalar: object, columns: int) -> tuple[np.dtype[Any], Any]:
+    """A row of a plain array as a structured dtype, and its table of fields."""
+    point = columns_dtype(map(column_name, range(columns)), dtype_name(scalar))
+    return point, table_of(describe_fields(point))
 
 
 def dtype_of(fields: Iterable[c.Field], stride: int) -> np.dtype[Any]:
@@ -104,25 +99,29 @@ def dtype_of(fields: Iterable[c.Field], stride: int) -> np.dtype[Any]:
 
 
 class CloudView:
-    """Checked points as C reads them. It keeps their memory alive."""
+    """Checks points, and describes them in `cloud`, a gpcl_cloud. It keeps their memory alive."""
 
-    def __init__(self, place: Place, name: str, points: Any) -> None:
-        check_points(name, points)
-        self.point = point_dtype(points)
-        self.row: Shape = () if is_structured(points) else (points.shape[1],)
-        if self.row and points.shape[0] == 3 and self.row[0] >= _TOO_WIDE_FOR_THREE_POINTS:
-            # Three points may truly have that many columns, so this cannot be an error.
-            warnings.warn(f"{name} are taken as 3 points of {self.row[0]} columns; "
-                          "if the rows are x, y and z, swap the last two axes")
-        table = _shared_table(self.point, self.point.names)
-        self._points = place.dense(name, points)
-        count = points.shape[0] if self.row else points.size
+    def __init__(self, kind: ArrayKind, name: str, points: Any) -> None:
+        self.row: Shape  # the shape of one point in the array
+        if is_structured(points):
+            self.point, self.row, count = points.dtype, (), points.size
+            table = _shared_table(self.point, self.point.names)
+        else:
+            check_points(name, points)
+            count, columns = points.shape
+            if count == 3 and columns >= _TOO_WIDE_FOR_THREE_POINTS:
+                # Three points may truly have that many columns, so this cannot be an error.
+                warnings.warn(f"{name} are taken as 3 points of {columns} columns; "
+                              "if the rows are x, y and z, swap the last two axes")
+            self.row = (columns,)
+            self.point, table = _plain_layout(points.dtype, columns)
+        self._points = kind.contiguous(name, points)
         self.cloud = c.Cloud(
-            place.address(self._points), count, self.point.itemsize, table, len(table), place.memory
+            kind.address(self._points), count, self.point.itemsize, table, len(table), kind.memory
         )
 
     def find_field(self, name: str) -> int:
-        """Its place in the table. As in C, only x, y and z may differ in case."""
+        """The field's index in `cloud.fields`. As in C, only x, y and z may differ in case."""
         held = [field.name for field in self.cloud.fields[: self.cloud.field_count]]
         wanted = os.fsencode(name)
         if wanted not in held and wanted.lower() in (b"x", b"y", b"z"):

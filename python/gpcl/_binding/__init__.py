@@ -1,0 +1,1 @@
+"""The C library through ctypes: its structs, functions, errors and contexts. Knows no arrays."""
