@@ -28,6 +28,11 @@ gpcl_apply_conventions(gpcl_sabotage)
 target_compile_definitions(gpcl_sabotage PRIVATE _GNU_SOURCE)
 target_link_libraries(gpcl_sabotage PRIVATE gpcl_io ${CMAKE_DL_LIBS})
 
+add_executable(release_0_1_node release_0_1_node.c)
+gpcl_apply_conventions(release_0_1_node)
+target_compile_definitions(release_0_1_node PRIVATE _GNU_SOURCE)
+target_link_libraries(release_0_1_node PRIVATE gpcl_comparison ${CMAKE_DL_LIBS})
+
 set(scripts saved_outputs reports)
 if(TARGET gpcl_pcl)
   add_executable(verify_node verify_node.cpp)

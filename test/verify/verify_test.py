@@ -103,6 +103,26 @@ class Verify(FolderTest):
     def test_counts_a_call_made_during_exit(self):
         self.assertIn("0 mismatched of 2 calls", self.node("late", "crop"))
 
+    def test_serves_a_program_built_on_release_0_1(self):
+        ran = run("release_0_1_node", GPCL_VERIFY=1)
+        self.assertEqual(ran.returncode, 0, ran.stderr)
+        for name, settings in [
+            ("VoxelGrid", "voxel --leaf 2"),
+            ("UniformSampling", "--policy uniform"),
+            ("CropBox", "--max 9,8,7"),
+            ("PassThrough", "x,0,9"),
+            ("RadiusOutlierRemoval", "--radius 5"),
+            ("StatisticalOutlierRemoval", "--mean-k 2"),
+        ]:
+            self.assertRegex(
+                ran.stderr, f"MISMATCH in {name}<PointXYZ> .*\n  1 missing.*\n.*{settings}"
+            )
+            self.assertIn(
+                f"{name}<PointXYZ>: 2 calls, 2 compared: 1 same, 0 known, 1 mismatched\n"
+                "    median gpcl 1.000 ms, PCL 4.000 ms",
+                ran.stderr,
+            )
+
     def test_says_so_if_its_module_is_missing(self):
         report = self.node("voxel", "crop", build=self.copy_without_modules("verify_node"))
         self.assertRegex(report, r"^gpcl verify: NOTHING IS CHECKED: .*libgpcl_verify.so.*\n$")

@@ -1,6 +1,7 @@
 // A crop box that owns its matrices.
 #pragma once
 
+#include <gpcl/detail/release.h>
 #include <gpcl/gpcl.h>
 
 #include <algorithm>
@@ -13,6 +14,8 @@ using Matrix3x4 = std::array<double, 12>; // row by row
 
 constexpr Matrix3x4 kIdentity{{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}};
 
+inline namespace GPCL_RELEASE {
+
 // Reads anything indexed as matrix(row, column), such as Eigen::Affine3f or Eigen::Matrix4d.
 template <typename Matrix>
 Matrix3x4 rowsOf(const Matrix &matrix) {
@@ -21,6 +24,8 @@ Matrix3x4 rowsOf(const Matrix &matrix) {
     rows[i] = matrix(i / 4, i % 4);
   return rows;
 }
+
+} // namespace GPCL_RELEASE
 
 // The members mean what they do in gpcl_box.
 struct Box {

@@ -7,7 +7,7 @@
 //    GPCL_RELEASE. Their names differ between releases, and they may change freely.
 // 2. The classes of release 0.1 are directly in namespace gpcl, where programs forward-declare
 //    them. Their constructors and vtables are shared between releases, so their data members must
-//    keep their layout and meaning. test/adapter/released_layout_test.cpp checks the layout.
+//    keep their layout and meaning. test/preload/release_plugin.cpp checks the layout.
 // 3. Their members that use process-wide state are marked GPCL_PER_RELEASE, so that each plugin
 //    runs its own.
 #pragma once

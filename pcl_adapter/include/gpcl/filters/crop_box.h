@@ -17,6 +17,7 @@
 GPCL_USE_PRECOMPILED(GPCL_CROP_BOX_HOOK)
 
 namespace gpcl {
+inline namespace GPCL_RELEASE {
 
 // The box that a PCL or gpcl filter is set to, for Chain::cropBox().
 template <typename PointT>
@@ -38,7 +39,6 @@ Box boxOf(const pcl::CropBox<PointT> &filter) {
   return box;
 }
 
-inline namespace GPCL_RELEASE {
 namespace detail {
 
 template <typename PointT>
