@@ -5,6 +5,7 @@
 #   TEMPLATE  Its template parameters, all of them types.
 #   MEMBERS   The member functions to replace. Each returns void, and takes one or two references.
 #   MEMBERS_BEFORE_1_11  Further ones, which later versions of PCL do not have.
+#   VIRTUAL   PCL's header declares MEMBERS with the word `virtual`, and not with `override`.
 #   WRAPPER   An inline member that PCL's header defines as a call of one of MEMBERS.
 #   INCLUDES  The swap renames the members by macros. These headers, which PCL's own would include,
 #             must not be read under those macros, and so are included first.

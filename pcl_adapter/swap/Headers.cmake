@@ -15,8 +15,15 @@ function(gpcl_write_swap_headers list folder)
     if(${class}_WRAPPER)
       set(declared ${${class}_WRAPPER})
     endif()
-    gpcl_lines(declare_twice "#define \\0(...) applyPcl(__VA_ARGS__); void \\0(__VA_ARGS__)"
-      ${declared})
+    # The member must keep the `virtual` before it, or the `override` or body after it. The static
+    # function makes it a compile error if a row lacks VIRTUAL.
+    set(arguments "(__VA_ARGS__)")
+    if(${class}_VIRTUAL)
+      set(both "\\0${arguments}; void applyPcl${arguments}")
+    else()
+      set(both "static notVirtual${arguments}; void applyPcl${arguments}; void \\0${arguments}")
+    endif()
+    gpcl_lines(declare_twice "#define \\0(...) ${both}" ${declared})
 
     gpcl_define_members(definitions ${class} ${${class}_MEMBERS})
     gpcl_define_members(older ${class} ${${class}_MEMBERS_BEFORE_1_11})

@@ -41,6 +41,18 @@ target_link_options(preload_symbolic_pcl PRIVATE LINKER:-Bsymbolic-functions LIN
 set_target_properties(preload_symbolic_pcl PROPERTIES PREFIX "" OUTPUT_NAME ${pcl_file} SUFFIX ""
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/symbolic)
 
+add_library(release_plugin MODULE release_plugin.cpp)
+add_library(other_release_plugin MODULE release_plugin.cpp)
+target_compile_definitions(other_release_plugin PRIVATE GPCL_RELEASE=other_release)
+foreach(plugin release_plugin other_release_plugin)
+  gpcl_apply_conventions(${plugin})
+  # Without inlining, every function is a symbol that the loader could merge.
+  target_compile_options(${plugin} PRIVATE -O0 -g0 -fno-access-control -Wno-invalid-offsetof)
+  target_link_libraries(${plugin} PRIVATE gpcl::pcl)
+endforeach()
+
+add_subdirectory(classes)
+
 add_executable(preload_host host.c)
 gpcl_apply_conventions(preload_host)
 target_link_libraries(preload_host PRIVATE ${CMAKE_DL_LIBS})

@@ -98,7 +98,10 @@ class Calls(NodeTest):
         self.assertLess(int(counts[0][-1]), int(counts[0][0]))
 
     def test_defines_each_of_pcls_hooks_and_nothing_else(self):
-        filters = "VoxelGrid|CropBox|PassThrough|(Radius|Statistical)OutlierRemoval"
-        hook = re.compile(rf"_ZN3pcl\d+({filters})INS_\w+?EE\d+applyFilter")
+        filters = "|".join(call.split("<")[0] for call in calls_of(CASES))
+        # PCL compiles this function for exactly the point types that have a position.
+        with_position = re.compile(r"23removeNaNFromPointCloudINS_(\w+?)EE")
+        types = "|".join({"14PCLPointCloud2", *with_position.findall(" ".join(symbols(PCL)))})
+        hook = re.compile(rf"_ZN3pcl\d+({filters})INS_({types})EE\d+applyFilter")
         ours = {name for name in symbols(PRELOAD) if not name.endswith("11initComputeEv")}
         self.assertEqual(ours, set(filter(hook.match, symbols(PCL))))

@@ -83,7 +83,7 @@ def calls_of(cases):
 
 def taken(outcome, backend="cpu"):
     return re.findall(
-        rf"^gpcl preload: took pcl::(\S+) on {backend}$", outcome.stderr, re.MULTILINE
+        rf"^gpcl preload: took pcl::(.+) on {backend}$", outcome.stderr, re.MULTILINE
     )
 
 
