@@ -4,8 +4,8 @@
 enum { CLOUD_SPAN, INDEX_SPAN, ARRAY_SPAN };
 
 gpcl_status gpcl_check_memory_kind(gpcl_error *error, gpcl_memory memory, const char *name) {
-  if ((unsigned)memory > GPCL_MEMORY_DEVICE)
-    return GPCL_REFUSE(error, "the memory of %s is %d; use host, pinned or device", name,
+  if ((unsigned)memory > GPCL_MEMORY_BUFFER)
+    return GPCL_REFUSE(error, "the memory of %s is %d; use host, pinned, device or buffer", name,
                        (int)memory);
   return GPCL_OK;
 }

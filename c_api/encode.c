@@ -162,7 +162,7 @@ gpcl_status gpcl_encode(gpcl_context *context, const gpcl_cloud *cloud,
   GPCL_TRY(plan_encode(error, cloud, options, &job, &request));
   GPCL_TRY(gpcl_check_given(error, frame, "the frame"));
   GPCL_TRY(gpcl_check_output_arrays(error, &request));
-  if (frame->memory == GPCL_MEMORY_DEVICE)
+  if (!gpcl_is_host_memory(frame->memory))
     return GPCL_REFUSE(error, "a frame must be in host or pinned memory");
   return gpcl_dispatch(context, &request);
 }

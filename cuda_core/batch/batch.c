@@ -27,7 +27,7 @@ static gpcl_status find_starts(gpcl_call *call, const gpcl_batch_input *input,
     const gpcl_batch *batch = &input->sides[side];
     if (!batch->sizes)
       continue;
-    if (batch->memory == GPCL_MEMORY_DEVICE)
+    if (!gpcl_is_host_memory(batch->memory))
       unchecked = true;
     else
       GPCL_TRY(check_sizes(call->error, batch, input->names[side]));

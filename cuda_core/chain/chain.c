@@ -57,15 +57,9 @@ static gpcl_status run_early_segment(const gpcl_call *call, gpcl_chain_job *rest
   early.device_count = NULL;
   GPCL_TRY(run_segment(&early, &(gpcl_chain_job){rest->input, rest->steps, step_count, &outputs},
                        *original_indices));
-  const gpcl_cloud before = rest->input.cloud;
-  rest->input.cloud = (gpcl_cloud){.data = points.data,
-                                   .count = points.count,
-                                   .stride = before.stride,
-                                   .fields = before.fields,
-                                   .field_count = before.field_count,
-                                   .memory = memory};
+  rest->input.cloud = gpcl_result_cloud(&rest->input.cloud, &points);
   rest->input.count = (uint32_t)points.count;
-  rest->input.bytes = points.count * before.stride;
+  rest->input.bytes = points.count * rest->input.cloud.stride;
   rest->steps += step_count;
   rest->step_count -= step_count;
   if (!outputs.indices)

@@ -54,9 +54,15 @@ typedef struct gpcl_call {
   bool input_overwritten; /* so the call can no longer be tried again on the CPU */
 } gpcl_call;
 
-/* True if the engine's kernels can use the caller's memory of that kind where it is. */
+static inline bool gpcl_is_host_memory(gpcl_memory memory) {
+  return memory == GPCL_MEMORY_HOST || memory == GPCL_MEMORY_PINNED;
+}
+
+/* True if the engine's kernels can use a pointer of the caller's, of that kind, as it is. */
 static inline bool gpcl_engine_reaches(const gpcl_call *call, gpcl_memory memory) {
-  return memory == GPCL_MEMORY_DEVICE ? call->engine == call->cuda : call->engine == call->host;
+  if (gpcl_is_host_memory(memory))
+    return call->engine == call->host;
+  return memory == GPCL_MEMORY_DEVICE && call->engine == call->cuda;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "context/context.h"
 
 #include "common/testing.h"
+#include "context/buffer.h"
 
 #include <stdlib.h>
 
@@ -17,10 +18,16 @@ gpcl_context *gpcl_context_create(const gpcl_context_options *options) {
 void gpcl_context_destroy(gpcl_context *context) {
   if (!context)
     return;
+  while (context->buffers)
+    gpcl_detach_buffer(context->buffers);
   for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
     gpcl_engine_close(context->engines[id]);
   gpcl_stop_workers(&context->workers);
   free(context);
+}
+
+gpcl_buffer *gpcl_buffer_create(gpcl_context *context) {
+  return context ? gpcl_add_buffer(&context->buffers) : NULL;
 }
 
 gpcl_status gpcl_begin(gpcl_context *context) {

@@ -15,6 +15,7 @@ struct gpcl_context {
   gpcl_backend auto_picks; /* see common/testing.h */
   void *stream;
   gpcl_workers workers;
+  gpcl_buffer *buffers;                     /* the first of a list */
   gpcl_engine *engines[GPCL_BACKEND_SLOTS]; /* opened at first use */
 };
 

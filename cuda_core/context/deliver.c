@@ -2,6 +2,7 @@
  * failed call leaves its input as it was. */
 #include "context/deliver.h"
 
+#include "context/buffer.h"
 #include "context/pack.h"
 
 /* The host does not know how long the results are until it has the summary. Up to this size it pins
@@ -13,9 +14,13 @@ static bool is_on_device(const gpcl_result *result) {
   return result->array->memory == GPCL_MEMORY_DEVICE;
 }
 
-/* False for a result that is made on the device and is wanted there. */
+static bool is_in_buffer(const gpcl_result *result) {
+  return result->array->memory == GPCL_MEMORY_BUFFER;
+}
+
+/* False for a result that stays in the engine's memory. */
 static bool passes_host(const gpcl_call *call, const gpcl_result *result) {
-  return !(is_on_device(result) && call->engine == call->cuda);
+  return !is_in_buffer(result) && !(is_on_device(result) && call->engine == call->cuda);
 }
 
 static uint32_t size_in_engine(const gpcl_result *result) {
@@ -145,7 +150,7 @@ static gpcl_status pick_points(gpcl_call *call, gpcl_result *result) {
 static gpcl_status find_destination(gpcl_call *call, const gpcl_result *result, void **to) {
   const gpcl_memory memory = result->array->memory;
   const bool is_pinned = call->engine == call->cuda && !result->picked_from;
-  if (!gpcl_is_lent(result))
+  if (!gpcl_is_lent(result) || is_in_buffer(result))
     *to = result->array->data;
   else if (result->provided)
     *to = result->provided;
@@ -190,7 +195,9 @@ static gpcl_status hand_over(gpcl_call *call, bool wait) {
   GPCL_TRY(status);
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
-    if (!is_on_device(result) && to[i] != result->on_host)
+    if (is_in_buffer(result))
+      gpcl_end_buffer_write(call, to[i], result->data, result->count * result->size);
+    else if (!is_on_device(result) && to[i] != result->on_host)
       gpcl_shared_copy(call->host->workers, to[i], result->on_host, result->count * result->size);
     result->array->data = to[i];
     result->array->count = result->count;

@@ -2,6 +2,7 @@
 
 #include "context/choice.h"
 #include "context/pools.h"
+#include "context/request_buffers.h"
 
 #include <stdio.h>
 
@@ -149,13 +150,20 @@ static gpcl_status choose_for_host_data(gpcl_context *context, const gpcl_reques
 }
 
 gpcl_status gpcl_dispatch(gpcl_context *context, const gpcl_request *request) {
+  const bool uses_buffers = gpcl_uses_buffers(request);
+  gpcl_backend holder = GPCL_BACKEND_CPU;
+  if (uses_buffers)
+    GPCL_TRY(gpcl_check_buffers(context, request, &holder));
+
   const bool is_auto = context->settings.options.backend == GPCL_BACKEND_AUTO;
   gpcl_backend id = is_auto ? gpu_for_auto(context) : context->settings.options.backend;
   gpcl_patience patience = GPCL_WAKE_AND_WAIT;
   gpcl_status status = GPCL_OK;
   if (is_auto && !context->auto_picks && !touches_device(request)) {
     patience = context->settings.options.stay_cold ? GPCL_IF_AWAKE : GPCL_WAKE;
-    status = choose_for_host_data(context, request, patience, &id);
+    id = holder;
+    if (holder == GPCL_BACKEND_CPU)
+      status = choose_for_host_data(context, request, patience, &id);
   }
 
   context->fallback[0] = 0;
@@ -169,6 +177,8 @@ gpcl_status gpcl_dispatch(gpcl_context *context, const gpcl_request *request) {
     status = attempt(context, request, id, patience, &input_overwritten);
   }
   gpcl_rest_workers(&context->workers);
+  if (uses_buffers)
+    gpcl_settle_buffers(request, status == GPCL_OK);
   if (status == GPCL_OK)
     context->last_backend = id;
   gpcl_enforce_cap_after(context, request);

@@ -8,9 +8,14 @@ static gpcl_status take_memory(gpcl_engine *engine, gpcl_resident *resident, voi
   return gpcl_pool_take(pool, resident->bytes, data);
 }
 
+void gpcl_forget_resident(gpcl_resident *resident) {
+  memset(resident->copies, 0, sizeof resident->copies);
+  resident->bytes = 0;
+}
+
 gpcl_status gpcl_renew_resident(gpcl_call *call, gpcl_resident *resident, size_t bytes,
                                 uint8_t **data) {
-  memset(resident->copies, 0, sizeof resident->copies);
+  gpcl_forget_resident(resident);
   resident->bytes = bytes;
   void *memory;
   GPCL_TRY(take_memory(call->engine, resident, &memory));

@@ -1,5 +1,6 @@
-/* Bytes that outlive a call, such as an index. They are made on one back end, and copied to another
- * the first time that a call needs them there. Free them before their context. */
+/* Bytes that outlive a call, such as an index or a buffer's contents. They are made on one back
+ * end, and copied to another the first time that a call needs them there. Free them before their
+ * context. */
 #ifndef GPCL_CONTEXT_RESIDENT_H
 #define GPCL_CONTEXT_RESIDENT_H
 
@@ -19,6 +20,9 @@ gpcl_status gpcl_renew_resident(gpcl_call *call, gpcl_resident *resident, size_t
 
 /* Once the contents are written, and the call has waited for that. */
 void gpcl_commit_resident(const gpcl_call *call, gpcl_resident *resident, const uint8_t *data);
+
+/* Forgets every copy, and keeps their memory for later contents. */
+void gpcl_forget_resident(gpcl_resident *resident);
 
 bool gpcl_has_contents(const gpcl_resident *resident);
 

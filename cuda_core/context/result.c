@@ -1,12 +1,15 @@
 #include "context/result.h"
 
+#include "context/buffer.h"
+
 bool gpcl_overlaps_input(const gpcl_call *call, const gpcl_result *result) {
   const uintptr_t begin = (uintptr_t)result->array->data;
   const uintptr_t end =
       begin + GPCL_MIN(result->array->capacity, result->extent.most) * result->size;
   for (int i = 0; i < GPCL_MOST_INPUTS; i++) {
     const uintptr_t input = (uintptr_t)call->inputs[i].data;
-    if (input < end && begin < input + call->inputs[i].bytes)
+    if (call->inputs[i].memory != GPCL_MEMORY_BUFFER && input < end &&
+        begin < input + call->inputs[i].bytes)
       return true;
   }
   return false;
@@ -34,7 +37,10 @@ gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name
   if (!array)
     return gpcl_take(call->engine, GPCL_POOL_SCRATCH, bytes, pointer);
   gpcl_result result = {.array = array, .name = name, .size = size, .extent = extent};
-  if (gpcl_engine_reaches(call, array->memory) && gpcl_may_write_early(call, &result, extent.most))
+  if (array->memory == GPCL_MEMORY_BUFFER)
+    GPCL_TRY(gpcl_begin_buffer_write(call, array->data, bytes, &result.data));
+  else if (gpcl_engine_reaches(call, array->memory) &&
+           gpcl_may_write_early(call, &result, extent.most))
     result.data = array->data;
   else
     GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_COPIES, bytes, &result.data));

@@ -14,7 +14,8 @@ gpcl_status gpcl_emit_selection(gpcl_call *call, gpcl_source *source, uint32_t *
   /* The CPU also leaves the picking to the delivery, which then writes each point just once. */
   const bool is_callers = call->engine == call->host &&
                           source->points.data == source->input.cloud.data && !source->indices;
-  const bool picks_on_host = outputs->points && (is_callers || !source->footprint.whole);
+  const bool picks_on_host = outputs->points && outputs->points->memory != GPCL_MEMORY_BUFFER &&
+                             (is_callers || !source->footprint.whole);
   if (picks_on_host) {
     GPCL_TRY(gpcl_add_picked_points(call, outputs->points, &source->input, entries, extent));
   } else if (outputs->points) {

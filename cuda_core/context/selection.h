@@ -20,7 +20,7 @@ gpcl_status gpcl_emit_selection(gpcl_call *call, gpcl_source *source, uint32_t *
 
 /* True if the output points cannot be picked on the host, so that whole points must be staged. */
 static inline bool gpcl_wants_points_on_device(const gpcl_outputs *outputs) {
-  return outputs->points && outputs->points->memory == GPCL_MEMORY_DEVICE;
+  return outputs->points && !gpcl_is_host_memory(outputs->points->memory);
 }
 
 #endif

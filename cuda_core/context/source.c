@@ -30,21 +30,26 @@ static gpcl_status take_copy(gpcl_call *call, gpcl_source *source) {
 
 static gpcl_status gather_on_device(gpcl_call *call, gpcl_source *source) {
   const gpcl_cloud *cloud = &source->input.cloud;
+  const uint8_t *data;
+  const uint32_t *indices;
   uint32_t *first_bad, place;
+  GPCL_TRY(gpcl_bring_to_engine(call, cloud->data, source->input.bytes, cloud->memory, &data));
+  GPCL_TRY(gpcl_bring_to_engine(call, cloud->indices, cloud->index_count * sizeof *indices,
+                                cloud->memory, &indices));
   GPCL_TRY(take_copy(call, source));
   GPCL_TRY(GPCL_FILLED_SCRATCH(call->engine, 1, 0xFF, &first_bad));
   GPCL_TRY(GPCL_LAUNCH(call->engine, gather_input, gpcl_exactly(source->points.count),
-                       .cloud = cloud->data, .indices = (const uint32_t *)cloud->indices,
-                       .points = source->own_copy, .first_bad = first_bad,
-                       .row_stride = cloud->row_stride, .width = (uint32_t)cloud->width,
-                       .stride = (uint32_t)cloud->stride, .cloud_count = (uint32_t)cloud->count));
+                       .cloud = data, .indices = indices, .points = source->own_copy,
+                       .first_bad = first_bad, .row_stride = cloud->row_stride,
+                       .width = (uint32_t)cloud->width, .stride = (uint32_t)cloud->stride,
+                       .cloud_count = (uint32_t)cloud->count));
   if (!cloud->indices)
     return GPCL_OK;
   GPCL_TRY(gpcl_read_back(call->engine, &place, first_bad, sizeof place));
   if (place == GPCL_NONE)
     return GPCL_OK;
   int32_t index;
-  GPCL_TRY(gpcl_read_back(call->engine, &index, cloud->indices + place, sizeof index));
+  GPCL_TRY(gpcl_read_back(call->engine, &index, indices + place, sizeof index));
   return refuse_index(call, place, index, cloud->count);
 }
 
@@ -69,7 +74,7 @@ static gpcl_status bring_cloud_to_host(gpcl_call *call, gpcl_input *input) {
   if (cloud->indices)
     GPCL_TRY(gpcl_bring_to_host(call, cloud->indices, cloud->index_count * sizeof(int32_t),
                                 cloud->memory, &cloud->indices));
-  if (cloud->memory == GPCL_MEMORY_DEVICE)
+  if (!gpcl_is_host_memory(cloud->memory))
     cloud->memory = GPCL_MEMORY_HOST;
   return cloud->indices ? check_host_indices(call, cloud) : GPCL_OK;
 }
@@ -95,13 +100,16 @@ gpcl_status gpcl_stage_bits(gpcl_call *call, const gpcl_input *input, gpcl_footp
                           .footprint.whole = true};
   const gpcl_cloud *cloud = &source->input.cloud;
   const bool is_plain = !cloud->indices && cloud->width == 0;
-  const bool on_its_device = cloud->memory == GPCL_MEMORY_DEVICE && call->engine == call->cuda;
+  const bool on_its_device =
+      cloud->memory == GPCL_MEMORY_BUFFER
+          ? call->engine != call->host
+          : cloud->memory == GPCL_MEMORY_DEVICE && call->engine == call->cuda;
   if (!on_its_device)
     GPCL_TRY(bring_cloud_to_host(call, &source->input));
   if (on_its_device && !is_plain)
     return gather_on_device(call, source);
   const bool is_pinned = cloud->memory == GPCL_MEMORY_PINNED && call->engine == call->cuda;
-  if (is_plain && (is_pinned || gpcl_engine_reaches(call, cloud->memory)))
+  if (is_plain && (on_its_device || is_pinned || gpcl_engine_reaches(call, cloud->memory)))
     return gpcl_bring_to_engine(call, cloud->data, input->bytes, cloud->memory,
                                 &source->points.data);
   return pack_from_host(call, needed, source);

@@ -33,7 +33,7 @@ static gpcl_status stage(gpcl_call *call, const gpcl_grouping_job *job, gpcl_bat
   GPCL_TRY(gpcl_stage_batch(call, &job->input, source));
   *layout = (gpcl_grouping_layout){source->shape, job->layout == GPCL_POINTS_FIRST};
   const gpcl_batch *indices = &job->input.sides[GPCL_CENTRE_SIDE];
-  if (indices->memory == GPCL_MEMORY_DEVICE || source->faults)
+  if (!gpcl_is_host_memory(indices->memory) || source->faults)
     return GPCL_OK;
   return check_indices(call->error, &job->input.sides[GPCL_POINT_SIDE], indices);
 }

@@ -23,6 +23,7 @@ gpcl_add_test(core_test
   SOURCES
     arguments_test.cpp
     auto_test.cpp
+    buffer_test.cpp
     chain_test.cpp
     compact_test.cpp
     context_test.cpp
@@ -41,6 +42,7 @@ gpcl_add_test(core_test
     voxel_grid_test.cpp
     voxel_merge_test.cpp
   LIBRARIES core_test_support ${CMAKE_DL_LIBS})
+target_include_directories(core_test PRIVATE ${PROJECT_SOURCE_DIR})
 
 gpcl_add_test(robustness_test
   SOURCES
@@ -49,3 +51,11 @@ gpcl_add_test(robustness_test
     robustness/threads_test.cpp
   LIBRARIES core_test_support)
 target_include_directories(robustness_test PRIVATE . ${PROJECT_SOURCE_DIR})
+
+# The primitives are private, so this program links the core's objects, and nothing above them.
+gpcl_add_test(primitives_test
+  SOURCES primitives_test.cpp $<TARGET_OBJECTS:gpcl_core>
+  LIBRARIES ${CMAKE_DL_LIBS} m)
+target_include_directories(primitives_test PRIVATE ${PROJECT_SOURCE_DIR}/c_api/include)
+target_include_directories(primitives_test SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/cuda_core)
+target_compile_options(primitives_test PRIVATE -O1)

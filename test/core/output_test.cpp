@@ -24,7 +24,7 @@ TEST_P(AnyOutput, MayBeLent) {
       check(operation, scan(velodyne22(), count), lent());
 }
 
-TEST_P(AnyOutput, MayHaveExactlyTheRoomNeeded) {
+TEST_P(AnyOutput, MayHaveExactlyTheCapacityNeeded) {
   const Cloud cloud = scan(velodyne22(), 700);
   for (const Operation &operation : every_operation()) {
     Request request;
@@ -111,7 +111,7 @@ struct Container {
   std::vector<size_t> requests;
 };
 
-TEST_P(AnyOutput, GoesToTheRoomThatItsOwnerProvides) {
+TEST_P(AnyOutput, GoesToTheMemoryThatItsOwnerProvides) {
   const Cloud cloud = scan(velodyne22(), 3000);
   const gpcl_cloud view = cloud.view();
   for (const Step &step :

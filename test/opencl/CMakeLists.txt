@@ -23,7 +23,8 @@ foreach(target opencl_hash_test opencl_driver_test)
   target_include_directories(${target} SYSTEM PRIVATE ${GPCL_OPENCL_INCLUDE_DIR})
 endforeach()
 
-gpcl_add_masked_test(core_test)
+# The one case left out would compile the kernels of every other operation a second time.
+gpcl_add_masked_test(core_test *ServeSearches*)
 gpcl_add_masked_test(opencl_hash_test)
 
 # Drivers forgive what the standard forbids. Clang with every extension off does not.

@@ -22,6 +22,7 @@
 #define GPCL_GPCL_H
 
 #include <gpcl/c/base.h>
+#include <gpcl/c/buffer.h>
 #include <gpcl/c/chain.h>
 #include <gpcl/c/cloud.h>
 #include <gpcl/c/codec.h>

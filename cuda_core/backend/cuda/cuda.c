@@ -163,7 +163,7 @@ static gpcl_status check_byte(gpcl_cuda_engine *cuda, const char *what, CUdevice
 
 static gpcl_status check_memory(gpcl_engine *engine, const char *what, const void *data,
                                 size_t bytes, gpcl_memory memory) {
-  if (bytes == 0 || memory == GPCL_MEMORY_HOST)
+  if (bytes == 0 || (memory != GPCL_MEMORY_PINNED && memory != GPCL_MEMORY_DEVICE))
     return GPCL_OK;
   GPCL_TRY(check_byte((gpcl_cuda_engine *)engine, what, (CUdeviceptr)data, memory));
   return check_byte((gpcl_cuda_engine *)engine, what, (CUdeviceptr)data + bytes - 1, memory);

@@ -42,7 +42,8 @@ const gpcl_cloud *Call::input(const Cloud &cloud) {
   misalignment_ = cloud.layout.misalignment;
   cloud_ = cloud.view();
   cloud_.memory = request_.input;
-  cloud_.data = inputs_.emplace_back(request_.input, cloud.bytes, misalignment_).buffer.data();
+  cloud_.data =
+      inputs_.emplace_back(request_.input, cloud.bytes, misalignment_, context_).buffer.data();
   if (cloud.indices) {
     const gpcl_array *placed = input(to_bytes(*cloud.indices), input_count_);
     cloud_.indices = static_cast<const int32_t *>(placed->data);
@@ -52,7 +53,7 @@ const gpcl_cloud *Call::input(const Cloud &cloud) {
 
 const gpcl_array *Call::input(const Bytes &bytes, size_t count) {
   input_count_ = count;
-  Input &placed = inputs_.emplace_back(request_.input, bytes, 0);
+  Input &placed = inputs_.emplace_back(request_.input, bytes, 0, context_);
   placed.array = make_array(placed.buffer.data(), count, request_.input, count);
   return &placed.array;
 }
@@ -70,7 +71,7 @@ gpcl_array *Call::output(const std::string &name, size_t element_size) {
     placed.array = make_array(first_input().data(), capacity, request_.input, SIZE_MAX);
   } else if (!request_.lent) {
     placed.buffer.emplace(request_.output, Bytes(capacity * element_size + kGuardBytes, kUnwritten),
-                          name == "points" ? misalignment_ : 0);
+                          name == "points" ? misalignment_ : 0, context_);
     placed.array = make_array(placed.buffer->data(), capacity, request_.output, SIZE_MAX);
   }
   return &placed.array;
@@ -80,7 +81,7 @@ gpcl_grid *Call::grid(gpcl_memory memory) {
   if (request_.device_count || (!request_.only.empty() && request_.only != "grid"))
     return nullptr;
   return static_cast<gpcl_grid *>(
-      grid_.emplace(memory, Bytes(sizeof(gpcl_grid), kUnwritten)).data());
+      grid_.emplace(memory, Bytes(sizeof(gpcl_grid), kUnwritten), 0, context_).data());
 }
 
 uint32_t *Call::device_count() {
@@ -98,7 +99,13 @@ void Call::check_inputs(gpcl_status status) const {
 }
 
 void Call::check_bounds(const std::string &name, const Output &output, gpcl_status status) const {
-  if (output.buffer) {
+  if (output.array.memory == GPCL_MEMORY_BUFFER) {
+    if (status == GPCL_OK) {
+      EXPECT_EQ(gpcl_buffer_size(static_cast<gpcl_buffer *>(output.array.data)),
+                output.array.count * output.element_size)
+          << name;
+    }
+  } else if (output.buffer) {
     const auto *guard =
         static_cast<uint8_t *>(output.buffer->data()) + output.array.capacity * output.element_size;
     EXPECT_TRUE(read_memory(guard, request_.output, kGuardBytes) == Bytes(kGuardBytes, kUnwritten))
@@ -135,8 +142,8 @@ Outcome Call::finish(gpcl_status status) {
     if (count > input_count_)
       ADD_FAILURE() << name << " has a count of " << count << " for " << input_count_ << " points";
     else
-      outcome.arrays[name] =
-          read_memory(output.array.data, output.array.memory, count * output.element_size);
+      outcome.arrays[name] = read_memory(output.array.data, output.array.memory,
+                                         count * output.element_size, context_);
   }
   if (grid_ && status == GPCL_OK) {
     clear_grid_padding(outcome.arrays["grid"] = grid_->read());

@@ -46,8 +46,8 @@ public:
 
 private:
   struct Input {
-    Input(gpcl_memory memory, const Bytes &bytes, size_t misalignment)
-        : buffer(memory, bytes, misalignment), original(bytes) {}
+    Input(gpcl_memory memory, const Bytes &bytes, size_t misalignment, gpcl_context *owner)
+        : buffer(memory, bytes, misalignment, owner), original(bytes) {}
     Buffer buffer;
     Bytes original;
     gpcl_array array{};

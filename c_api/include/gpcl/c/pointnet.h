@@ -6,8 +6,8 @@
  * If every input and result is in device memory, a call returns once its work
  * is queued on the context's stream, and never waits for the device. It therefore cannot report
  * bad `sizes` or indices in device memory. It still stays within its arrays, and the elements that
- * they affect become -1 in a result of indices and NaN in a result of floats. In host or pinned
- * memory, bad sizes and indices are an error. */
+ * they affect become -1 in a result of indices and NaN in a result of floats. The same goes for a
+ * buffer. In host or pinned memory, bad sizes and indices are an error. */
 #ifndef GPCL_C_POINTNET_H
 #define GPCL_C_POINTNET_H
 
