@@ -10,6 +10,6 @@ find_package(Threads REQUIRED)
 target_link_libraries(gpcl PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 # The thread that starts the driver may outlive a plugin that loaded the library.
 target_link_options(gpcl PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
-# A minor release may add members to a struct, so programs must be rebuilt for it.
-set_target_properties(gpcl PROPERTIES VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# The soname is the first release's for good, since every release runs the programs of those before
+# it. gpcl/c/base.h says how, and test/abi checks it.
+set_target_properties(gpcl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0.1)

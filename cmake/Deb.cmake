@@ -14,6 +14,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 # Depends is read off the binaries. GPU drivers are opened at run time, so none is among them.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# A package built against this release runs on later ones too.
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # The OpenCL loader, and the headers that the adapter's include, are for those who use them.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-libopencl1)
 if(GPCL_HAVE_PCL)

@@ -22,8 +22,8 @@ endif()
 
 configure_package_config_file(cmake/gpclConfig.cmake.in gpclConfig.cmake
   INSTALL_DESTINATION ${config_dir} NO_SET_AND_CHECK_MACRO)
-# Before 1.0, a minor release may change the interface.
-write_basic_package_version_file(gpclConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A release keeps the whole interface of those before it.
+write_basic_package_version_file(gpclConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/gpclConfig.cmake ${PROJECT_BINARY_DIR}/gpclConfigVersion.cmake
   DESTINATION ${config_dir})
 

@@ -1,4 +1,16 @@
-/* What every other header needs: limits and status codes. */
+/* What every other header needs: limits and status codes.
+ *
+ * A program or plugin built against one release runs on every later one without being rebuilt,
+ * also beside newer code in one process. To keep that true, the interface grows only in these ways:
+ *
+ * - New functions, types and operations, and new enumerators at the end of their list.
+ * - New members at the end of a struct, where zero means what the struct meant before. They start
+ *   at or past its earlier size, never in its padding. Each function that takes or returns the
+ *   struct then gets a new symbol, as in CUDA's driver API: `#define gpcl_encode gpcl_encode_v2`.
+ *   The earlier symbol stays, as a wrapper that converts. A gpcl_task carries the size of its
+ *   options, so gpcl_run_filters() needs no new symbol for those.
+ * - A struct that is an element of an array or a part of another struct never grows: gpcl_field,
+ *   gpcl_step, gpcl_task, gpcl_grid_spec and so on. Nor do gpcl_cloud and gpcl_array. */
 #ifndef GPCL_C_BASE_H
 #define GPCL_C_BASE_H
 
