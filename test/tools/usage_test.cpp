@@ -30,6 +30,28 @@ TEST_F(Usage, TheManualCoversEveryOption) {
   }
 }
 
+TEST_F(Usage, EveryFilterInTheTableIsOfferedAndItsPrintedSettingsAreAccepted) {
+  const std::string chain_help = run_gpcl({"chain", "--help"}).out;
+  const gpcl_operation *filter = nullptr;
+  for (size_t i = 0; (filter = gpcl_get_operation(i)); i++) {
+    const gpcl_task task{filter, filter->defaults, filter->options_size};
+    char settings[512];
+    if (!filter->is_filter || gpcl_print_task(&task, settings, sizeof settings) == 0)
+      continue;
+    SCOPED_TRACE(settings);
+    EXPECT_TRUE(!filter->step || contains(chain_help, filter->step));
+    const std::string help =
+        filter->command ? run_gpcl({filter->command, "--help"}).out : chain_help;
+    const gpcl_parameter *parameter = nullptr;
+    for (size_t j = 0; (parameter = gpcl_get_parameter(filter, j)); j++)
+      EXPECT_TRUE(!parameter->option || contains(help, parameter->option));
+    // The input stands in for a saved output, so a difference is as good as none.
+    const Outcome outcome =
+        run_gpcl({"compare"}, settings + std::string(" data/driver.pcd --against data/driver.pcd"));
+    EXPECT_TRUE(outcome.code == 0 || outcome.code == 3) << outcome.err;
+  }
+}
+
 TEST_F(Usage, AWrongCommandLineExitsWithTwoAndSaysWhy) {
   const struct {
     const char *command, *options, *cause;
@@ -50,6 +72,8 @@ TEST_F(Usage, AWrongCommandLineExitsWithTwoAndSaysWhy) {
                {"voxel", "--leaf 1 --limits z,3,1", "lower limit is above"},
                {"voxel", "--leaf 1 --negative", "needs --limits"},
                {"voxel", "--leaf 1 --policy first --vote a", "need the centroid policy"},
+               {"voxel", "--leaf 1 --limits x,0,1 --limits y,0,1", "one field only"},
+               {"voxel", "--leaf 1 --origin inf,0,0", "must be finite"},
                {"crop", "", "needs a box"},
                {"crop", "--min 1,2", "three numbers"},
                {"crop", "--min 1,1,1 --max 2,0,2", "low corner is above"},
@@ -64,6 +88,10 @@ TEST_F(Usage, AWrongCommandLineExitsWithTwoAndSaysWhy) {
                {"outliers", "--mean-k 1 --std-mul x", "a multiplier is a finite number"},
                {"outliers", "--radius 1 --min-neighbours 1 --mean-k 1", "of one filter"},
                {"chain", "", "needs a step"},
+               {"chain", "--range -1,5", "a distance must be 0 or more"},
+               {"chain", "--range 5,1", "lower limit is above"},
+               {"chain", "--pass-through ,0,1", "need a field"},
+               {"chain", "--range 0,1 --vote a", "must follow --voxel"},
                {"chain", "--radius-outliers 0.5", "needs a radius and a minimum"},
                {"chain", "--statistical-outliers 2.5,1", "whole number from 1"},
                {"chain", "--voxel 1 --exclusive", "must follow --radius-outliers"},

@@ -86,3 +86,8 @@ gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud, const
                            size_t step_count, const gpcl_outputs *outputs) {
   return spoil(REAL(gpcl_run_chain)(context, cloud, steps, step_count, outputs), cloud, outputs);
 }
+
+gpcl_status gpcl_run_filters(gpcl_context *context, const gpcl_cloud *cloud, const gpcl_task *tasks,
+                             size_t task_count, const gpcl_outputs *outputs) {
+  return spoil(REAL(gpcl_run_filters)(context, cloud, tasks, task_count, outputs), cloud, outputs);
+}

@@ -44,6 +44,20 @@ class WithPcl(FolderTest):
         tie = write_pcd(self.folder / "tie.pcd", [[0, 0, 0, 3], [0, 0, 0, -4]], "X Y Z l", "fffb")
         self.assertEqual(self.compare("voxel --leaf 1 --vote l", tie)[0]["notes"], [])
 
+    def test_repeats_settings_that_only_a_program_would_have(self):
+        for options in [
+            "crop --min 1,1,1 --max 0,0,0 --negative",
+            "voxel --leaf 0.5 --negative",
+            "voxel --leaf 0.5,0.5,inf",
+            "chain --pass-through z,3,1 --negative",
+            "chain --pass-through ,0,1",
+            "chain --pass-through ,0,1 --negative",
+        ]:
+            ran = run("gpcl", "compare", *options.split(), SMALL[2])
+            self.assertEqual(ran.returncode, 0, ran.stdout + ran.stderr)
+            self.assertIn("gpcl: warning: ", ran.stderr)
+            self.assertRegex(ran.stdout, r"\.pcd: (same|known|not compared)")
+
     def test_catches_each_fault_in_each_filter(self):
         for options in "voxel --leaf 0.5", CROP, "chain --pass-through x,-5,30", FILTERS[5]:
             for fault, found in [

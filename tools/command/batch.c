@@ -92,8 +92,9 @@ static bool prepare_folder(const batch *all) {
 }
 
 static void run_job(batch *all, gpcl_context *context, const job *files) {
-  if (files->rival) {
-    complain("%s: %s would also be written to %s", files->input, files->rival, files->output);
+  if (files->clashing_input) {
+    complain("%s: %s would also be written to %s", files->input, files->clashing_input,
+             files->output);
   } else if (all->task->run(all->work, context, files)) {
     all->files_done++;
     if (context)

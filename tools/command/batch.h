@@ -1,4 +1,4 @@
-/* Does a task to one file, or to a folder of them through one context. */
+/* Runs a task on one file, or on a folder of files with one shared context. */
 #ifndef GPCL_COMMAND_BATCH_H
 #define GPCL_COMMAND_BATCH_H
 
@@ -24,7 +24,8 @@ typedef struct batch_task {
   bool (*repays_waking)(const job_list *list);
   /* Prints its own errors and warnings. */
   bool (*run)(void *work, gpcl_context *context, const job *files);
-  /* Goes on from the output's name. `backends` is such as " on cpu and cuda". */
+  /* Finishes the summary line, which starts with the output's name. `backends` is such as
+   * " on cpu and cuda". */
   void (*summarize)(const void *work, const char *backends);
 } batch_task;
 

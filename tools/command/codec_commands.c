@@ -1,40 +1,41 @@
 /* The commands that turn scans into .gpc files, and back. */
 #include "codec_options.h"
-#include "codec_tally.h"
+#include "codec_totals.h"
 #include "console.h"
 #include "context_options.h"
 #include "frame_file.h"
 #include "io/view.h"
-#include "plan_builder.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct codec_work {
   codec_settings settings;
-  codec_tally total;
+  codec_totals total;
 } codec_work;
 
 /* `frame` is lent by the context until its next call. */
 static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
-                         const gpcl_cloud_file *input, gpcl_array *frame, codec_tally *tally,
+                         const gpcl_cloud_file *input, gpcl_array *frame, codec_totals *totals,
                          gpcl_io_report *report) {
   gpcl_encode_options options = settings->encode;
   memcpy(options.viewpoint, input->viewpoint, sizeof options.viewpoint);
   gpcl_encode_report counts = {0};
-  fitted_plan fitted;
+  gpcl_cloud cloud;
+  *report = (gpcl_io_report){0};
   const double start = now();
-  const bool done = fit_plan(&settings->merges, &input->cloud, &fitted, report) &&
-                    (gpcl_encode(context, &fitted.cloud, &options, frame, &counts) == GPCL_OK ||
+  const bool done = choose_merges(&settings->merges, &input->cloud, &cloud, report) &&
+                    (gpcl_encode(context, &cloud, &options, frame, &counts) == GPCL_OK ||
                      IO_FAIL(report, "%s", gpcl_last_error(context)));
-  free_fitted_plan(&fitted);
-  *tally = (codec_tally){.points = counts.points,
-                         .non_finite = counts.non_finite,
-                         .merged = counts.merged,
-                         .plain_bytes = io_packed_size(&input->cloud) * input->cloud.count,
-                         .frame_bytes = frame->count,
-                         .geometry_bytes = counts.geometry_bytes,
-                         .step = counts.step,
-                         .seconds = now() - start};
+  free((void *)cloud.fields);
+  *totals = (codec_totals){.points = counts.points,
+                           .non_finite = counts.non_finite,
+                           .merged = counts.merged,
+                           .plain_bytes = io_packed_size(&input->cloud) * input->cloud.count,
+                           .frame_bytes = frame->count,
+                           .geometry_bytes = counts.geometry_bytes,
+                           .step = counts.step,
+                           .seconds = now() - start};
   return done;
 }
 
@@ -45,13 +46,13 @@ static bool encode_file(void *target, gpcl_context *context, const job *files) {
   if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
     return false;
   gpcl_array frame = {0};
-  codec_tally tally;
-  const bool encoded = encode_cloud(context, &work->settings, &input, &frame, &tally, &report);
+  codec_totals totals;
+  const bool encoded = encode_cloud(context, &work->settings, &input, &frame, &totals, &report);
   gpcl_free_cloud(&input);
   const bool done = show_report_on(files->input, encoded, &report) &&
                     show_report(write_frame_file(files->output, &frame, &report), &report);
   if (done)
-    add_tally(&work->total, &tally);
+    add_totals(&work->total, &totals);
   return done;
 }
 
@@ -69,15 +70,15 @@ static bool find_frame(frame_file *file, size_t number, gpcl_io_report *report) 
 }
 
 /* `output` borrows the file's fields, and the context's memory until its next call. */
-static bool decode_frame(const frame_file *file, gpcl_cloud_file *output, codec_tally *tally,
+static bool decode_frame(const frame_file *file, gpcl_cloud_file *output, codec_totals *totals,
                          gpcl_io_report *report) {
   const gpcl_frame_header *header = &file->header;
   gpcl_array points = {0};
   const double start = now();
   if (gpcl_decode(file->context, file->bytes, header->bytes, NULL, &points) != GPCL_OK)
     return IO_FAIL(report, "%s", gpcl_last_error(file->context));
-  *tally = tally_of_frame(header);
-  tally->seconds = now() - start;
+  *totals = totals_of_frame(header);
+  totals->seconds = now() - start;
   output->cloud = (gpcl_cloud){.data = points.data,
                                .count = points.count,
                                .stride = header->stride,
@@ -93,17 +94,17 @@ static bool decode_file(void *target, gpcl_context *context, const job *files) {
   gpcl_io_report report;
   frame_file file;
   gpcl_cloud_file output = {0};
-  codec_tally tally = {0};
+  codec_totals totals = {0};
   const bool decoded = open_frame_file(&file, context, files->input, &report) &&
                        find_frame(&file, settings->frame, &report) && load_frame(&file) &&
-                       decode_frame(&file, &output, &tally, &report);
+                       decode_frame(&file, &output, &totals, &report);
   const bool done =
       show_report_on(files->input, decoded, &report) &&
       show_report(gpcl_write_cloud(files->output, &output, settings->batch.encoding, &report),
                   &report);
   close_frame_file(&file);
   if (done)
-    add_tally(&work->total, &tally);
+    add_totals(&work->total, &totals);
   return done;
 }
 
@@ -114,13 +115,13 @@ static bool has_many_files(const job_list *list) {
 }
 
 static void summarize_encoding(const void *work, const char *backends) {
-  const codec_tally *total = &((const codec_work *)work)->total;
+  const codec_totals *total = &((const codec_work *)work)->total;
   fprintf(stderr, "%zu -> ", total->points + total->non_finite + total->merged);
-  print_tally(total, "encoded", backends);
+  print_totals(total, "encoded", backends);
 }
 
 static void summarize_decoding(const void *work, const char *backends) {
-  print_tally(&((const codec_work *)work)->total, "decoded", backends);
+  print_totals(&((const codec_work *)work)->total, "decoded", backends);
 }
 
 static exit_code run_encode(const command *self, char **arguments) {
@@ -130,15 +131,21 @@ static exit_code run_encode(const command *self, char **arguments) {
                                   .summarize = summarize_encoding};
   codec_work work = {0};
   codec_settings *settings = &work.settings;
-  add_step(&settings->merges, VOXEL);
-  const option_group groups[] = {
-      {encode_options, settings}, {context_options, &settings->batch.context}, {0}};
+  task_reader reader = open_reader(gpcl_find_operation("encode"));
+  option_list from_table = {0};
+  add_parameters(&from_table, reader.task.operation, 0, NULL);
+  const option_group groups[] = {{encode_options, settings, NULL},
+                                 {from_table.options, &reader, read_task_option},
+                                 {context_options, &settings->batch.context, NULL},
+                                 {0}};
   exit_code code;
-  if (!parse_options(self, groups, arguments, &code))
-    return code;
-  const char *complaint = check_encode_settings(settings);
-  return complaint ? misused(self, "%s", complaint)
-                   : run_batch(self, &settings->batch, arguments, &task, &work);
+  if (parse_options(self, groups, arguments, &code)) {
+    const char *complaint = finish_encode_settings(settings, &reader);
+    code = complaint ? misused(self, "%s", complaint)
+                     : run_batch(self, &settings->batch, arguments, &task, &work);
+  }
+  close_reader(&reader);
+  return code;
 }
 
 static exit_code run_decode(const command *self, char **arguments) {
@@ -148,9 +155,9 @@ static exit_code run_decode(const command *self, char **arguments) {
                                   .summarize = summarize_decoding};
   codec_work work = {0};
   batch_settings *batch = &work.settings.batch;
-  const option_group groups[] = {{decode_options, &work.settings},
-                                 {batch_options, batch},
-                                 {context_options, &batch->context},
+  const option_group groups[] = {{decode_options, &work.settings, NULL},
+                                 {batch_options, batch, NULL},
+                                 {context_options, &batch->context, NULL},
                                  {0}};
   exit_code code;
   if (!parse_options(self, groups, arguments, &code))

@@ -1,18 +1,13 @@
 #include "codec_options.h"
 
-#include "voxel_options.h"
-
+#include <stdlib.h>
 #include <string.h>
 
-/* Applies an option of another command, so that both read it alike. */
-static const char *borrow(const option *table, const char *name, void *target, const char *text) {
-  while (strcmp(table->name, name) != 0)
-    table++;
-  return table->apply(target, text);
-}
-
 static bool read_size(const char *text, double least, double *size) {
-  return parse_numbers(text, size, 1) == 1 && *size >= least && *size <= GPCL_MAX_STEP;
+  char *end;
+  *size = strtod(text, &end);
+  return end != text && end[strspn(end, " \t\n")] == '\0' && *size >= least &&
+         *size <= GPCL_MAX_STEP;
 }
 
 static const char *set_step(void *target, const char *text) {
@@ -27,24 +22,8 @@ static const char *set_leaf(void *target, const char *text) {
              : "a leaf is one positive number, as in 0.05";
 }
 
-static const char *set_policy(void *target, const char *text) {
-  codec_settings *settings = target;
-  settings->has_voxel_detail = true;
-  const char *complaint = borrow(voxel_detail_options, "--policy", &settings->merges, text);
-  settings->encode.policy = settings->merges.steps[0].voxel.policy;
-  return complaint;
-}
-
-static const char *add_vote(void *target, const char *text) {
-  codec_settings *settings = target;
-  settings->has_voxel_detail = true;
-  return borrow(voxel_detail_options, "--vote", &settings->merges, text);
-}
-
-static const char *set_merge(void *target, const char *unused) {
-  (void)unused;
-  ((codec_settings *)target)->encode.merge = true;
-  return NULL;
+static const char *set_vote(void *target, const char *field) {
+  return add_vote(&((codec_settings *)target)->merges, field);
 }
 
 /* Takes NAME or NAME:STEP, which is the first `length` bytes of `text`. */
@@ -84,8 +63,10 @@ static const char *add_fields(void *target, const char *text) {
   }
 }
 
-static const char *set_quiet(void *target, const char *text) {
-  return borrow(batch_options, "--quiet", &((codec_settings *)target)->batch, text);
+static const char *set_quiet(void *target, const char *unused) {
+  (void)unused;
+  ((codec_settings *)target)->batch.quiet = true;
+  return NULL;
 }
 
 static const char *set_frame(void *target, const char *text) {
@@ -98,9 +79,7 @@ static const char *set_frame(void *target, const char *text) {
 const option encode_options[] = {
     {"--step", "SIZE", "each coordinate comes back within half of this", set_step},
     {"--leaf", "SIZE", "keep one point for each cell; the step defaults to a tenth", set_leaf},
-    {"--policy", "NAME", "centroid (the default), first, nearest or uniform", set_policy},
-    {"--vote", "FIELD", "in a centroid, take a label's commonest value", add_vote},
-    {"--merge", NULL, "keep one of the points that share a position", set_merge},
+    {"--vote", "FIELD", "in a centroid, take a label's commonest value", set_vote},
     {"--fields", "NAME[:STEP],...", "keep only these beside x, y and z; 'all' keeps the rest too",
      add_fields},
     {"--quiet", NULL, "print only errors and warnings", set_quiet},
@@ -109,10 +88,14 @@ const option encode_options[] = {
 const option decode_options[] = {
     {"--frame", "N", "in a file of several frames, the one to decode", set_frame}, {0}};
 
-const char *check_encode_settings(const codec_settings *settings) {
+const char *finish_encode_settings(codec_settings *settings, const task_reader *reader) {
+  const gpcl_encode_options *read = reader->task.options;
+  settings->encode.policy = read->policy;
+  settings->encode.merge = read->merge;
   if (settings->encode.step == 0 && settings->encode.leaf == 0)
     return "needs a step, as in --step 0.01: each coordinate then comes back within 0.005";
-  if (settings->has_voxel_detail && settings->encode.leaf == 0)
+  if ((was_given(reader, "--policy") || settings->merges.vote_count > 0) &&
+      settings->encode.leaf == 0)
     return "--policy and --vote need --leaf";
   if (settings->merges.vote_count > 0 && settings->encode.policy != GPCL_POLICY_CENTROID)
     return "--vote needs the centroid policy: the others merge nothing";

@@ -1,6 +1,10 @@
-/* The subcommands of gpcl. To add one, define it, declare it here and list it in main.c. */
+/* The subcommands of gpcl. A filter's comes from the library's table of operations. To add any
+ * other, define it, declare it here and list it in main.c. */
 #ifndef GPCL_COMMAND_COMMAND_H
 #define GPCL_COMMAND_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
 
 typedef enum exit_code {
   EXIT_DONE = 0,
@@ -20,7 +24,15 @@ typedef struct command {
   exit_code (*run)(const struct command *self, char **arguments);
 } command;
 
-extern const command voxel_command, crop_command, outliers_command, chain_command, convert_command,
-    encode_command, decode_command, octree_command, info_command, compare_command, run_command;
+extern const command chain_command, convert_command, encode_command, decode_command, octree_command,
+    info_command, compare_command, run_command;
+
+typedef struct filter_command {
+  command command;
+  char usage[256];
+} filter_command;
+
+/* The commands of single filters, counted from 0. False past the last. */
+bool get_filter_command(size_t number, filter_command *found);
 
 #endif

@@ -9,8 +9,8 @@
 /* The target is a gpcl_context_options. */
 extern const option context_options[];
 
-/* When `auto` starts a GPU. A back end that is named always starts first, so that an absent one
- * fails once, and not once for each file. */
+/* When `auto` starts the GPU's driver: never, in the background, or before any work. A back end
+ * asked for by name always starts first, so that a missing one fails once and not for each file. */
 typedef enum waking { STAY_COLD, WAKE_MEANWHILE, WAKE_FIRST } waking;
 
 /* Complains and gives NULL on failure. */

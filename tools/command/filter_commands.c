@@ -2,7 +2,8 @@
 #include "batch.h"
 #include "console.h"
 #include "context_options.h"
-#include "filter_forms.h"
+#include "filter_advice.h"
+#include "filter_options.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -26,7 +27,8 @@ static bool filter_cloud(filter_work *work, gpcl_context *context, const char *p
   return show_report_on(path, done, &report);
 }
 
-/* A reader warns of what it leaves out, which converting in place would lose for good. */
+/* A warning from the reader means that it skipped part of the file. Converting in place would
+ * destroy the only copy of that part. */
 static bool would_lose_only_copy(const job *files, const gpcl_io_report *reading) {
   const bool loses = reading->warning[0] && is_same_file(files->input, files->output);
   if (loses)
@@ -81,53 +83,70 @@ static exit_code run_filter(const command *self, char **arguments) {
   static const batch_task task = {
       .repays_waking = has_many_bytes, .run = filter_file, .summarize = summarize_filtering};
   filter_work work = {0};
-  option_group groups[MOST_FILTER_TABLES + 3] = {0};
-  option_group *next = begin_filter(self->name, &work.plan, groups);
-  *next++ = (option_group){batch_options, &work.batch};
-  *next = (option_group){context_options, &work.batch.context};
+  plan_reader reader;
+  option_group groups[MOST_FILTER_GROUPS + 3] = {0};
+  option_group *next = begin_plan(&reader, self->name, &work.plan, groups);
+  *next++ = (option_group){batch_options, &work.batch, NULL};
+  *next = (option_group){context_options, &work.batch.context, NULL};
   exit_code code;
-  if (!parse_options(self, groups, arguments, &code))
-    return code;
-  const char *complaint = check_plan(&work.plan);
-  return complaint ? misused(self, "%s", complaint)
-                   : run_batch(self, &work.batch, arguments, &task, &work);
+  if (parse_options(self, groups, arguments, &code)) {
+    const char *complaint = finish_plan(&reader);
+    if (!complaint)
+      complaint = find_likely_mistake(&work.plan);
+    code = complaint ? misused(self, "%s", complaint)
+                     : run_batch(self, &work.batch, arguments, &task, &work);
+  }
+  free_plan(&work.plan);
+  return code;
 }
 
 static exit_code run_convert(const command *self, char **arguments) {
   static const batch_task task = {.run = filter_file, .summarize = summarize_converting};
   filter_work work = {0};
-  const option_group groups[] = {{batch_options, &work.batch}, {0}};
+  const option_group groups[] = {{batch_options, &work.batch, NULL}, {0}};
   exit_code code;
   if (!parse_options(self, groups, arguments, &code))
     return code;
   return run_batch(self, &work.batch, arguments, &task, &work);
 }
 
-const command voxel_command = {.name = "voxel",
-                               .summary =
-                                   "Keeps one point for each cell of a grid, as pcl::VoxelGrid",
-                               .usage = "IN OUT --leaf SIZE [OPTIONS]",
+/* Such as "IN OUT (--radius R --min-neighbours N | --mean-k K --std-mul M) [OPTIONS]". */
+static void write_usage(const char *name, char *text, size_t size) {
+  const bool has_choice = get_filter_of(name, 1);
+  const char *before = has_choice ? " (" : " ";
+  snprintf(text, size, "IN OUT");
+  const gpcl_operation *filter;
+  for (size_t i = 0; (filter = get_filter_of(name, i)); i++) {
+    const gpcl_parameter *parameter;
+    for (size_t j = 0; (parameter = gpcl_get_parameter(filter, j)); j++) {
+      if (!parameter->option || !(parameter->is_required || j < filter->step_parameters))
+        continue;
+      append_text(text, size, "%s%s %s", before, parameter->option, parameter->form);
+      before = " ";
+    }
+    before = " | ";
+  }
+  append_text(text, size, "%s [OPTIONS]", has_choice ? ")" : "");
+}
+
+bool get_filter_command(size_t number, filter_command *found) {
+  const gpcl_operation *each;
+  for (size_t i = 0; (each = gpcl_get_operation(i)); i++) {
+    /* Of filters that share a command, the first describes it. */
+    if (!each->command || get_filter_of(each->command, 0) != each || number-- > 0)
+      continue;
+    write_usage(each->command, found->usage, sizeof found->usage);
+    found->command = (command){.name = each->command,
+                               .summary = each->command_help ? each->command_help : each->help,
+                               .usage = found->usage,
                                .details = FOLDER_HELP,
                                .least_operands = 2,
                                .most_operands = 2,
                                .run = run_filter};
-
-const command crop_command = {.name = "crop",
-                              .summary = "Keeps the points inside a box, as pcl::CropBox",
-                              .usage = "IN OUT --min X,Y,Z --max X,Y,Z [OPTIONS]",
-                              .details = FOLDER_HELP,
-                              .least_operands = 2,
-                              .most_operands = 2,
-                              .run = run_filter};
-
-const command outliers_command = {
-    .name = "outliers",
-    .summary = "Drops stray points, as PCL's radius or statistical outlier removal",
-    .usage = "IN OUT (--radius R --min-neighbours N | --mean-k K --std-mul M) [OPTIONS]",
-    .details = FOLDER_HELP,
-    .least_operands = 2,
-    .most_operands = 2,
-    .run = run_filter};
+    return true;
+  }
+  return false;
+}
 
 const command chain_command = {
     .name = "chain",

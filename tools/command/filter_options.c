@@ -1,141 +1,185 @@
 #include "filter_options.h"
 
-#include "outlier_options.h"
-#include "plan_builder.h"
-#include "voxel_options.h"
+#include "filter_advice.h"
 
 #include <string.h>
 
-/* ---- Settings of the last step ---- */
+#define ADD_TO_COMPLAINT(reader, ...)                                                              \
+  append_text((reader)->complaint, sizeof(reader)->complaint, __VA_ARGS__)
 
-static const char needs_box[] = "must follow a --box";
+static bool is_chain(const char *command_name) {
+  return strcmp(command_name, "chain") == 0;
+}
 
-static const char *set_negative(void *plan, const char *unused) {
-  (void)unused;
-  if (((filter_plan *)plan)->step_count == 0 || ends_with(plan, TRANSFORM))
-    return "must follow the step that it turns inside out";
-  last_step(plan)->negative = true;
+const gpcl_operation *get_filter_of(const char *command_name, size_t number) {
+  const gpcl_operation *each;
+  for (size_t i = 0; (each = gpcl_get_operation(i)); i++) {
+    const bool belongs = is_chain(command_name)
+                             ? each->step != NULL
+                             : each->command && strcmp(each->command, command_name) == 0;
+    if (each->is_filter && belongs && number-- == 0)
+      return each;
+  }
   return NULL;
 }
 
-static const char *set_matrix(void *plan, const char *text) {
-  double numbers[MATRIX_SIZE + 4] = {[MATRIX_SIZE + 3] = 1};
-  size_t count = parse_numbers(text, numbers, MATRIX_SIZE + 4);
-  if ((count != MATRIX_SIZE && count != MATRIX_SIZE + 4) || !all_finite(numbers, count))
-    return "needs 12 or 16 finite numbers: a 3 x 4 or 4 x 4 matrix, row by row";
-  const double *row = numbers + MATRIX_SIZE;
-  if (row[0] != 0 || row[1] != 0 || row[2] != 0 || row[3] != 1)
-    return "the last row must be 0,0,0,1; give the matrix row by row";
-  memcpy(last_step(plan)->matrix, numbers, sizeof last_step(plan)->matrix);
-  last_step(plan)->has_matrix = true;
+static plan_step *last_step(filter_plan *plan) {
+  return plan->step_count ? &plan->steps[plan->step_count - 1] : NULL;
+}
+
+static void append_step(filter_plan *plan, const gpcl_operation *filter) {
+  plan->steps[plan->step_count++] = (plan_step){.reader = open_reader(filter)};
+}
+
+static void remove_step(filter_plan *plan, size_t number) {
+  close_reader(&plan->steps[number].reader);
+  plan->steps[number] = plan->steps[--plan->step_count];
+}
+
+/* ---- gpcl chain: each step starts a filter, and the other options change the last one ---- */
+
+static const char *read_step(void *target, const char *name, const char *value) {
+  filter_plan *plan = ((plan_reader *)target)->plan;
+  if (plan->step_count == MOST_STEPS)
+    return "is one step too many for a chain";
+  size_t number = 0;
+  while (strcmp(get_filter_of("chain", number)->step, name) != 0)
+    number++;
+  append_step(plan, get_filter_of("chain", number));
+  return read_task_option(&last_step(plan)->reader, name, value);
+}
+
+static bool may_follow(const gpcl_operation *filter, const char *name) {
+  return find_parameter(filter, name) >= (int)filter->step_parameters;
+}
+
+static const char *read_step_setting(void *target, const char *name, const char *value) {
+  plan_reader *reader = target;
+  plan_step *step = last_step(reader->plan);
+  if (step && may_follow(step->reader.task.operation, name))
+    return read_task_option(&step->reader, name, value);
+  if (explain_misplaced(name))
+    return explain_misplaced(name);
+  const gpcl_operation *filter;
+  for (size_t i = 0; (filter = get_filter_of("chain", i)); i++)
+    if (may_follow(filter, name))
+      ADD_TO_COMPLAINT(reader, "%s%s", *reader->complaint ? " or " : "must follow ", filter->step);
+  return reader->complaint;
+}
+
+static option_group *begin_chain(plan_reader *reader, option_group *groups) {
+  const gpcl_operation *filter;
+  for (size_t i = 0; (filter = get_filter_of("chain", i)); i++)
+    add_option(&reader->steps, filter->step, filter->help, filter, 0, filter->step_parameters);
+  for (size_t i = 0; (filter = get_filter_of("chain", i)); i++)
+    add_parameters(&reader->settings, filter, filter->step_parameters, &reader->steps);
+  *groups++ = (option_group){reader->steps.options, reader, read_step};
+  *groups++ = (option_group){reader->settings.options, reader, read_step_setting};
+  return groups;
+}
+
+/* ---- The other commands: their options choose one of their filters ---- */
+
+static const char *read_setting(void *target, const char *name, const char *value) {
+  filter_plan *plan = ((plan_reader *)target)->plan;
+  for (size_t i = plan->step_count; i-- > 0;) {
+    task_reader *candidate = &plan->steps[i].reader;
+    const char *complaint = NULL;
+    if (find_parameter(candidate->task.operation, name) < 0)
+      remove_step(plan, i);
+    else if ((complaint = read_task_option(candidate, name, value)))
+      return complaint;
+  }
+  return plan->step_count
+             ? NULL
+             : "the command takes the options of one filter; 'gpcl chain' can run both";
+}
+
+static option_group *begin_command(plan_reader *reader, option_group *groups) {
+  const gpcl_operation *filter;
+  for (size_t i = 0; i < MOST_STEPS && (filter = get_filter_of(reader->command_name, i)); i++) {
+    append_step(reader->plan, filter);
+    add_parameters(&reader->settings, filter, 0, NULL);
+  }
+  *groups++ = (option_group){reader->settings.options, reader, read_setting};
+  return groups;
+}
+
+static bool has_all_required(const task_reader *reader) {
+  const gpcl_parameter *parameter;
+  for (size_t i = 0; (parameter = gpcl_get_parameter(reader->task.operation, i)); i++)
+    if (parameter->is_required && !was_given(reader, parameter->option))
+      return false;
+  return true;
+}
+
+/* Such as "needs --radius and --min-neighbours, or --mean-k and --std-mul". */
+static const char *list_alternatives(plan_reader *reader) {
+  const gpcl_operation *filter;
+  for (size_t i = 0; (filter = get_filter_of(reader->command_name, i)); i++) {
+    const char *before = i ? ", or " : "needs ";
+    const gpcl_parameter *parameter;
+    for (size_t j = 0; (parameter = gpcl_get_parameter(filter, j)); j++) {
+      if (!parameter->is_required)
+        continue;
+      ADD_TO_COMPLAINT(reader, "%s%s", before, parameter->option);
+      before = " and ";
+    }
+  }
+  return reader->complaint;
+}
+
+static const char *choose_filter(plan_reader *reader) {
+  filter_plan *plan = reader->plan;
+  for (size_t i = plan->step_count; i-- > 0;)
+    if (!has_all_required(&plan->steps[i].reader))
+      remove_step(plan, i);
+  return plan->step_count == 1 ? NULL : list_alternatives(reader);
+}
+
+/* ---- Both ---- */
+
+/* How a voxel grid merges each field is part of the cloud's description, not of its options. */
+static const char *read_merge_option(void *target, const char *name, const char *value) {
+  filter_plan *plan = target;
+  plan_step *step = last_step(plan);
+  if (!step || !is_task_of(&step->reader.task, "voxel_grid"))
+    return "must follow --voxel";
+  step->has_merge_option = true;
+  if (strcmp(name, "--vote") == 0)
+    return add_vote(&plan->merges, value);
+  plan->merges.normalize_normals = true;
   return NULL;
 }
 
-static const char *set_min(void *plan, const char *text) {
-  last_step(plan)->has_corner = true;
-  return read_corner(text, last_step(plan)->box.min);
-}
-
-static const char *set_max(void *plan, const char *text) {
-  last_step(plan)->has_corner = true;
-  return read_corner(text, last_step(plan)->box.max);
-}
-
-static const char *set_corners(void *plan, const char *text) {
-  double corners[6];
-  if (parse_numbers(text, corners, 6) != 6)
-    return "needs six numbers: the low corner, then the high one";
-  last_step(plan)->has_corner = true;
-  gpcl_box *box = &last_step(plan)->box;
-  memcpy(box->min, corners, sizeof box->min);
-  memcpy(box->max, corners + 3, sizeof box->max);
-  return NULL;
-}
-
-static const char *set_translation(void *plan, const char *text) {
-  return ends_with(plan, BOX) ? read_vector(text, last_step(plan)->box.translation) : needs_box;
-}
-
-static const char *set_rotation(void *plan, const char *text) {
-  return ends_with(plan, BOX) ? read_vector(text, last_step(plan)->box.rotation) : needs_box;
-}
-
-static const char *set_distances(void *plan, const char *text) {
-  const char *complaint = read_interval(text, last_step(plan)->limits);
-  return complaint || last_step(plan)->limits[0] >= 0 ? complaint : "a distance is at least 0";
-}
-
-/* ---- Steps of a chain ---- */
-
-static const char *append(void *plan, step_kind kind, const char *(*set)(void *, const char *),
-                          const char *text) {
-  const char *complaint = add_step(plan, kind);
-  return complaint ? complaint : set(plan, text);
-}
-
-static const char *append_transform(void *plan, const char *text) {
-  return append(plan, TRANSFORM, set_matrix, text);
-}
-
-static const char *append_range(void *plan, const char *text) {
-  return append(plan, RANGE, set_distances, text);
-}
-
-static const char *append_box(void *plan, const char *text) {
-  return append(plan, BOX, set_corners, text);
-}
-
-static const char *append_pass_through(void *plan, const char *text) {
-  return append(plan, PASS_THROUGH, set_field_limits, text);
-}
-
-static const char *append_voxel(void *plan, const char *text) {
-  return append(plan, VOXEL, set_voxel_leaf, text);
-}
-
-/* ---- Tables ---- */
-
-const option crop_options[] = {
-    {"--min", "X,Y,Z", "the low corner, inclusive; -inf is no bound", set_min},
-    {"--max", "X,Y,Z", "the high corner, inclusive; inf is no bound", set_max},
-    {"--transform", "MATRIX", "test points as if moved by a 3 x 4 matrix, row by row", set_matrix},
+static const option merge_options[] = {
+    {"--vote", "FIELD", "take a label's commonest value, not its mean", NULL},
+    {"--normalize-normals", NULL, "scale mean normals to length 1", NULL},
     {0}};
 
-const option chain_step_options[] = {
-    {"--transform", "MATRIX", "move the points by a 3 x 4 matrix, row by row", append_transform},
-    {"--range", "MIN,MAX", "keep points at this distance from the origin", append_range},
-    {"--box", "X,Y,Z,X,Y,Z", "keep points between a low and a high corner", append_box},
-    {"--pass-through", "FIELD,MIN,MAX", "keep points whose field is in the limits",
-     append_pass_through},
-    {"--voxel", "SIZE|X,Y,Z", "keep one point for each cell", append_voxel},
-    {0}};
-
-const option step_options[] = {
-    {"--negative", NULL, "keep the points that it would drop instead", set_negative}, {0}};
-
-const option box_pose_options[] = {
-    {"--translation", "X,Y,Z", "move the box", set_translation},
-    {"--rotation", "ROLL,PITCH,YAW", "turn the box, in radians", set_rotation},
-    {0}};
-
-/* ---- The whole plan ---- */
-
-static const char *check_box(const plan_step *step) {
-  for (int axis = 0; axis < 3; axis++)
-    if (step->box.min[axis] > step->box.max[axis])
-      return "the box's low corner is above its high corner";
-  return step->has_corner ? NULL : "needs a box, as in --min -1,-1,-1 --max 1,1,1";
+option_group *begin_plan(plan_reader *reader, const char *command_name, filter_plan *plan,
+                         option_group *groups) {
+  if (!get_filter_of(command_name, 0))
+    return NULL;
+  *reader = (plan_reader){.command_name = command_name, .plan = plan};
+  groups = is_chain(command_name) ? begin_chain(reader, groups) : begin_command(reader, groups);
+  if (is_chain(command_name) || is_task_of(&last_step(plan)->reader.task, "voxel_grid"))
+    *groups++ = (option_group){merge_options, plan, read_merge_option};
+  return groups;
 }
 
-const char *check_plan(const filter_plan *plan) {
-  const char *complaint = plan->step_count ? NULL : "needs a step, such as --range 1,50";
+const char *finish_plan(plan_reader *reader) {
+  filter_plan *plan = reader->plan;
+  const char *complaint = NULL;
+  if (is_chain(reader->command_name))
+    complaint = plan->step_count ? NULL : "needs a step, such as --range 1,50";
+  else if (get_filter_of(reader->command_name, 1))
+    complaint = choose_filter(reader);
   for (size_t i = 0; i < plan->step_count && !complaint; i++) {
-    if (plan->steps[i].kind == BOX)
-      complaint = check_box(&plan->steps[i]);
-    if (plan->steps[i].kind == VOXEL)
-      complaint = check_voxel(&plan->steps[i]);
-    if (plan->steps[i].kind == OUTLIERS)
-      complaint = check_outliers(&plan->steps[i].outliers);
+    task_reader *step = &plan->steps[i].reader;
+    complaint = gpcl_parser_get_task(step->parser, &step->task);
+    if (!complaint)
+      complaint = find_omission(step);
   }
   return complaint;
 }

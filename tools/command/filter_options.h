@@ -1,17 +1,31 @@
-/* The options that describe filters, for any command that runs them. */
+/* Reads a filter command's options into a plan. There is a command for each `command` that a filter
+ * has in the table of operations, and `chain`. `gpcl compare` takes any of them. */
 #ifndef GPCL_COMMAND_FILTER_OPTIONS_H
 #define GPCL_COMMAND_FILTER_OPTIONS_H
 
-#include "options.h"
 #include "plan.h"
 
-/* The target of each is a filter_plan, and all but the steps change its last step. */
-extern const option crop_options[];       /* for a plan begun with BOX */
-extern const option chain_step_options[]; /* each appends a step */
-extern const option step_options[];       /* for any step that can be negative */
-extern const option box_pose_options[];   /* for a box */
+enum { MOST_FILTER_GROUPS = 3 };
 
-/* Returns NULL, or what is missing or at odds once all options are read. */
-const char *check_plan(const filter_plan *plan);
+typedef struct plan_reader {
+  const char *command_name;
+  /* Until the plan is finished, a command other than `chain` has a step here for each of its
+   * filters that takes all the options read so far. */
+  filter_plan *plan;
+  option_list steps;
+  option_list settings;
+  char complaint[256];
+} plan_reader;
+
+/* The filters of a command, counted from 0; NULL past the last. */
+const gpcl_operation *get_filter_of(const char *command_name, size_t number);
+
+/* Starts `plan`, which is zeroed, and puts up to MOST_FILTER_GROUPS groups of the command's options
+ * in `groups`. Returns the group after them, or NULL if there is no such command. */
+option_group *begin_plan(plan_reader *reader, const char *command_name, filter_plan *plan,
+                         option_group *groups);
+
+/* Once all options are read: returns NULL, or why the plan cannot run. */
+const char *finish_plan(plan_reader *reader);
 
 #endif

@@ -1,5 +1,6 @@
 #include "frame_file.h"
 
+#include "io/cloud_file.h"
 #include "io/output.h"
 
 #include <errno.h>
@@ -21,7 +22,8 @@ static bool fail(const frame_file *file, const char *cause) {
                  file->start, cause);
 }
 
-/* The input's `bytes_left` stays the size of the file, since only this function reads. */
+/* Reads up to `most` bytes of the current frame. It seeks and reads the stream directly, so the
+ * input's `bytes_left` remains the size of the whole file. */
 static bool read_start_of_frame(frame_file *file, size_t most, size_t *size) {
   const uint64_t left = file->input.bytes_left - file->start;
   *size = left < most ? left : most;
@@ -82,7 +84,7 @@ bool move_to_next_frame(frame_file *file) {
 bool load_frame(frame_file *file) {
   size_t size;
   IO_TRY(read_start_of_frame(file, file->header.bytes, &size));
-  /* Again, since the header's names point into the bytes. */
+  /* Parse the header again: its field names pointed into the buffer that was just replaced. */
   IO_TRY(parse_header(file, size) || fail(file, gpcl_last_error(file->context)));
   return file->header.bytes == size || fail(file, "the file changed while it was read");
 }

@@ -1,4 +1,4 @@
-/* .gpc files: one frame or, as a C++ stream leaves them, several back to back. */
+/* .gpc files: one frame, or several back to back as gpcl's C++ stream classes write them. */
 #ifndef GPCL_COMMAND_FRAME_FILE_H
 #define GPCL_COMMAND_FRAME_FILE_H
 

@@ -1,4 +1,4 @@
-#include "codec_tally.h"
+#include "codec_totals.h"
 #include "console.h"
 #include "context_options.h"
 #include "frame_file.h"
@@ -155,8 +155,8 @@ static void print_frame(const gpcl_frame_header *header) {
     printf("  leaf       %g\n", header->leaf);
   printf("  bytes      %zu%s", header->bytes, header->points > 0 ? ": " : "\n");
   if (header->points > 0) {
-    const codec_tally tally = tally_of_frame(header);
-    print_frame_sizes(stdout, &tally);
+    const codec_totals totals = totals_of_frame(header);
+    print_frame_sizes(stdout, &totals);
     putchar('\n');
     print_frame_bounds(header);
   }

@@ -32,7 +32,7 @@ bool make_folder(const char *path) {
   char *partial = strdup(path);
   if (!partial)
     return false;
-  /* A parent that cannot be made shows in the last call's error. */
+  /* Errors for the parents are ignored: the last mkdir() then fails with the cause. */
   for (char *slash = strchr(partial, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
     mkdir(partial, FOLDER_MODE);
@@ -107,8 +107,8 @@ bool list_jobs(const char *input, name_test *takes, const char *output, const ch
   qsort(jobs, list->count, sizeof *jobs, by_output);
   for (size_t i = 1; i < list->count; i++)
     if (by_output(&jobs[i - 1], &jobs[i]) == 0) {
-      jobs[i - 1].rival = jobs[i].input;
-      jobs[i].rival = jobs[i - 1].input;
+      jobs[i - 1].clashing_input = jobs[i].input;
+      jobs[i].clashing_input = jobs[i - 1].input;
     }
   return true;
 }

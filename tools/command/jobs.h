@@ -8,7 +8,7 @@
 typedef struct job {
   char *input;
   char *output;
-  const char *rival; /* another input with the same output; or NULL */
+  const char *clashing_input; /* another input with the same output; or NULL */
 } job;
 
 typedef struct job_list {

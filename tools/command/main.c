@@ -6,25 +6,38 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&voxel_command,   &crop_command,    &outliers_command,
-                                          &chain_command,   &convert_command, &encode_command,
+static const command *const commands[] = {&chain_command,   &convert_command, &encode_command,
                                           &decode_command,  &octree_command,  &info_command,
                                           &compare_command, &run_command,     NULL};
+
+/* Counts up from 0, the filters first, until it returns NULL. A filter's command is built in
+ * `storage`. */
+static const command *get_command(size_t number, filter_command *storage) {
+  size_t filters = 0;
+  for (; get_filter_command(filters, storage); filters++)
+    if (filters == number)
+      return &storage->command;
+  return commands[number - filters];
+}
 
 static void print_overview(FILE *stream) {
   fputs("usage: gpcl COMMAND [ARGUMENTS]\n\n"
         "Filters point clouds (.pcd, .ply, KITTI .bin) on the GPU or CPU, with PCL's results.\n\n",
         stream);
-  for (const command *const *each = commands; *each; each++)
-    fprintf(stream, "  %-9s %s\n", (*each)->name, (*each)->summary);
+  filter_command storage;
+  const command *each;
+  for (size_t i = 0; (each = get_command(i, &storage)); i++)
+    fprintf(stream, "  %-9s %s\n", each->name, each->summary);
   fputs("\n'gpcl COMMAND --help' lists a command's options; 'gpcl --version' gives the version.\n",
         stream);
 }
 
 static exit_code start_command(const char *name, char **arguments) {
-  for (const command *const *each = commands; *each; each++)
-    if (strcmp(name, (*each)->name) == 0)
-      return (*each)->run(*each, arguments);
+  filter_command storage;
+  const command *each;
+  for (size_t i = 0; (each = get_command(i, &storage)); i++)
+    if (strcmp(name, each->name) == 0)
+      return each->run(each, arguments);
   fprintf(stderr, "gpcl: unknown command '%s'\nTry 'gpcl --help'.\n", name);
   return EXIT_MISUSED;
 }

@@ -3,6 +3,7 @@
 #include "context_options.h"
 #include "jobs.h"
 #include "octree_file.h"
+#include "task_options.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,21 +15,6 @@ typedef struct octree_run {
   gpcl_octree *octree;
 } octree_run;
 
-static const char *set_depth(void *target, const char *text) {
-  int *depth = &((octree_run *)target)->options.depth;
-  const bool fits =
-      parse_whole_number(text, depth) && *depth >= 1 && *depth <= GPCL_MAX_OCTREE_DEPTH;
-  return fits ? NULL : "needs a number from 1 to 21";
-}
-
-static const char *set_leaf_points(void *target, const char *text) {
-  int points;
-  if (!parse_whole_number(text, &points))
-    return "needs a whole number";
-  ((octree_run *)target)->options.max_leaf_points = (uint32_t)points;
-  return NULL;
-}
-
 static const char *set_out(void *target, const char *path) {
   ((octree_run *)target)->out = path;
   return gpcl_has_ending(path, "png") || gpcl_has_ending(path, "ply") ? NULL
@@ -36,10 +22,7 @@ static const char *set_out(void *target, const char *path) {
 }
 
 static const option octree_options[] = {
-    {"--depth", "D", "the last level, from 1 to 21; 5 by default", set_depth},
-    {"--max-leaf-points", "N", "do not split a node with at most N points", set_leaf_points},
-    {"--out", "FILE", "a .png of every level, or a .ply of the leaves' boxes", set_out},
-    {0}};
+    {"--out", "FILE", "a .png of every level, or a .ply of the leaves' boxes", set_out}, {0}};
 
 static void print_levels(const gpcl_octree *octree) {
   const gpcl_octree_info info = gpcl_describe_octree(octree);
@@ -68,10 +51,21 @@ static bool build_from(const char *path, octree_run *run) {
 static exit_code run_octree(const command *self, char **arguments) {
   octree_run run = {0};
   gpcl_context_options settings = {0};
-  const option_group groups[] = {{octree_options, &run}, {context_options, &settings}, {0}};
+  task_reader reader = open_reader(gpcl_find_operation("octree_build"));
+  option_list from_table = {0};
+  add_parameters(&from_table, reader.task.operation, 0, NULL);
+  const option_group groups[] = {{from_table.options, &reader, read_task_option},
+                                 {octree_options, &run, NULL},
+                                 {context_options, &settings, NULL},
+                                 {0}};
   exit_code code;
-  if (!parse_options(self, groups, arguments, &code))
+  const bool parsed = parse_options(self, groups, arguments, &code);
+  run.options = *(const gpcl_octree_options *)reader.task.options;
+  close_reader(&reader);
+  if (!parsed)
     return code;
+  if (run.options.depth == 0) /* which the library would take as its default */
+    return misused(self, "--depth '0': needs a number from 1 to %d", GPCL_MAX_OCTREE_DEPTH);
   if (run.out && is_same_file(run.out, arguments[0]))
     return misused(self, "--out would replace the cloud; give it another name");
   run.context = open_context(settings, STAY_COLD);

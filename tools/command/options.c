@@ -2,10 +2,8 @@
 
 #include "io/value.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { HELP_COLUMN = 32 };
@@ -31,12 +29,13 @@ static void print_help(const command *self, const option_group *groups) {
   }
 }
 
-static const option *find_option(const option_group *groups, const char *word, void **target) {
+static const option *find_option(const option_group *groups, const char *word,
+                                 const option_group **group) {
   size_t length = strcspn(word, "=");
   for (; groups->options; groups++)
     for (const option *each = groups->options; each->name; each++)
       if (strlen(each->name) == length && strncmp(each->name, word, length) == 0) {
-        *target = groups->target;
+        *group = groups;
         return each;
       }
   return NULL;
@@ -45,8 +44,8 @@ static const option *find_option(const option_group *groups, const char *word, v
 /* Takes the option at `**cursor`, and moves on to its value if that is the next word. */
 static exit_code take_option(const command *self, const option_group *groups, char ***cursor) {
   const char *word = **cursor;
-  void *target;
-  const option *found = find_option(groups, word, &target);
+  const option_group *group;
+  const option *found = find_option(groups, word, &group);
   if (!found)
     return misused(self, "unknown option '%s'%s", word,
                    word[1] == '-' ? "" : "; options start with two dashes");
@@ -59,7 +58,8 @@ static exit_code take_option(const command *self, const option_group *groups, ch
     if (!value || strncmp(value, "--", 2) == 0)
       return misused(self, "%s needs a value: %s", found->name, found->value);
   }
-  const char *complaint = found->apply(target, value);
+  const char *complaint = found->apply ? found->apply(group->target, value)
+                                       : group->apply(group->target, found->name, value);
   if (!complaint)
     return EXIT_DONE;
   return value ? misused(self, "%s '%s': %s", found->name, value, complaint)
@@ -94,18 +94,12 @@ bool parse_options(const command *self, const option_group *groups, char **argum
   return *code == EXIT_DONE;
 }
 
-size_t parse_numbers(const char *text, double *numbers, size_t most) {
-  for (size_t count = 0; count < most;) {
-    char *end;
-    numbers[count] = strtod(text, &end);
-    if (end == text || isnan(numbers[count++]))
-      return 0;
-    end += strspn(end, " \t\n");
-    if (*end != ',')
-      return *end == '\0' ? count : 0;
-    text = end + 1;
-  }
-  return 0;
+void append_text(char *text, size_t size, const char *format, ...) {
+  const size_t used = strlen(text);
+  va_list values;
+  va_start(values, format);
+  vsnprintf(text + used, size - used, format, values);
+  va_end(values);
 }
 
 bool parse_whole_number(const char *text, int *number) {

@@ -11,13 +11,15 @@ typedef struct option {
   const char *name;  /* with its dashes; NULL ends a table */
   const char *value; /* the value's form; NULL for a flag */
   const char *help;
-  /* Returns NULL, or what is wrong: "needs three numbers". */
+  /* Returns NULL, or what is wrong: "needs three numbers". NULL: the group's `apply` is called. */
   const char *(*apply)(void *target, const char *value);
 } option;
 
 typedef struct option_group {
   const option *options; /* NULL ends a list of groups */
   void *target;
+  /* For a table whose options share one function; else NULL. */
+  const char *(*apply)(void *target, const char *name, const char *value);
 } option_group;
 
 /* Applies the options in order, and leaves only the operands in `arguments`. If it returns false,
@@ -29,8 +31,9 @@ bool parse_options(const command *self, const option_group *groups, char **argum
 exit_code misused(const command *self, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Reads numbers with commas between them. Returns how many: 0 for bad text, NaN or over `most`. */
-size_t parse_numbers(const char *text, double *numbers, size_t most);
+/* Adds to the text in a buffer of `size` bytes, as far as it fits. */
+void append_text(char *text, size_t size, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /* Reads a whole number from 0 to INT_MAX. */
 bool parse_whole_number(const char *text, int *number);

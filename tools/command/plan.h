@@ -2,61 +2,32 @@
 #ifndef GPCL_COMMAND_PLAN_H
 #define GPCL_COMMAND_PLAN_H
 
+#include "fields.h"
 #include "io/cloud_file.h"
+#include "task_options.h"
 
-enum { MOST_STEPS = 16, MOST_VOTES = 8, FIELD_NAME_SIZE = 128, MATRIX_SIZE = 12 };
+enum { MOST_STEPS = 16 };
 
-typedef enum step_kind { TRANSFORM, RANGE, BOX, PASS_THROUGH, VOXEL, OUTLIERS } step_kind;
-
-/* Of the radius filter if `radius` is set, and else of the statistical one. */
-typedef struct outlier_settings {
-  double radius;
-  bool has_min_neighbours;
-  uint32_t min_neighbours;
-  bool exclusive;
-  uint32_t mean_k;
-  bool has_multiplier;
-  double multiplier;
-} outlier_settings;
-
-/* Holds no pointer into itself, so it can be copied. */
 typedef struct plan_step {
-  step_kind kind;
-  bool negative;
-  bool has_matrix; /* a transform's, or a box's */
-  double matrix[MATRIX_SIZE];
-  char field[FIELD_NAME_SIZE]; /* for a pass-through's or voxel grid's limits; or "" */
-  double limits[2];            /* of that field, or of the range */
-  bool has_corner;
-  gpcl_box box;
-  gpcl_voxel_options voxel;
-  bool has_merge_option; /* a vote or normals, which the plan holds for all its grids */
-  outlier_settings outliers;
+  task_reader reader;
+  bool has_merge_option; /* it was followed by --vote or --normalize-normals */
 } plan_step;
 
 typedef struct filter_plan {
   plan_step steps[MOST_STEPS];
   size_t step_count;
-  const char *votes[MOST_VOTES]; /* label fields */
-  size_t vote_count;
-  bool normalize_normals;
+  merge_choices merges; /* for all of its voxel grids */
 } filter_plan;
 
-/* What one gpcl_step points to. */
-typedef union step_settings {
-  gpcl_range range;
-  gpcl_box box;
-  gpcl_limits limits;
-  gpcl_voxel_options voxel;
-  gpcl_radius_outlier_options radius_outliers;
-  gpcl_statistical_outlier_options statistical_outliers;
-} step_settings;
+void free_plan(filter_plan *plan);
 
-/* A plan fitted to one cloud's fields. It points into itself, the plan and the cloud. */
+/* The steps that move points; all others drop or merge them. */
+size_t count_transforms(const filter_plan *plan);
+
+/* A plan fitted to one cloud's fields. It points into the plan and the cloud. */
 typedef struct fitted_plan {
-  gpcl_cloud cloud; /* with each field's merge chosen */
-  gpcl_step steps[MOST_STEPS];
-  step_settings settings[MOST_STEPS];
+  gpcl_cloud cloud; /* with each field's merge rule chosen */
+  gpcl_task tasks[MOST_STEPS];
 } fitted_plan;
 
 /* Free it even if fitting fails. */

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* As a shell's, so that they stand apart from the program's own codes. */
+/* The codes that a shell uses, which a program is unlikely to return itself. */
 enum { EXIT_CANNOT_START = 126, EXIT_NOT_FOUND = 127 };
 
 static int name_preload(struct dl_phdr_info *library, size_t size, void *path) {
@@ -25,7 +25,7 @@ static int name_preload(struct dl_phdr_info *library, size_t size, void *path) {
   return 1;
 }
 
-/* It lies beside the libgpcl that this command runs on, in a build tree and when installed. */
+/* The preload library lies beside the libgpcl in use, in a build tree and when installed. */
 static bool find_preload(char path[PATH_MAX]) {
   char expected[PATH_MAX] = "libgpcl_preload.so";
   if (!dl_iterate_phdr(name_preload, expected) || !realpath(expected, path)) {
@@ -40,7 +40,7 @@ static bool find_preload(char path[PATH_MAX]) {
   return true;
 }
 
-/* After the libraries already listed: a sanitizer's insists on being first. */
+/* Appends to LD_PRELOAD, since a sanitizer's library must stay first. */
 static bool add_to_preloads(const char *path) {
   const char *others = getenv("LD_PRELOAD");
   if (!others || !*others)
@@ -70,7 +70,7 @@ static bool export_options(const gpcl_context_options *options) {
 
 static exit_code run_program(const command *self, char **arguments) {
   gpcl_context_options options = {0};
-  const option_group groups[] = {{context_options, &options}, {0}};
+  const option_group groups[] = {{context_options, &options, NULL}, {0}};
   const bool starts_with_program = arguments[0] && arguments[0][0] != '-';
   exit_code code;
   if (!starts_with_program && !parse_options(self, groups, arguments, &code))

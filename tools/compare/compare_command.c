@@ -1,7 +1,8 @@
 /* gpcl compare FILTER IN... */
 #include "command/console.h"
 #include "command/context_options.h"
-#include "command/filter_forms.h"
+#include "command/filter_advice.h"
+#include "command/filter_options.h"
 #include "command/jobs.h"
 #include "compare_options.h"
 #include "io/output.h"
@@ -104,7 +105,8 @@ static bool write_report(const char *path, report_kind kind, const comparison *a
 static exit_code compare_all(compare_settings *settings, char **inputs, comparison *all) {
   if (!settings->against && !load_pcl(settings, all))
     return EXIT_FAILED;
-  /* A speed-up is that of a running node, whose GPU is awake. Saved outputs need no speed. */
+  /* Time gpcl as in a running node, with the GPU already started. With saved outputs no speed-up is
+   * reported, so the GPU is left alone. */
   settings->trial.context =
       open_context(settings->context, settings->against ? STAY_COLD : WAKE_FIRST);
   if (!settings->trial.context)
@@ -125,8 +127,9 @@ static exit_code compare_all(compare_settings *settings, char **inputs, comparis
   return done && count_outcomes(all, OUTCOME_ERROR) == 0 ? EXIT_DONE : EXIT_FAILED;
 }
 
-static exit_code check_usage(const command *self, const compare_settings *settings, char **inputs) {
-  const char *complaint = check_plan(&settings->trial.plan);
+static exit_code check_usage(const command *self, const compare_settings *settings,
+                             plan_reader *reader, char **inputs) {
+  const char *complaint = finish_plan(reader);
   if (complaint)
     return misused(self, "%s", complaint);
   if (settings->against && !is_folder(settings->against) && (inputs[1] || is_folder(inputs[0])))
@@ -134,8 +137,12 @@ static exit_code check_usage(const command *self, const compare_settings *settin
   if (!settings->against && settings->trial.ignored_count > 0)
     return misused(self, "--ignore is for saved outputs, and needs --against");
   complaint = settings->against ? NULL : check_pcl_can_run(&settings->trial.plan);
-  return complaint ? misused(self, "%s; compare with saved outputs: --against FOLDER", complaint)
-                   : EXIT_DONE;
+  if (complaint)
+    return misused(self, "%s; compare with saved outputs: --against FOLDER", complaint);
+  complaint = find_likely_mistake(&settings->trial.plan);
+  if (complaint)
+    complain("warning: %s", complaint);
+  return EXIT_DONE;
 }
 
 /* For the reports; a long list of files is cut short. */
@@ -147,32 +154,12 @@ static void join_words(char **words, char *text, size_t size) {
     memcpy(text + size - sizeof "...", "...", sizeof "...");
 }
 
-static exit_code run_compare(const command *self, char **arguments) {
-  enum { USUAL_REPEATS = 3 };
-  char command_line[1024];
-  join_words(arguments, command_line, sizeof command_line);
-  compare_settings settings = {.trial.repeats = USUAL_REPEATS};
-  option_group groups[MOST_FILTER_TABLES + 3] = {0};
-  const char *filter = arguments[0] ? arguments[0] : "";
-  option_group *next = begin_filter(filter, &settings.trial.plan, groups);
-  if (next)
-    arguments++;
-  else if (strcmp(filter, "--help") == 0 || strcmp(filter, "-h") == 0)
-    next = groups;
-  else
-    return misused(self, "name the filter first, as in: gpcl compare voxel scan.pcd --leaf 0.2");
-  *next++ = (option_group){compare_options, &settings};
-  *next = (option_group){context_options, &settings.context};
-  exit_code code;
-  if (!parse_options(self, groups, arguments, &code))
-    return code;
-  code = check_usage(self, &settings, arguments);
-  if (code != EXIT_DONE)
-    return code;
-  settings.trial.draws = settings.reports[HTML] != NULL;
-  comparison all = {command_line, "saved outputs", settings.strict, NULL, 0};
-  code = compare_all(&settings, arguments, &all);
-  gpcl_context_destroy(settings.trial.context);
+static exit_code compare_and_free(compare_settings *settings, const char *command_line,
+                                  char **inputs) {
+  settings->trial.draws = settings->reports[HTML] != NULL;
+  comparison all = {command_line, "saved outputs", settings->strict, NULL, 0};
+  const exit_code code = compare_all(settings, inputs, &all);
+  gpcl_context_destroy(settings->trial.context);
   for (size_t i = 0; i < all.count; i++) {
     free(all.verdicts[i].path);
     free(all.verdicts[i].pictures);
@@ -181,11 +168,38 @@ static exit_code run_compare(const command *self, char **arguments) {
   return code;
 }
 
+static exit_code run_compare(const command *self, char **arguments) {
+  enum { USUAL_REPEATS = 3 };
+  char command_line[1024];
+  join_words(arguments, command_line, sizeof command_line);
+  compare_settings settings = {.trial.repeats = USUAL_REPEATS};
+  plan_reader reader;
+  option_group groups[MOST_FILTER_GROUPS + 3] = {0};
+  const char *filter = arguments[0] ? arguments[0] : "";
+  option_group *next = begin_plan(&reader, filter, &settings.trial.plan, groups);
+  if (next)
+    arguments++;
+  else if (strcmp(filter, "--help") == 0 || strcmp(filter, "-h") == 0)
+    next = groups;
+  else
+    return misused(self, "name the filter first, as in: gpcl compare voxel scan.pcd --leaf 0.2");
+  *next++ = (option_group){compare_options, &settings, NULL};
+  *next = (option_group){context_options, &settings.context, NULL};
+  exit_code code;
+  if (parse_options(self, groups, arguments, &code)) {
+    code = check_usage(self, &settings, &reader, arguments);
+    if (code == EXIT_DONE)
+      code = compare_and_free(&settings, command_line, arguments);
+  }
+  free_plan(&settings.trial.plan);
+  return code;
+}
+
 const command compare_command = {
     .name = "compare",
     .summary = "Checks a filter against PCL, or against saved outputs",
     .usage = "FILTER IN... [OPTIONS]",
-    .details = "FILTER is voxel, crop, outliers or chain, and takes that command's options;\n"
+    .details = "FILTER is a filter command, such as voxel or chain, and takes its options;\n"
                "'gpcl compare FILTER --help' lists them. Each IN is a file or a folder.\n"
                "A difference gives the exit code 3.\n\n"
                "  gpcl compare voxel scans/ --leaf 0.2 --html report.html\n",

@@ -1,5 +1,5 @@
 // libgpcl_compare_pcl.so: runs one step with the installed PCL's own filters. To add a filter, add
-// a case to runFilter(); a selecting one is a few lines, as runUniformSampling() shows.
+// an entry to runFilter(); a selecting one is a few lines, as runUniformSampling() shows.
 #include "pcl_module.h"
 
 #include "pcl_points.h"
@@ -16,6 +16,7 @@
 #include <cstdio>
 #include <exception>
 #include <map>
+#include <stdexcept>
 #include <string>
 
 namespace compare {
@@ -28,7 +29,7 @@ pcl::PointCloud<Numbered>::Ptr loadNumbered(const Run &run) {
   return run.load<Numbered>([](Numbered &point, std::size_t index) { point.label = index; });
 }
 
-// The command drops the others, and PCL's radius filter aborts on them.
+// Only the finite points: gpcl drops the others, and PCL's radius filter aborts on them.
 pcl::PointCloud<Numbered>::Ptr loadFinite(const Run &run) {
   auto cloud = loadNumbered(run);
   const auto is_lost = [](const Numbered &point) { return !point.getVector3fMap().allFinite(); };
@@ -64,27 +65,47 @@ void runCropBox(Run &run) {
   select(run, filter, loadNumbered(run));
 }
 
+// pcl::UniformSampling has a minimum of points since PCL 1.15. The int prefers this overload.
+template <typename Filter>
+auto setMinPoints(Filter &filter, unsigned count, int /*preferred*/)
+    -> decltype(filter.setMinimumPointsNumberPerVoxel(count)) {
+  filter.setMinimumPointsNumberPerVoxel(count);
+}
+
+template <typename Filter>
+void setMinPoints(Filter & /*filter*/, unsigned count, long /*fallback*/) {
+  if (count > 1)
+    throw std::runtime_error("its UniformSampling has no --min-points before version 1.15");
+}
+
 void runUniformSampling(Run &run) {
+  const gpcl_voxel_options &options = run.options<gpcl_voxel_options>();
   pcl::UniformSampling<Numbered> filter;
-  filter.setRadiusSearch(run.options<gpcl_voxel_options>().grid.leaf[0]);
+  filter.setRadiusSearch(options.grid.leaf[0]);
+  setMinPoints(filter, options.min_points, 0);
   select(run, filter, loadNumbered(run));
+}
+
+// PCL's counts are signed. No cloud has so many points that the limit could matter.
+int asCount(std::uint32_t count) {
+  return static_cast<int>(std::min<std::uint32_t>(count, GPCL_MAX_POINTS));
 }
 
 void runRadiusOutliers(Run &run) {
   const gpcl_radius_outlier_options &options = run.options<gpcl_radius_outlier_options>();
   pcl::RadiusOutlierRemoval<Numbered> filter;
   filter.setRadiusSearch(options.radius);
-  filter.setMinNeighborsInRadius(static_cast<int>(options.min_neighbours));
+  filter.setMinNeighborsInRadius(asCount(options.min_neighbours));
   filter.setNegative(options.negative);
   const auto cloud = loadFinite(run);
-  cloud->is_dense = !options.strict; // by which PCL chooses its boundary
+  cloud->is_dense = !options.strict; // PCL's radius is exclusive unless the cloud is dense
   select(run, filter, cloud);
 }
 
 void runStatisticalOutliers(Run &run) {
   const gpcl_statistical_outlier_options &options = run.options<gpcl_statistical_outlier_options>();
   pcl::StatisticalOutlierRemoval<Numbered> filter;
-  filter.setMeanK(static_cast<int>(options.k));
+  filter.setMeanK(asCount(options.k));
   filter.setStddevMulThresh(options.multiplier);
   filter.setNegative(options.negative);
   select(run, filter, loadFinite(run));
@@ -92,13 +113,13 @@ void runStatisticalOutliers(Run &run) {
 
 void runPassThrough(Run &run) {
   const gpcl_limits &limits = run.options<gpcl_limits>();
-  const std::size_t offset = find_limited_field(&run.input(), &limits)->offset;
+  const gpcl_field *field = find_limited_field(&run.input(), &limits);
   const auto cloud = run.load<pcl::PointXYZI>([&](pcl::PointXYZI &point, std::size_t index) {
-    point.intensity = run.floatAt(index, offset);
+    point.intensity = field ? run.floatAt(index, field->offset) : 0;
   });
   pcl::PassThrough<pcl::PointXYZI> filter;
   filter.setInputCloud(cloud);
-  filter.setFilterFieldName("intensity");
+  filter.setFilterFieldName(field ? "intensity" : "");
   filter.setFilterLimits(limits.min, limits.max);
   filter.setNegative(limits.negative);
   auto points = run.makeOutput<pcl::PointXYZI>();
@@ -154,7 +175,11 @@ void runFilter(Run &run) {
       {"remove_statistical_outliers", runStatisticalOutliers},
       {"range", runRange},
       {"transform", runTransform}};
-  filters.at(run.call->task.operation->name)(run);
+  const std::string name = run.call->task.operation->name;
+  const auto found = filters.find(name);
+  if (found == filters.end())
+    throw std::runtime_error("it has no counterpart of " + name + "; use --against");
+  found->second(run);
 }
 
 bool runCall(gpcl_verify_call *call, int repeats, gpcl_io_report *report) {

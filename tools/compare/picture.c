@@ -9,16 +9,17 @@
 enum { WIDTH = 540, HEIGHT = 405, SHADES = 15, MARK_RADIUS = 7 };
 
 /* A view along the axis on which the cloud is thinnest; colour shows the place on that axis. */
-typedef struct frame {
+typedef struct projection {
   int across, up, depth; /* axes */
   double low[3];
   double high[3];
   double scale; /* pixels for each unit of length */
   int dot_size;
-} frame;
+} projection;
 
-/* From a sample, less its outermost points: one stray return must not shrink the rest to a dot. */
-static void find_span(const gpcl_cloud *cloud, int axis, frame *view) {
+/* Finds the extent on one axis from a sample of points, ignoring the outermost, so that one stray
+ * return does not shrink the rest to a dot. */
+static void find_span(const gpcl_cloud *cloud, int axis, projection *view) {
   enum { SAMPLES = 4096, ONE_IN = 200 };
   double values[SAMPLES] = {0};
   size_t count = 0;
@@ -33,10 +34,10 @@ static void find_span(const gpcl_cloud *cloud, int axis, frame *view) {
   view->high[axis] = values[count ? count - 1 - count / ONE_IN : 0];
 }
 
-static frame fit_frame(const gpcl_cloud *cloud) {
-  const double filled = 0.88; /* of the picture, which leaves room for the outermost points */
+static projection fit_projection(const gpcl_cloud *cloud) {
+  const double filled = 0.88; /* of the picture; the margin is for the outermost points */
   enum { FEW_POINTS = 20000 };
-  frame view = {.depth = 2, .dot_size = cloud->count < FEW_POINTS ? 2 : 1};
+  projection view = {.depth = 2, .dot_size = cloud->count < FEW_POINTS ? 2 : 1};
   double span[3];
   for (int axis = 2; axis >= 0; axis--) {
     find_span(cloud, axis, &view);
@@ -51,15 +52,15 @@ static frame fit_frame(const gpcl_cloud *cloud) {
   return view;
 }
 
-static double from_centre(const frame *view, position point, int axis) {
+static double from_centre(const projection *view, position point, int axis) {
   return (point.at[axis] - (view->low[axis] / 2 + view->high[axis] / 2)) * view->scale;
 }
 
-static double column_of(const frame *view, position point) {
+static double column_of(const projection *view, position point) {
   return WIDTH / 2.0 + from_centre(view, point, view->across);
 }
 
-static double row_of(const frame *view, position point) {
+static double row_of(const projection *view, position point) {
   return HEIGHT / 2.0 - from_centre(view, point, view->up);
 }
 
@@ -69,7 +70,7 @@ static double clamp(double value, double low, double high) {
 }
 
 /* The point nearest the viewer wins each pixel. */
-static void plot(const gpcl_cloud *cloud, const frame *view, uint8_t *pixels) {
+static void plot(const gpcl_cloud *cloud, const projection *view, uint8_t *pixels) {
   int dot_size = view->dot_size;
   position_fields xyz = find_position(cloud);
   double low = view->low[view->depth], span = view->high[view->depth] - low;
@@ -88,7 +89,7 @@ static void plot(const gpcl_cloud *cloud, const frame *view, uint8_t *pixels) {
 }
 
 /* Blue to green on near black, which leaves the warm colours to the marks. */
-static bool write_image(FILE *stream, const gpcl_cloud *cloud, const frame *view) {
+static bool write_image(FILE *stream, const gpcl_cloud *cloud, const projection *view) {
   static const int far[3] = {48, 104, 224}, near[3] = {150, 255, 170};
   uint8_t palette[3 * (SHADES + 1)] = {13, 17, 23};
   for (int i = 0; i < 3 * SHADES; i++)
@@ -105,7 +106,7 @@ static bool write_image(FILE *stream, const gpcl_cloud *cloud, const frame *view
   return done;
 }
 
-static void write_scale(FILE *stream, const frame *view) {
+static void write_scale(FILE *stream, const projection *view) {
   enum { MARGIN = 12 };
   double length = pow(10, floor(log10(WIDTH / 3.0 / view->scale)));
   fprintf(stream, "<path class=\"scale\" d=\"M%d %dh%.1f\"/><text x=\"%d\" y=\"%d\">%g</text>\n",
@@ -113,7 +114,7 @@ static void write_scale(FILE *stream, const frame *view) {
 }
 
 /* A mark beyond the picture sits on its edge. */
-static void write_marks(FILE *stream, const frame *view, const findings *found) {
+static void write_marks(FILE *stream, const projection *view, const findings *found) {
   for (size_t i = 0; i < found->mark_count; i++) {
     position point = found->marks[i].where;
     const char *kind = fault_name(found->marks[i].kind);
@@ -138,7 +139,7 @@ static void write_legend(FILE *stream, const findings *found) {
 }
 
 static bool write_figure(FILE *stream, const char *title, const gpcl_cloud *cloud,
-                         const frame *view, const findings *found) {
+                         const projection *view, const findings *found) {
   fprintf(stream, "<figure><svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">\n", WIDTH,
           HEIGHT, title);
   bool done = write_image(stream, cloud, view);
@@ -158,7 +159,7 @@ char *draw_pictures(const gpcl_cloud *before, const gpcl_cloud *after, bool move
   FILE *stream = open_memstream(&text, &size);
   if (!stream)
     return NULL;
-  frame first = fit_frame(before), second = moves ? fit_frame(after) : first;
+  projection first = fit_projection(before), second = moves ? fit_projection(after) : first;
   second.dot_size = first.dot_size; /* larger dots would make fewer points look like more */
   fputs("<div class=\"pictures\">\n", stream);
   bool done = write_figure(stream, "Before", before, &first, &(findings){0}) &&

@@ -1,5 +1,5 @@
-/* PCL runs a chain one step at a time, each on what gpcl's fused steps before it gave. Every
- * comparison is then of one filter on one input, and a difference cannot spread to later steps. */
+/* PCL runs a chain one step at a time, each on gpcl's result of the steps before it. So each
+ * comparison is of one filter on one input, and a difference cannot spread to later steps. */
 #include "trial.h"
 
 #include "command/console.h"
@@ -26,50 +26,28 @@ typedef struct trial {
   bool skipped;
 } trial;
 
-static const char *check_pcl_has_grid(const plan_step *step) {
-  const gpcl_voxel_options *voxel = &step->voxel;
+static const char *check_pcl_has_grid(const gpcl_voxel_options *voxel) {
   const double *leaf = voxel->grid.leaf;
   if (voxel->grid.anchor != GPCL_ANCHOR_ZERO)
     return "PCL's grid has no --origin";
   if (voxel->policy == GPCL_POLICY_FIRST || voxel->policy == GPCL_POLICY_NEAREST)
     return "PCL has only the policies centroid and uniform";
   if (voxel->policy == GPCL_POLICY_UNIFORM &&
-      (leaf[0] != leaf[1] || leaf[0] != leaf[2] || voxel->min_points > 1 || step->field[0]))
-    return "pcl::UniformSampling has one leaf size and no other setting";
+      (leaf[0] != leaf[1] || leaf[0] != leaf[2] || voxel->limits.field))
+    return "pcl::UniformSampling has one leaf size and no limits";
   return NULL;
 }
 
 const char *check_pcl_can_run(const filter_plan *plan) {
   const char *complaint = NULL;
   for (size_t i = 0; i < plan->step_count && !complaint; i++)
-    if (plan->steps[i].kind == VOXEL)
-      complaint = check_pcl_has_grid(&plan->steps[i]);
+    if (is_task_of(&plan->steps[i].reader.task, "voxel_grid"))
+      complaint = check_pcl_has_grid(plan->steps[i].reader.task.options);
   return complaint;
 }
 
-#define TASK(name, options)                                                                        \
-  (gpcl_task) {                                                                                    \
-    gpcl_find_operation(name), options, sizeof *(options)                                          \
-  }
-
-static gpcl_task task_of(const gpcl_step *step) {
-  if (step->transform)
-    return (gpcl_task){gpcl_find_operation("transform"), step->transform, sizeof(double[12])};
-  if (step->range)
-    return TASK("range", step->range);
-  if (step->box)
-    return TASK("crop_box", step->box);
-  if (step->limits)
-    return TASK("pass_through", step->limits);
-  if (step->radius_outliers)
-    return TASK("remove_radius_outliers", step->radius_outliers);
-  if (step->statistical_outliers)
-    return TASK("remove_statistical_outliers", step->statistical_outliers);
-  return TASK("voxel_grid", step->voxel);
-}
-
 static gpcl_verify_call describe_step(const trial *work, size_t number) {
-  return (gpcl_verify_call){.task = task_of(&work->fitted.steps[number]),
+  return (gpcl_verify_call){.task = work->fitted.tasks[number],
                             .input.points = work->before,
                             .ours.cloud.points = work->after};
 }
@@ -127,7 +105,7 @@ static bool compare_with_pcl(trial *work) {
     IO_TRY(advance(work, step + 1));
     gpcl_verify_call call = describe_step(work, step);
     call.pcl_version = settings->pcl->version;
-    const double *transform = work->fitted.steps[step].transform;
+    const double *transform = is_task_of(&call.task, "transform") ? call.task.options : NULL;
     for (size_t i = 0; transform && i < file->found.mark_count; i++)
       file->found.marks[i].where = transformed(transform, file->found.marks[i].where);
     known_difference reason = screen_call(&call);
@@ -178,9 +156,7 @@ static bool compare_with_saved(trial *work, const char *path) {
 }
 
 static bool draw(trial *work) {
-  bool moves = false;
-  for (size_t i = 0; i < work->settings->plan.step_count; i++)
-    moves |= work->settings->plan.steps[i].kind == TRANSFORM;
+  const bool moves = count_transforms(&work->settings->plan) > 0;
   verdict *file = work->file;
   file->pictures = draw_pictures(&work->fitted.cloud, &work->after, moves, &file->found);
   return file->pictures || IO_FAIL(&file->report, "out of memory");

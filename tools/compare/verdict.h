@@ -44,7 +44,7 @@ size_t count_outcomes(const comparison *all, outcome result);
 bool has_counts(const verdict *file);
 bool counts_as_difference(const comparison *all, const verdict *file);
 
-/* 0 if there is none. */
+/* PCL's time over gpcl's; 0 if either was not measured. */
 double speed_up(const verdict *file);
 
 /* Calls `write` with each sentence that explains the outcome. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 void *io_grow(void *array, size_t count, size_t element_size, gpcl_io_report *report) {
-  /* Doubling at each power of two needs no record of the capacity. */
+  /* The array doubles whenever its count reaches a power of two, so no capacity is stored. */
   if (count & (count - 1))
     return array;
   void *grown = realloc(array, (count ? 2 * count : 1) * element_size);

@@ -11,10 +11,11 @@ bool io_add_field(gpcl_cloud *cloud, const char *name, gpcl_type type, size_t co
 /* Refuses a count that no call of the library would take. */
 bool io_check_point_count(uint64_t count, gpcl_io_report *report);
 
-/* Gives the cloud `count` zeroed points; NULL on failure. Check first that the file has them. */
+/* Gives the cloud `count` zeroed points; NULL on failure. Check first that the file is long enough
+ * for them, so that a bad header cannot exhaust memory. */
 unsigned char *io_allocate_points(gpcl_cloud *cloud, size_t count, gpcl_io_report *report);
 
-/* Makes room for one more element in an array of `count`; NULL on failure, with `array` kept. */
+/* Grows an array of `count` elements by one. NULL on failure; `array` is then still valid. */
 void *io_grow(void *array, size_t count, size_t element_size, gpcl_io_report *report);
 
 #endif

@@ -20,21 +20,6 @@ static const file_format formats[] = {{"pcd", io_read_pcd, io_write_pcd, GPCL_EN
                                       {"ply", io_read_ply, io_write_ply, GPCL_ENCODING_ASCII},
                                       {"bin", io_read_kitti, io_write_kitti, GPCL_ENCODING_BINARY}};
 
-static const char *const encoding_names[] = {"binary", "ascii", "binary_compressed"};
-
-const char *gpcl_encoding_name(gpcl_encoding encoding) {
-  return (unsigned)encoding <= GPCL_ENCODING_COMPRESSED ? encoding_names[encoding] : "unknown";
-}
-
-bool gpcl_parse_encoding(const char *name, gpcl_encoding *encoding) {
-  for (gpcl_encoding each = GPCL_ENCODING_BINARY; each <= GPCL_ENCODING_COMPRESSED; each++)
-    if (strcasecmp(name, encoding_names[each]) == 0) {
-      *encoding = each;
-      return true;
-    }
-  return false;
-}
-
 bool gpcl_has_ending(const char *path, const char *ending) {
   const char *dot = strrchr(path, '.');
   return dot && strcasecmp(dot + 1, ending) == 0;

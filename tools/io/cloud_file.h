@@ -11,31 +11,11 @@
 #ifndef GPCL_IO_CLOUD_FILE_H
 #define GPCL_IO_CLOUD_FILE_H
 
-#include <gpcl/gpcl.h>
+#include "types.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef enum gpcl_encoding {
-  GPCL_ENCODING_BINARY = 0,
-  GPCL_ENCODING_ASCII,     /* PCD and PLY; numbers read back with the same bits, in any locale */
-  GPCL_ENCODING_COMPRESSED /* PCD only */
-} gpcl_encoding;
-
-typedef struct gpcl_cloud_file {
-  gpcl_cloud cloud; /* as read: packed points, with the fields in the file's order */
-  size_t height;    /* rows of an organised cloud; 0 or 1 if it is not organised */
-  /* The sensor's x, y, z, then its quaternion w, x, y, z. All zero is written as the identity. */
-  double viewpoint[7];
-  gpcl_encoding encoding; /* how the file was stored; not used for writing */
-} gpcl_cloud_file;
-
-/* Each text is "" or starts with the file's path. */
-typedef struct gpcl_io_report {
-  char error[1024];   /* why the call failed */
-  char warning[1024]; /* what a call that succeeded had to leave out: show it to the user */
-} gpcl_io_report;
 
 /* Allocates no more than the file's size can justify. On failure `file` is all zero. */
 bool gpcl_read_cloud(const char *path, gpcl_cloud_file *file, gpcl_io_report *report);
@@ -56,10 +36,6 @@ bool gpcl_has_ending(const char *path, const char *ending);
 
 /* "pcd", "ply" or "bin", if the path ends so in either case; otherwise NULL. */
 const char *gpcl_cloud_format(const char *path);
-
-/* "binary", "ascii" or "binary_compressed", and back. */
-const char *gpcl_encoding_name(gpcl_encoding encoding);
-bool gpcl_parse_encoding(const char *name, gpcl_encoding *encoding);
 
 #ifdef __cplusplus
 }

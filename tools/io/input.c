@@ -13,7 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The widest point as text. It also bounds the work on a file that has no line ends. */
+/* Enough for the largest point as text. It also stops a file with no line ends from being read
+ * whole. */
 #define LONGEST_LINE (GPCL_MAX_STRIDE * IO_VALUE_TEXT_SIZE)
 
 static const char blanks[] = " \t\r";
@@ -161,14 +162,14 @@ bool io_read_bytes(io_input *input, void *bytes, size_t size) {
   return true;
 }
 
-bool io_check_room(io_input *input, uint64_t count, size_t least_bytes, bool is_text) {
+bool io_check_file_holds(io_input *input, uint64_t count, size_t least_bytes, bool is_text) {
   IO_TRY(io_check_point_count(count, input->report));
   /* The last line of text needs no line end. */
-  uint64_t room = (input->bytes_left + is_text) / least_bytes;
-  if (count <= room)
+  uint64_t most_points = (input->bytes_left + is_text) / least_bytes;
+  if (count <= most_points)
     return true;
   if (!is_text)
-    return IO_FAIL_SHORT(input, count, room);
+    return IO_FAIL_SHORT(input, count, most_points);
   return IO_FAIL(input->report,
                  "header says %" PRIu64 " points, data ends after %" PRIu64 " bytes of text", count,
                  input->bytes_left);

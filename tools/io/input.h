@@ -19,7 +19,7 @@ typedef struct io_input {
 bool io_open_input(io_input *input, const char *path, gpcl_io_report *report);
 void io_close_input(io_input *input);
 
-/* Moves to the next line that is neither blank nor a # comment. The end is no failure. */
+/* Moves to the next line that is neither blank nor a # comment. Succeeds at the end of the file. */
 bool io_next_line(io_input *input);
 bool io_at_end(const io_input *input);
 
@@ -27,7 +27,7 @@ bool io_at_end(const io_input *input);
 char *io_next_word(io_input *input);
 size_t io_words_left(const io_input *input);
 
-/* Each takes one word, which errors call `what`. */
+/* Each reads one word. `what` names it in an error message. */
 bool io_read_word(io_input *input, const char *what, const char **word);
 bool io_read_value(io_input *input, const char *what, gpcl_type type, void *value);
 bool io_read_count(io_input *input, const char *what, uint64_t *count);
@@ -35,7 +35,7 @@ bool io_read_count(io_input *input, const char *what, uint64_t *count);
 bool io_read_bytes(io_input *input, void *bytes, size_t size);
 
 /* Fails unless the rest of the file could hold `count` points of `least_bytes` each. */
-bool io_check_room(io_input *input, uint64_t count, size_t least_bytes, bool is_text);
+bool io_check_file_holds(io_input *input, uint64_t count, size_t least_bytes, bool is_text);
 
 /* Warns if data follows all that the header declared. PCL ignores it, so it is no error. */
 void io_warn_of_surplus(io_input *input, size_t count, bool is_text);

@@ -15,8 +15,10 @@ static bool starts_with(const gpcl_cloud *cloud, const char *text) {
   return cloud->count > 0 && memcmp(cloud->data, text, strlen(text)) == 0;
 }
 
-/* nuScenes adds a ring number, and its scans' sizes are multiples of 16 bytes too. Among KITTI
- * points, every fifth float runs through all four columns, wherever the count starts. */
+/* Recognises nuScenes, whose points have a ring number as a fifth float. The file's size does not
+ * tell, as it is often a multiple of 16 bytes too. Read five at a time, its fifth column is all
+ * whole numbers and its first mostly not. In a KITTI file both would be a mix of all four columns.
+ */
 static bool has_five_columns(const gpcl_cloud *cloud) {
   enum { RING = COLUMNS, WIDTH, FEWEST_POINTS = 32 };
   const float *values = cloud->data;
@@ -70,7 +72,7 @@ static void warn_of_losses(const gpcl_cloud_file *file, const gpcl_field *const 
     io_warn(report, "left out the viewpoint");
 }
 
-/* Returns whether a float held every value. A missing field gives zeros. */
+/* Returns false if rounding to float changed the value. A missing field gives zeros. */
 static bool write_column(io_output *output, const unsigned char *point, const gpcl_field *field) {
   double value = field ? io_value_as_double(point + field->offset, field->type) : 0;
   float narrow = (float)value;

@@ -13,12 +13,13 @@
 extern "C" {
 #endif
 
-/* Three bytes give at most 264. */
+/* The longest match, of 264 bytes, takes 3 bytes to store. */
 enum { IO_LZF_BEST_RATIO = 88 };
 
 size_t io_lzf_bound(size_t size);
 
-/* `packed` needs room for io_lzf_bound(size) bytes, and `size` is below 2^32. Returns its size. */
+/* Returns the packed size. `packed` must hold io_lzf_bound(size) bytes, and `size` be below 2^32.
+ */
 size_t io_lzf_compress(const unsigned char *plain, size_t size, unsigned char *packed);
 
 /* False unless the stream is sound and gives exactly `size` bytes. */

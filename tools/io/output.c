@@ -26,7 +26,8 @@ static void descriptor_link(int descriptor, char link[LINK_SIZE]) {
   snprintf(link, LINK_SIZE, "/proc/self/fd/%d", descriptor);
 }
 
-/* A file with no name vanishes however the process ends. -1 where the system has none. */
+/* Creates a file with no name (O_TMPFILE), which vanishes however the process ends. -1 if the file
+ * system cannot. */
 static int create_unnamed(const io_output *output) {
   char folder[PATH_MAX + 1];
   snprintf(folder, sizeof folder, "%.*s.", folder_length(output->path), output->path);
@@ -39,7 +40,7 @@ static int create_unnamed(const io_output *output) {
   return -1;
 }
 
-/* A request to stop waits while a temporary name exists, so that none is left behind. */
+/* Blocks Ctrl-C and the like while a temporary name exists, so that none is left behind. */
 static void hold_signals(io_output *output) {
   sigset_t stops;
   sigemptyset(&stops);
@@ -57,8 +58,8 @@ static int create_or_link(const char *name, int unnamed) {
   return linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0 ? unnamed : -1;
 }
 
-/* Gives a free name beside the output to the file `unnamed`, or to a new one if that is -1.
- * Returns its descriptor, or -1 with errno set. */
+/* Picks an unused temporary name in the output's folder, and links the descriptor `unnamed` to it,
+ * or creates a file there if that is -1. Returns the descriptor, or -1 with errno set. */
 static int take_temporary_name(io_output *output, int unnamed) {
   hold_signals(output);
   errno = EEXIST;
@@ -81,7 +82,7 @@ bool io_open_output(io_output *output, const char *path, gpcl_io_report *report)
   bool replaces = stat(output->path, &older) == 0;
   if (replaces && !S_ISREG(older.st_mode))
     return IO_FAIL(report, "cannot write: it exists and is not a regular file");
-  /* A rename would get past the older file's write protection. */
+  /* Renaming would replace a write-protected file, so check the protection first. */
   if (replaces && access(output->path, W_OK) != 0)
     return fail(output, errno);
 

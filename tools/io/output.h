@@ -1,4 +1,4 @@
-/* A file that takes its name only once it is whole. */
+/* Writes a file atomically: it appears under its name only once it is complete. */
 #ifndef GPCL_IO_OUTPUT_H
 #define GPCL_IO_OUTPUT_H
 
@@ -24,7 +24,7 @@ bool io_open_output(io_output *output, const char *path, gpcl_io_report *report)
 bool io_commit_output(io_output *output);
 void io_close_output(io_output *output);
 
-/* The commit reports a failure of any of these. */
+/* These report no error themselves: io_commit_output() does. */
 void io_write_bytes(io_output *output, const void *bytes, size_t size);
 void io_write_text(io_output *output, const char *format, ...) IO_PRINTF(2, 3);
 

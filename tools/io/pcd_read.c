@@ -26,7 +26,7 @@ static bool read_text_point(io_input *input, const gpcl_cloud *cloud, unsigned c
 }
 
 static bool read_text(io_input *input, gpcl_cloud *cloud, size_t count) {
-  IO_TRY(io_check_room(input, count, values_per_point(cloud) * strlen("0 "), true));
+  IO_TRY(io_check_file_holds(input, count, values_per_point(cloud) * strlen("0 "), true));
   unsigned char *points = io_allocate_points(cloud, count, input->report);
   IO_TRY(points);
   for (size_t i = 0; i < count; i++) {
@@ -40,7 +40,7 @@ static bool read_text(io_input *input, gpcl_cloud *cloud, size_t count) {
 }
 
 static bool read_binary(io_input *input, gpcl_cloud *cloud, size_t count) {
-  IO_TRY(io_check_room(input, count, cloud->stride, false));
+  IO_TRY(io_check_file_holds(input, count, cloud->stride, false));
   unsigned char *points = io_allocate_points(cloud, count, input->report);
   IO_TRY(points && io_read_bytes(input, points, count * cloud->stride));
   io_warn_of_surplus(input, count, false);
@@ -80,7 +80,8 @@ static bool check_sizes(io_input *input, const gpcl_cloud *cloud, uint64_t count
     return IO_FAIL(input->report,
                    "header says %" PRIu64 " points of %zu bytes, data unpacks to %" PRIu64 " bytes",
                    count, cloud->stride, size);
-  /* Counting unstored padding too keeps it from inflating the allocation. */
+  /* Refuse a size that the compressed bytes could not expand to. Padding counts even if it is not
+   * stored, or a header could claim any amount of memory. */
   if (count * cloud->stride > packed_size * IO_LZF_BEST_RATIO)
     return IO_FAIL(input->report,
                    "header says %" PRIu64 " points, more than %" PRIu64 " compressed bytes hold",

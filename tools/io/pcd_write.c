@@ -11,7 +11,8 @@ static bool is_stored(const gpcl_cloud_file *file, const gpcl_field *field) {
   return file->encoding != GPCL_ENCODING_COMPRESSED || !io_is_padding(field);
 }
 
-/* As a float, an opaque colour can be a NaN, whose bits text loses. PCL writes integers too. */
+/* In text, a colour is written as an integer, as PCL does: seen as a float, an opaque colour can be
+ * a NaN, whose bits text would lose. */
 static gpcl_type stored_type(const gpcl_cloud_file *file, const gpcl_field *field) {
   bool as_text = file->encoding == GPCL_ENCODING_ASCII;
   return as_text && io_is_color(field) && field->type == GPCL_FLOAT32 ? GPCL_UINT32 : field->type;

@@ -68,7 +68,8 @@ static bool read_property(io_input *input, io_ply_header *header) {
   return true;
 }
 
-/* Free text, but for two keys of the Stanford range scanner that PCL adopted. */
+/* An obj_info line is free text, except for two keys that PCL uses for a cloud's width and height.
+ */
 static bool read_object_info(io_input *input, io_ply_header *header) {
   const char *key = io_next_word(input);
   if (is(key, "num_cols"))

@@ -175,7 +175,8 @@ static bool read_vertices(ply_reader *reader, const io_ply_element *vertex) {
   gpcl_cloud *cloud = &reader->file->cloud;
   bool is_text = reader->header.is_text;
   IO_TRY(add_fields(cloud, vertex, reader->input->report));
-  IO_TRY(io_check_room(reader->input, vertex->count, least_record_size(vertex, is_text), is_text));
+  IO_TRY(io_check_file_holds(reader->input, vertex->count, least_record_size(vertex, is_text),
+                             is_text));
   unsigned char *points = io_allocate_points(cloud, vertex->count, reader->input->report);
   IO_TRY(points);
   for (size_t i = 0; i < cloud->count; i++)

@@ -23,7 +23,7 @@ static void put_number(writer *out, uint32_t value) {
     put_bits(out, value >> shift, 8);
 }
 
-/* In deflate's fixed Huffman code, whose words go in from their high end. */
+/* Writes a symbol in deflate's fixed Huffman code. Codes are stored highest bit first. */
 static void put_symbol(writer *out, uint32_t symbol) {
   int length = symbol < 144 ? 8 : symbol < 256 ? 9 : symbol < 280 ? 7 : 8;
   uint32_t word = symbol < 144   ? 0x30 + symbol
@@ -129,7 +129,7 @@ static void write_base64(FILE *stream, const uint8_t *bytes, size_t size) {
 }
 
 uint8_t *io_encode_png(const io_png_image *image, size_t *size) {
-  enum { MOST_BESIDE_PIXELS = 1024 }; /* the palette, and the frames of four chunks */
+  enum { MOST_BESIDE_PIXELS = 1024 }; /* the palette, and the headers of four chunks */
   writer out = {calloc(2 * ((size_t)image->width + 1) * image->height + MOST_BESIDE_PIXELS, 1), 0};
   if (out.bytes)
     put_png(&out, image);

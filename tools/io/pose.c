@@ -38,7 +38,8 @@ void io_viewpoint_to_camera(const double viewpoint[IO_VIEWPOINT_SIZE],
 void io_camera_to_viewpoint(const double camera[IO_CAMERA_SIZE],
                             double viewpoint[IO_VIEWPOINT_SIZE]) {
   const double *m = camera + 3;
-  /* Row i is the quaternion times four times its component i. The largest loses least. */
+  /* Row i is the quaternion times four times its component i. The row with the largest diagonal
+   * entry is the most accurate, so that one is normalised. */
   const double rows[4][4] = {{1 + m[0] + m[4] + m[8], m[7] - m[5], m[2] - m[6], m[3] - m[1]},
                              {m[7] - m[5], 1 + m[0] - m[4] - m[8], m[1] + m[3], m[2] + m[6]},
                              {m[2] - m[6], m[1] + m[3], 1 - m[0] + m[4] - m[8], m[5] + m[7]},

@@ -24,7 +24,7 @@ void io_warn(gpcl_io_report *report, const char *format, ...) {
   va_end(values);
 }
 
-/* Causes quote the file, whose bytes must not reach a terminal as control codes. */
+/* Messages quote the file, whose bytes must not reach a terminal as control codes. */
 static void make_printable(char *text) {
   for (; *text; text++)
     if (*text < ' ' || *text > '~')

@@ -2,7 +2,7 @@
 #ifndef GPCL_IO_REPORT_H
 #define GPCL_IO_REPORT_H
 
-#include "cloud_file.h"
+#include "types.h"
 
 #define IO_PRINTF(text, first) __attribute__((format(printf, text, first)))
 

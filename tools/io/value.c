@@ -54,7 +54,8 @@ double io_value_as_double(const void *value, gpcl_type type) {
   return wide;
 }
 
-/* GCC 12 drops the rounding of two neighbouring numbers unless each passes through memory. */
+/* The volatile works around GCC 12's vectoriser, which drops the rounding when two adjacent doubles
+ * are converted to float and back. */
 double io_round_to_float(double value) {
   const volatile float rounded = (float)value;
   return rounded;

@@ -21,7 +21,7 @@ size_t io_field_size(const gpcl_field *field);
 /* PCL names the gaps in a point "_". */
 bool io_is_padding(const gpcl_field *field);
 
-/* Of a point's fields, without its padding. */
+/* The bytes in a point's fields, without its padding. */
 size_t io_packed_size(const gpcl_cloud *cloud);
 
 /* "rgb" or "rgba": the bytes blue, green, red and alpha, whatever type they claim. */

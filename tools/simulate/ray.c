@@ -24,7 +24,8 @@ static hit meet_box(const solid *box, const double direction[3]) {
   return found;
 }
 
-/* An upright cylinder is a ball with z left out. Its top is above the sensor, so needs no cap. */
+/* Meets a sphere or an upright cylinder, which has the same equation without z. Cylinders reach
+ * above the sensor, so no ray can meet their tops. */
 static hit meet_round(const solid *round, const double direction[3]) {
   int axes = round->shape == BALL ? 3 : 2;
   double radius = round->half[0], a = 0, b = 0, c = -radius * radius;
