@@ -4,11 +4,11 @@
 #include "context/upload.h"
 #include "primitives/gather_kernels.h"
 
-static gpcl_status refuse_index(gpcl_call *call, size_t place, int32_t index, size_t count) {
+static gpcl_status refuse_index(gpcl_call *call, size_t position, int32_t index, size_t count) {
   return GPCL_FAIL(
       call->error, GPCL_ERROR_ARGUMENT,
       "index %d (at place %zu of the indices) is out of range: the cloud has %zu points", index,
-      place, count);
+      position, count);
 }
 
 static gpcl_status check_host_indices(gpcl_call *call, const gpcl_cloud *cloud) {
@@ -32,7 +32,7 @@ static gpcl_status gather_on_device(gpcl_call *call, gpcl_source *source) {
   const gpcl_cloud *cloud = &source->input.cloud;
   const uint8_t *data;
   const uint32_t *indices;
-  uint32_t *first_bad, place;
+  uint32_t *first_bad, position;
   GPCL_TRY(gpcl_bring_to_engine(call, cloud->data, source->input.bytes, cloud->memory, &data));
   GPCL_TRY(gpcl_bring_to_engine(call, cloud->indices, cloud->index_count * sizeof *indices,
                                 cloud->memory, &indices));
@@ -45,12 +45,12 @@ static gpcl_status gather_on_device(gpcl_call *call, gpcl_source *source) {
                        .cloud_count = (uint32_t)cloud->count));
   if (!cloud->indices)
     return GPCL_OK;
-  GPCL_TRY(gpcl_read_back(call->engine, &place, first_bad, sizeof place));
-  if (place == GPCL_NONE)
+  GPCL_TRY(gpcl_read_back(call->engine, &position, first_bad, sizeof position));
+  if (position == GPCL_NONE)
     return GPCL_OK;
   int32_t index;
-  GPCL_TRY(gpcl_read_back(call->engine, &index, indices + place, sizeof index));
-  return refuse_index(call, place, index, cloud->count);
+  GPCL_TRY(gpcl_read_back(call->engine, &index, indices + position, sizeof index));
+  return refuse_index(call, position, index, cloud->count);
 }
 
 static gpcl_status pack_from_host(gpcl_call *call, gpcl_footprint needed, gpcl_source *source) {

@@ -26,7 +26,7 @@ GPCL_RULE void gpcl_check_bucket(uint32_t i, const gpcl_check_bucket_args *args)
 
 typedef struct gpcl_lower_best_args {
   GPCL_GLOBAL const uint32_t *bucket_of_point;
-  GPCL_GLOBAL const uint32_t *scores; /* NULL: a point's score is its place in the input */
+  GPCL_GLOBAL const uint32_t *scores; /* NULL: a point's score is its entry */
   GPCL_GLOBAL uint32_t *best;
 } gpcl_lower_best_args;
 

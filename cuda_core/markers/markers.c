@@ -21,15 +21,15 @@ gpcl_status gpcl_keep_best(gpcl_engine *engine, const uint32_t *bucket_of_point,
 }
 
 static gpcl_status check_buckets(gpcl_call *call, const uint32_t *bucket_of_point, uint32_t count) {
-  uint32_t *first_bad, place;
+  uint32_t *first_bad, position;
   GPCL_TRY(GPCL_FILLED_SCRATCH(call->engine, 1, 0xFF, &first_bad));
   GPCL_TRY(GPCL_LAUNCH(call->engine, check_bucket, gpcl_exactly(count),
                        .bucket_of_point = bucket_of_point, .first_bad = first_bad, .count = count));
-  GPCL_TRY(gpcl_read_back(call->engine, &place, first_bad, sizeof place));
-  if (place != GPCL_NONE)
+  GPCL_TRY(gpcl_read_back(call->engine, &position, first_bad, sizeof position));
+  if (position != GPCL_NONE)
     return GPCL_FAIL(call->error, GPCL_ERROR_ARGUMENT,
-                     "bucket_of_point[%u] is out of range: a bucket is -1, or less than %u", place,
-                     count);
+                     "bucket_of_point[%u] is out of range: a bucket is -1, or less than %u",
+                     position, count);
   return GPCL_OK;
 }
 

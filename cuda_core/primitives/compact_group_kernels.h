@@ -49,10 +49,10 @@ GPCL_RULE void gpcl_list_entries(const gpcl_list_entries_args *args, GPCL_LOCAL 
     const uint32_t first = round + GPCL_THREAD * GPCL_ITEMS_PER_THREAD;
     const uint32_t bits = gpcl_listed_bits(args, first);
     uint32_t in_round,
-        place = listed + gpcl_group_prefix_sum(gpcl_count_bits(bits), words, &in_round);
+        offset = listed + gpcl_group_prefix_sum(gpcl_count_bits(bits), words, &in_round);
     for (uint32_t i = 0; i < GPCL_ITEMS_PER_THREAD; i++)
       if (bits >> i & 1)
-        args->entries[place++] = first + i;
+        args->entries[offset++] = first + i;
     listed += in_round;
   }
   if (GPCL_THREAD == 0 && GPCL_SPAN_END(args) == args->count)

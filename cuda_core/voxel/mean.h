@@ -14,12 +14,13 @@
 #define GPCL_LARGEST_FLOAT_EXPONENT 254u
 #define GPCL_DOUBLE_INFINITE_MAGNITUDE 0x7FF00000u
 
-/* Up to this leaf, a coordinate's cell gives a scale that keeps 1 ulp at min(leaf, 1), and the
- * pass that finds the largest magnitude is not needed. */
+/* A coordinate can take its scale from the bounds of its cell, which spares the pass that finds the
+ * largest magnitude. Up to this leaf, the mean is then still within 1 ulp, taken at the
+ * voxel's largest coordinate or at min(leaf, 1), whichever is larger. */
 #define GPCL_LARGEST_LEAF_SCALED_BY_CELL 4.0f
 
-/* Below this count, a sum and a half over the count is further from any integer than two roundings
- * of a double can move it. */
+/* gpcl_divide() multiplies sum + 0.5 by 1 / count. Below this count, the exact product is further
+ * from any integer than the two roundings can move it, so it truncates correctly. */
 #define GPCL_EXACT_DOUBLE_COUNT (1u << 18)
 
 /* Where a value's scale comes from. 0, 1 and 2 name the axis whose cell gives it. */
@@ -45,7 +46,7 @@ GPCL_RULE uint32_t gpcl_magnitude(uint64_t bits, uint32_t size) {
   return ((uint32_t)(bits >> 32) & ~GPCL_FLOAT_SIGN) | (uint32_t)((uint32_t)bits != 0);
 }
 
-/* How far from zero a cell may reach, for a lattice anchored there. */
+/* An upper bound on |x| within a cell, for a lattice anchored at zero. */
 GPCL_RULE float gpcl_cell_reach(float cell, float leaf) {
   return (fabsf(cell) + 1.0f) * leaf;
 }
@@ -99,7 +100,8 @@ GPCL_RULE gpcl_sum gpcl_addend(uint64_t bits, gpcl_element element, uint32_t lar
   gpcl_sum addend = {0, 0};
   int64_t whole = (int64_t)bits;
   if (element.kind == GPCL_REAL && largest >= gpcl_infinite_magnitude(size)) {
-    /* Only infinities matter now: count the positive ones in one word half, the rest above. */
+    /* Only infinities matter now. The low 32 bits count the positive ones, the rest the negative.
+     */
     if (!gpcl_is_finite(bits, size))
       addend.low = bits & gpcl_sign_bit(size) ? (int64_t)1 << 32 : 1;
     return addend;
@@ -115,7 +117,8 @@ GPCL_RULE gpcl_sum gpcl_addend(uint64_t bits, gpcl_element element, uint32_t lar
   return addend;
 }
 
-/* sum / count, truncated, for a quotient below 2^32. A voxel's values share the one division. */
+/* sum / count, truncated, for a quotient below 2^32. The values of one voxel share the division of
+ * 1 by `count`. */
 GPCL_RULE int64_t gpcl_divide(int64_t sum, uint32_t count) {
 #if GPCL_HAS_DOUBLE
   const double inverse = 1.0 / (double)count;
@@ -142,8 +145,8 @@ GPCL_RULE float gpcl_power_of_two(int exponent) {
   return gpcl_as_float((uint32_t)(exponent + GPCL_FLOAT_BIAS) << GPCL_FLOAT_FRACTION_BITS);
 }
 
-/* Truncating a float times this is a short way to gpcl_float_to_fixed_point(), for a magnitude
- * whose biased exponent is from GPCL_FLOAT_UNIT_BITS to GPCL_LARGEST_FLOAT_EXPONENT. */
+/* Multiplying a float by this and truncating is a quick gpcl_float_to_fixed_point(), for a
+ * magnitude whose biased exponent is from GPCL_FLOAT_UNIT_BITS to GPCL_LARGEST_FLOAT_EXPONENT. */
 GPCL_RULE float gpcl_fixed_point_factor(uint32_t exponent) {
   return gpcl_power_of_two(GPCL_FLOAT_BIAS + GPCL_FLOAT_UNIT_BITS - (int)exponent);
 }

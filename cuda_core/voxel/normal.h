@@ -4,8 +4,8 @@
 
 #include "voxel/mean.h"
 
-/* The floor of the root, for 2^60 <= square < 2^64: one Newton step repairs any device's estimate.
- */
+/* The floor of the root, for 2^60 <= square < 2^64: one Newton step corrects any device's
+ * estimate. */
 GPCL_RULE uint64_t gpcl_square_root(uint64_t square) {
   uint64_t root = (uint64_t)sqrtf((float)square);
   root = (root + square / root) / 2;

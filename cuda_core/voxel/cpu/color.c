@@ -25,11 +25,12 @@ GPCL_DEFINE_VECTORIZED_WORK(add_color_part, add_colors(*(color *)job, part, begi
 GPCL_RULE void write_colors(color job, size_t begin, size_t end) {
   const gpcl_merge_plan plan = job.merging->plan;
   const uint32_t *counts = job.merging->counts;
-  const uint32_t *order = job.merging->partials.order, *places = job.merging->partials.begin;
-  uint32_t i = places[begin];
+  const uint32_t *order = job.merging->partials.order,
+                 *first_of_bucket = job.merging->partials.begin;
+  uint32_t i = first_of_bucket[begin];
   for (size_t bucket = begin; bucket < end; bucket++) {
     gpcl_four_sums sum;
-    i = gpcl_add_up_partials(job.sums, order, i, places[bucket + 1], &sum);
+    i = gpcl_add_up_partials(job.sums, order, i, first_of_bucket[bucket + 1], &sum);
     gpcl_store_bytes(plan.centroids + bucket * plan.stride + job.target,
                      __builtin_convertvector(sum / (double)counts[bucket], gpcl_ints));
   }

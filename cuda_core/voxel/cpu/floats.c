@@ -1,4 +1,4 @@
-/* The means of up to four floats at once, by the rules of mean.h. */
+/* The four passes of columns.c, for up to four floats at once in the lanes of a vector. */
 #include "voxel/cpu/means.h"
 
 #include <stdatomic.h>
@@ -9,7 +9,7 @@ typedef struct floats {
   size_t stride;
   gpcl_value values[GPCL_LANES]; /* the last is repeated to fill the lanes */
   gpcl_ints by_cell;
-  gpcl_words *magnitudes; /* of each partial; in the end, its voxel's */
+  gpcl_words *magnitudes; /* of each partial; after the second pass, those of its voxel */
   gpcl_four_sums *sums;
   atomic_bool *wrong;
 } floats;
@@ -27,31 +27,32 @@ GPCL_RULE gpcl_words larger(gpcl_words a, gpcl_words b) {
 }
 
 /* The lanes that suit gpcl_fixed_point_factor(). */
-GPCL_RULE gpcl_ints are_usual(gpcl_words largest) {
+GPCL_RULE gpcl_ints have_ordinary_scale(gpcl_words largest) {
   const gpcl_ints exponent = (gpcl_ints)(largest >> GPCL_FLOAT_FRACTION_BITS);
   return (exponent >= GPCL_FLOAT_UNIT_BITS) & (exponent <= (int32_t)GPCL_LARGEST_FLOAT_EXPONENT);
 }
 
-GPCL_RULE void raise_partial(const void *state, size_t i, size_t partial) {
+GPCL_RULE void update_magnitude(const void *state, size_t i, size_t partial) {
   const floats *job = state;
   job->magnitudes[partial] = larger(job->magnitudes[partial], bits_of(job, i) & ~GPCL_FLOAT_SIGN);
 }
 
-GPCL_RULE void raise_partials(floats job, size_t part, size_t begin, size_t end) {
+GPCL_RULE void find_magnitudes(floats job, size_t part, size_t begin, size_t end) {
   const gpcl_partials *partials = &job.merging->partials;
   gpcl_clear_partials(partials, part, begin, job.magnitudes, sizeof *job.magnitudes);
-  gpcl_visit_points(partials->of_point, begin, end, raise_partial, &job);
+  gpcl_visit_points(partials->of_point, begin, end, update_magnitude, &job);
 }
-GPCL_DEFINE_VECTORIZED_WORK(raise_floats, raise_partials(*(floats *)job, part, begin, end))
+GPCL_DEFINE_VECTORIZED_WORK(find_float_magnitudes,
+                            find_magnitudes(*(floats *)job, part, begin, end))
 
-static void agree_on_scales(void *argument, size_t part, size_t begin, size_t end) {
+static void share_magnitudes(void *argument, size_t part, size_t begin, size_t end) {
   (void)part;
   const floats job = *(const floats *)argument;
   const gpcl_partials *partials = &job.merging->partials;
-  const uint32_t *order = partials->order, *places = partials->begin;
+  const uint32_t *order = partials->order, *first_of_bucket = partials->begin;
   const uint32_t by_cell = gpcl_lane_bits(job.by_cell);
   for (size_t bucket = begin; bucket < end; bucket++) {
-    const uint32_t first = places[bucket], last = places[bucket + 1];
+    const uint32_t first = first_of_bucket[bucket], last = first_of_bucket[bucket + 1];
     if (last - first == 1 && !by_cell)
       continue;
     gpcl_words largest = {0};
@@ -68,13 +69,14 @@ static void agree_on_scales(void *argument, size_t part, size_t begin, size_t en
   }
 }
 
-/* A lane that is not usual adds zero. */
+/* A lane whose scale is not ordinary adds zero. */
 GPCL_RULE void add_to_partial(const void *state, size_t i, size_t partial) {
   const floats *job = state;
-  const gpcl_words largest = job->magnitudes[partial], usual = (gpcl_words)are_usual(largest);
+  const gpcl_words largest = job->magnitudes[partial],
+                   ordinary = (gpcl_words)have_ordinary_scale(largest);
   const uint32_t from = (2u * GPCL_FLOAT_BIAS + GPCL_FLOAT_UNIT_BITS) << GPCL_FLOAT_FRACTION_BITS;
-  const gpcl_floats factors = (gpcl_floats)((from - (largest & GPCL_FLOAT_INFINITY)) & usual);
-  const gpcl_floats scaled = (gpcl_floats)(bits_of(job, i) & usual) * factors;
+  const gpcl_floats factors = (gpcl_floats)((from - (largest & GPCL_FLOAT_INFINITY)) & ordinary);
+  const gpcl_floats scaled = (gpcl_floats)(bits_of(job, i) & ordinary) * factors;
   const gpcl_ints fixed = __builtin_convertvector(scaled, gpcl_ints);
   job->sums[partial] += (gpcl_four_sums){fixed[0], fixed[1], fixed[2], fixed[3]};
 }
@@ -89,7 +91,7 @@ GPCL_DEFINE_VECTORIZED_WORK(add_floats, add_to_partials(*(floats *)job, part, be
 GPCL_RULE gpcl_ints means_of(const gpcl_four_sums *sum, uint32_t count, gpcl_words largest) {
   const gpcl_ints fixed = __builtin_convertvector(*sum / (double)count, gpcl_ints);
   const gpcl_floats scale =
-      (gpcl_floats)(largest & GPCL_FLOAT_INFINITY & (gpcl_words)are_usual(largest));
+      (gpcl_floats)(largest & GPCL_FLOAT_INFINITY & (gpcl_words)have_ordinary_scale(largest));
   const gpcl_floats means = __builtin_convertvector(fixed, gpcl_floats) *
                             gpcl_power_of_two(-GPCL_FLOAT_UNIT_BITS) * scale;
   return (gpcl_ints)means |
@@ -99,22 +101,23 @@ GPCL_RULE gpcl_ints means_of(const gpcl_four_sums *sum, uint32_t count, gpcl_wor
 GPCL_RULE void write_means(floats job, size_t begin, size_t end) {
   const gpcl_partials *partials = &job.merging->partials;
   const gpcl_merge_plan plan = job.merging->plan;
-  const uint32_t *order = partials->order, *places = partials->begin, *counts = job.merging->counts;
+  const uint32_t *order = partials->order, *first_of_bucket = partials->begin,
+                 *counts = job.merging->counts;
   gpcl_ints wrong = {0};
-  uint32_t i = places[begin];
+  uint32_t i = first_of_bucket[begin];
   for (size_t bucket = begin; bucket < end; bucket++) {
     gpcl_fetch_later_partial(order, i, job.magnitudes, sizeof *job.magnitudes);
     const uint32_t partial = order[i], count = counts[bucket];
     const gpcl_ints largest = (gpcl_ints)job.magnitudes[partial];
-    const gpcl_ints odd = ~are_usual((gpcl_words)largest);
+    const gpcl_ints special = ~have_ordinary_scale((gpcl_words)largest);
     gpcl_four_sums sum;
-    i = gpcl_add_up_partials(job.sums, order, i, places[bucket + 1], &sum);
+    i = gpcl_add_up_partials(job.sums, order, i, first_of_bucket[bucket + 1], &sum);
     gpcl_ints means = means_of(&sum, count, (gpcl_words)largest);
-    /* A usual value that scales itself has lost no bits. */
-    if (gpcl_lane_bits(odd | job.by_cell) && count == 1)
+    /* A lone point keeps its bits. It has lost none if its scale is its own, and is ordinary. */
+    if (gpcl_lane_bits(special | job.by_cell) && count == 1)
       means = (gpcl_ints)bits_of(&job, partials->member[partial]);
     else
-      wrong |= odd & (largest != 0) & (largest <= (int32_t)GPCL_FLOAT_INFINITY);
+      wrong |= special & (largest != 0) & (largest <= (int32_t)GPCL_FLOAT_INFINITY);
     wrong |= -(int32_t)(count >= GPCL_CROWDED_VOXEL);
     GPCL_UNROLL
     for (int lane = 0; lane < GPCL_LANES; lane++)
@@ -138,8 +141,8 @@ bool gpcl_merge_floats(const gpcl_cpu_merging *merging, const gpcl_value *values
     job.values[lane] = values[GPCL_MIN(lane, count - 1)];
     job.by_cell[lane] = -(job.values[lane].scale < GPCL_SCALE_BY_LARGEST);
   }
-  gpcl_share_points(partials, raise_floats, &job);
-  gpcl_share_buckets(partials, agree_on_scales, &job);
+  gpcl_share_points(partials, find_float_magnitudes, &job);
+  gpcl_share_buckets(partials, share_magnitudes, &job);
   gpcl_share_points(partials, add_floats, &job);
   gpcl_share_buckets(partials, write_floats, &job);
   return !atomic_load(&wrong);

@@ -16,10 +16,10 @@ static void write_blanks_and_counts(void *argument, size_t part, size_t begin, s
   (void)part;
   const gpcl_cpu_merging *merging = argument;
   const gpcl_merge_plan plan = merging->plan;
-  const uint32_t *order = merging->partials.order, *places = merging->partials.begin;
+  const uint32_t *order = merging->partials.order, *first_of_bucket = merging->partials.begin;
   for (size_t bucket = begin; bucket < end; bucket++) {
     uint32_t count = 0;
-    for (uint32_t i = places[bucket]; i < places[bucket + 1]; i++)
+    for (uint32_t i = first_of_bucket[bucket]; i < first_of_bucket[bucket + 1]; i++)
       count += ((const uint32_t *)merging->sums)[order[i]];
     merging->counts[bucket] = count;
     gpcl_copy_record(plan.centroids + bucket * plan.stride, plan.blank, plan.stride);

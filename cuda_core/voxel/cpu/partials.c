@@ -3,9 +3,9 @@
 #include "primitives/compact.h"
 #include "voxel/cpu/keys.h"
 
-/* The recent cells take 24 kB, and so stay in the first cache. */
+/* The cache of recent cells then takes 24 kB, and stays in L1. */
 #define MOST_SLOT_BITS 11
-#define GROUP GPCL_BATCH_OF_LOADS
+#define BATCH GPCL_BATCH_OF_LOADS
 
 typedef struct assignment {
   gpcl_partials *partials;
@@ -14,17 +14,18 @@ typedef struct assignment {
   uint32_t number_bits;
 } assignment;
 
-/* A cell keeps its slot until another takes it. Its next point then starts a new partial. */
+/* A direct-mapped cache. Once a cell has been evicted, its next point starts a new partial. */
 typedef struct recent_cells {
   uint64_t keys[1 << MOST_SLOT_BITS];
   uint32_t partials[1 << MOST_SLOT_BITS];
 } recent_cells;
 
-/* Gives their partials to `count` points that lie `apart`. Returns the next new partial's number.
+/* Assigns `count` points, `apart` from each other, to partials, with no branch. `next` is the
+ * number for a new partial; returns its new value.
  */
-GPCL_RULE uint32_t look_up_group(recent_cells *recent, uint32_t slot_bits, const uint64_t *keys,
+GPCL_RULE uint32_t look_up_batch(recent_cells *recent, uint32_t slot_bits, const uint64_t *keys,
                                  size_t count, size_t apart, uint32_t next, uint32_t *partials) {
-  uint64_t key[GROUP];
+  uint64_t key[BATCH];
   GPCL_UNROLL
   for (size_t j = 0; j < count; j++)
     key[j] = keys[j * apart]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): each is set */
@@ -40,14 +41,14 @@ GPCL_RULE uint32_t look_up_group(recent_cells *recent, uint32_t slot_bits, const
   return next;
 }
 
-/* In the order of gpcl_visit_points(), and for its reason. */
+/* Interleaves the points as gpcl_visit_points() does, and for the same reason. */
 GPCL_RULE uint32_t look_up_cells(recent_cells *recent, uint32_t slot_bits, const uint64_t *keys,
                                  size_t count, uint32_t next, uint32_t *partials) {
-  const size_t apart = count / GROUP;
+  const size_t apart = count / BATCH;
   for (size_t k = 0; k < apart; k++)
-    next = look_up_group(recent, slot_bits, keys + k, GROUP, apart, next, partials + k);
-  for (size_t k = GROUP * apart; k < count; k++)
-    next = look_up_group(recent, slot_bits, keys + k, 1, 0, next, partials + k);
+    next = look_up_batch(recent, slot_bits, keys + k, BATCH, apart, next, partials + k);
+  for (size_t k = BATCH * apart; k < count; k++)
+    next = look_up_batch(recent, slot_bits, keys + k, 1, 0, next, partials + k);
   return next;
 }
 
@@ -72,8 +73,8 @@ GPCL_RULE void assign_points(const assignment *job, size_t part, size_t begin, s
   for (uint32_t first = (uint32_t)begin; first < end; first += GPCL_CHUNK_POINTS) {
     const uint32_t count = GPCL_MIN((uint32_t)end - first, GPCL_CHUNK_POINTS);
     uint64_t keys[GPCL_CHUNK_POINTS];
-    uint32_t passing[GPCL_CHUNK_POINTS];
-    uint32_t *of_point = partials->of_point ? partials->of_point + first : passing;
+    uint32_t discarded[GPCL_CHUNK_POINTS];
+    uint32_t *of_point = partials->of_point ? partials->of_point + first : discarded;
     chunk.points.first = first;
     chunk.points.count = count;
     chunk.partials = of_point;
@@ -103,7 +104,7 @@ static uint32_t count_partials(const gpcl_partials *partials, size_t parts) {
   return count;
 }
 
-static void close_up_part(void *argument, size_t part, size_t begin, size_t end) {
+static void concatenate_part(void *argument, size_t part, size_t begin, size_t end) {
   (void)end;
   const assignment *job = argument;
   memcpy(job->partials->words.spare + count_partials(job->partials, part),
@@ -175,30 +176,30 @@ gpcl_status gpcl_find_partials(gpcl_partials *partials, gpcl_chunk_visitor *visi
   gpcl_share_points(partials, assign_part, &job);
   partials->count = count_partials(partials, partials->parts);
   if (partials->parts > 1) {
-    gpcl_share_points(partials, close_up_part, &job);
+    gpcl_share_points(partials, concatenate_part, &job);
     gpcl_swap_words(&partials->words);
   }
   return sort_partials(&job);
 }
 
-typedef struct naming {
+typedef struct numbering {
   const gpcl_partials *partials;
   uint32_t *bucket_of_partial;
   uint32_t *bucket_of_point;
-} naming;
+} numbering;
 
-static void name_partials(void *argument, size_t part, size_t begin, size_t end) {
+static void number_partials(void *argument, size_t part, size_t begin, size_t end) {
   (void)part;
-  const naming *job = argument;
-  const uint32_t *order = job->partials->order, *places = job->partials->begin;
+  const numbering *job = argument;
+  const uint32_t *order = job->partials->order, *first_of_bucket = job->partials->begin;
   for (size_t bucket = begin; bucket < end; bucket++)
-    for (uint32_t i = places[bucket]; i < places[bucket + 1]; i++)
+    for (uint32_t i = first_of_bucket[bucket]; i < first_of_bucket[bucket + 1]; i++)
       job->bucket_of_partial[order[i]] = (uint32_t)bucket;
 }
 
-static void name_points(void *argument, size_t part, size_t begin, size_t end) {
+static void number_points(void *argument, size_t part, size_t begin, size_t end) {
   (void)part;
-  const naming *job = argument;
+  const numbering *job = argument;
   for (size_t i = begin; i < end; i++)
     job->bucket_of_point[i] = job->bucket_of_partial[job->partials->of_point[i]];
 }
@@ -206,9 +207,9 @@ static void name_points(void *argument, size_t part, size_t begin, size_t end) {
 /* NOLINTNEXTLINE(readability-non-const-parameter): the job writes through it. */
 void gpcl_write_bucket_of_point(const gpcl_partials *partials, uint32_t *bucket_of_point) {
   /* The sorted words are no longer needed. */
-  naming job = {partials, (uint32_t *)partials->words.items, bucket_of_point};
+  numbering job = {partials, (uint32_t *)partials->words.items, bucket_of_point};
   for (uint32_t i = partials->begin[partials->buckets]; i < partials->count; i++)
     job.bucket_of_partial[partials->order[i]] = GPCL_NONE;
-  gpcl_share_buckets(partials, name_partials, &job);
-  gpcl_share_points(partials, name_points, &job);
+  gpcl_share_buckets(partials, number_partials, &job);
+  gpcl_share_points(partials, number_points, &job);
 }

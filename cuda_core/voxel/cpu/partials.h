@@ -1,7 +1,10 @@
-/* How the CPU finds voxels. A partial is the points of one cell that come close together in the
- * input: a run along a lidar's ring, or one return from each of several firings. Only partials are
- * sorted, and each belongs to one thread, which adds up its points in the order that they lie in
- * memory. */
+/* How the CPU groups points into voxels: it sorts partial voxels, not points.
+ *
+ * Each thread goes through its part of the cloud with a small cache of the cells that it has seen
+ * lately. The points that hit one entry of that cache form a partial voxel, or "partial": a run
+ * along a lidar's ring, say, or one return from each of several firings. A thread adds up the
+ * points of its partials as they lie in memory, with no atomics. The partials, which are far fewer
+ * than the points, are then sorted by cell, and those of one cell are added together. */
 #ifndef GPCL_VOXEL_CPU_PARTIALS_H
 #define GPCL_VOXEL_CPU_PARTIALS_H
 
@@ -9,49 +12,51 @@
 #include "primitives/chunk_cpu.h"
 #include "primitives/sort_cpu.h"
 
-/* How far ahead of its use a partial's sum is fetched; 48 was no faster. `order` goes on for as
- * many zeros past its end. */
+/* How many partials ahead a sum is prefetched; 48 was no faster. So that this needs no bounds
+ * check, `order` is padded with as many zeros. */
 #define GPCL_PARTIALS_AHEAD 16
 
-/* The points are cut into parts. A part's partials are numbered from its first point's number on.
+/* The points are cut into parts for the threads. A part has no more partials than points, so its
+ * partials are numbered from its first point's number on, and no thread waits for another's count.
  */
 typedef struct gpcl_partials {
   gpcl_engine *engine;
   gpcl_points points;
   const gpcl_grid_params *grid;
   size_t parts;
-  uint32_t in_part[GPCL_MOST_PARTS];
-  uint32_t *of_point; /* the caller may set this to NULL */
-  uint32_t *member;   /* any one point of each partial */
-  uint32_t *order;    /* partials by bucket, then those of points in no cell */
-  uint32_t *begin;    /* for each bucket, and one more: its first place in `order` */
+  uint32_t in_part[GPCL_MOST_PARTS]; /* how many partials each has */
+  uint32_t *of_point;                /* each point's partial; the caller may set this to NULL */
+  uint32_t *member;                  /* any one point of each partial */
+  uint32_t *order;                   /* partials by bucket, then those of points in no cell */
+  uint32_t *begin;                   /* for each bucket, and one more: where it starts in `order` */
   uint32_t buckets;
   uint32_t count;
-  gpcl_cpu_words words; /* while they are sorted: each partial's key, above its number */
-  uint8_t *starts;
+  gpcl_cpu_words words; /* for the sort: a cell's key, above a partial's number */
+  uint8_t *starts;      /* 1 where a bucket starts in `order` */
 } gpcl_partials;
 
-/* A chunk whose points have just been given their partials, and are still in the cache. */
+/* A chunk whose points have just been assigned to partials, and are still in L1. */
 typedef struct gpcl_assigned_chunk {
   gpcl_chunk points;
   const uint32_t *partials;
-  uint32_t first_new;
+  uint32_t first_new; /* the partials that this chunk has started */
   uint32_t end_of_new;
 } gpcl_assigned_chunk;
 
 typedef void gpcl_chunk_visitor(const void *state, gpcl_assigned_chunk *chunk);
 
-/* True if a word holds both a cell's key and a partial's number. */
+/* True if 64 bits hold both a cell's key and a partial's number. */
 bool gpcl_suits_partials(const gpcl_points *points, const gpcl_grid_params *grid);
 
 /* Takes all the scratch that the functions below need. `grid` need not be set yet. */
 gpcl_status gpcl_begin_partials(gpcl_engine *engine, const gpcl_points *points,
                                 const gpcl_grid_params *grid, gpcl_partials *partials);
 
-/* For points that turn out not to suit partials. */
+/* The same scratch as a sort's arrays, for points that turn out not to suit partials. */
 gpcl_pairs gpcl_reuse_as_pairs(const gpcl_partials *partials);
 
-/* `visit` may be NULL; otherwise the grid must be near. */
+/* Finds and sorts the partials. `visit` may be NULL; otherwise the grid must be near, and each
+ * chunk is passed to it. */
 gpcl_status gpcl_find_partials(gpcl_partials *partials, gpcl_chunk_visitor *visit,
                                const void *state);
 
@@ -71,8 +76,9 @@ GPCL_RULE void gpcl_clear_partials(const gpcl_partials *partials, size_t part, s
   memset((uint8_t *)items + begin * size, 0, partials->in_part[part] * size);
 }
 
-/* Calls `visit(state, i, partials[i])` from `begin` up to `end`. Neighbours mostly share a partial,
- * and each would wait for the last one's store, so it takes from four places in turn. */
+/* Calls `visit(state, i, partials[i])` for i from `begin` up to `end`. Consecutive points mostly
+ * share a partial, and each update would wait for the one before. So it interleaves four quarters
+ * of the range. */
 GPCL_RULE void gpcl_visit_points(const uint32_t *partials, size_t begin, size_t end,
                                  void (*visit)(const void *, size_t, size_t), const void *state) {
   const size_t apart = (end - begin) / GPCL_BATCH_OF_LOADS;
@@ -89,7 +95,7 @@ GPCL_RULE void gpcl_visit_points(const uint32_t *partials, size_t begin, size_t 
     visit(state, i, partials[i]);
 }
 
-/* Starts fetching the item of a partial that comes soon after place `i` of the order. */
+/* Prefetches the item of a partial that comes soon after order[i]. */
 GPCL_RULE void gpcl_fetch_later_partial(const uint32_t *order, uint32_t i, const void *items,
                                         size_t size) {
   __builtin_prefetch((const uint8_t *)items + order[i + GPCL_PARTIALS_AHEAD] * size);

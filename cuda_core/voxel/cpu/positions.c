@@ -1,30 +1,31 @@
-/* The rules of mean.h for x, y and z at once, where their cell gives their scale.
+/* The means of x, y and z at once, in the usual case that their cell gives their scale.
  *
- * A coordinate has no bits below its cell's fixed-point unit, unless it is close to zero. So, once
- * those few are truncated, doubles add coordinates exactly, with no scaling. The scale is needed
- * only at the end, and the mean gives it, since a mean lies in its voxel's cell. */
+ * voxel/mean.h sums coordinates in fixed point. A float is already a whole number of its cell's
+ * fixed-point units, unless it is close to zero. So, once those few have been truncated, adding the
+ * coordinates as doubles gives the same sums exactly, with no scaling. The scale is needed only to
+ * truncate the mean, and can be found from the mean itself, which lies in the same cell. */
 #include "voxel/cpu/means.h"
 
 #include <stdatomic.h>
 
-/* Voxels whose means are worked out together: 6 kB, in the first cache. */
+/* The means of this many voxels are computed together. They take 6 kB, and stay in L1. */
 #define BATCH 128
 
 typedef struct axis_rule {
   float leaf;
   float inverse;
-  float below_zero; /* the factors of the two cells there */
+  float below_zero; /* the fixed-point factors of the cells on either side of zero */
   float above_zero;
   float least_whole; /* a smaller coordinate may have bits below its unit */
 } axis_rule;
 
-/* From a coordinate in the cell of `x` to fixed point. */
+/* The factor that turns a coordinate in the cell of `x` into fixed point. */
 GPCL_RULE float factor_of(axis_rule rule, float x) {
   const float cell = (float)gpcl_floor_near(x * rule.inverse);
   return gpcl_fixed_point_factor(gpcl_exponent_above(gpcl_cell_reach(cell, rule.leaf)));
 }
 
-/* For a power of two. */
+/* 1 / `power`, for a power of two, with no division. */
 GPCL_RULE float reciprocal(float power) {
   return gpcl_as_float((2 * GPCL_FLOAT_BIAS << GPCL_FLOAT_FRACTION_BITS) - gpcl_float_bits(power));
 }
@@ -38,7 +39,8 @@ GPCL_RULE axis_rule rule_of(const gpcl_cpu_merging *merging, int axis) {
                      reciprocal(below) * gpcl_power_of_two(GPCL_FLOAT_FRACTION_BITS)};
 }
 
-/* In integers, since comparing a NaN would trap in a program that asks for that. */
+/* All ones if `x` is close to zero. It compares integers, because comparing a NaN would trap in a
+ * program that has enabled floating-point exceptions. */
 GPCL_RULE uint32_t close_mask(axis_rule rule, float x) {
   return -(uint32_t)((int32_t)gpcl_magnitude(gpcl_float_bits(x), 4) <
                      (int32_t)gpcl_float_bits(rule.least_whole));
@@ -56,7 +58,7 @@ GPCL_RULE void truncate_to_units(axis_rule rule, size_t count, float *values) {
 }
 
 typedef struct adding {
-  const gpcl_floats *positions; /* with a 1, which counts the point */
+  const gpcl_floats *positions; /* the fourth lane is 1, so its sum counts the points */
   gpcl_four_sums *sums;
 } adding;
 
@@ -135,7 +137,7 @@ GPCL_RULE void divide_sums(const gpcl_cpu_merging *merging, batch *voxels, int a
   const size_t size = gpcl_whole_vectors(voxels->size);
   double *sums = voxels->sums[axis];
   float *means = voxels->means[axis], factors[BATCH];
-  /* As one loop, this would be too long a chain for the processor to overlap its turns. */
+  /* As one loop, the dependency chain would be too long for the processor to overlap iterations. */
   for (size_t k = 0; k < size; k++) {
     sums[k] /= voxels->counts[k];
     means[k] = (float)sums[k];

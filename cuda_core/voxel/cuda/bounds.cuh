@@ -1,4 +1,5 @@
-/* The bounds of a cloud as one phase, and the grid that every block fits to them. */
+/* The first phase: the cloud's bounding box, from which every block computes the grid parameters.
+ */
 #ifndef GPCL_VOXEL_CUDA_BOUNDS_CUH
 #define GPCL_VOXEL_CUDA_BOUNDS_CUH
 
@@ -10,7 +11,7 @@ GPCL_RULE uint64_t gpcl_warp_max_key(uint64_t key, uint32_t size) {
   return (uint64_t)high << 32 | gpcl_warp_max(contends ? (uint32_t)key : 0);
 }
 
-/* Flipping a key's own bits turns the lowest into the highest. */
+/* Inverting the keys turns a minimum into a maximum, whose running value can start at zero. */
 GPCL_RULE uint64_t gpcl_invert_key(uint64_t key, uint32_t size) {
   return size == 8 ? ~key : ~(uint32_t)key;
 }
@@ -70,7 +71,7 @@ GPCL_RULE void gpcl_bound_tile(const gpcl_rank_args *args, const gpcl_schedule *
     atomicMax((unsigned long long *)total, key);
 }
 
-/* Once the phase has ended. */
+/* Call this once the phase has ended. */
 GPCL_RULE void gpcl_fit_shared_grid(const gpcl_rank_args *args, gpcl_grid_params *shared_grid) {
   if (threadIdx.x == 0) {
     gpcl_grid_params grid;

@@ -35,7 +35,7 @@ static gpcl_status lay_out_plain_voxels(gpcl_engine *engine, const gpcl_cell_job
                                         gpcl_rank_args *args) {
   const size_t count = args->count;
   args->record_size = GPCL_PLAIN_VALUES * sizeof(int64_t);
-  /* A sum of `count` addends, each below `scale_codes + 2` in its upper word, must fit 63 bits. */
+  /* Each addend is below (scale_codes + 2) * 2^32, and the sum of `count` must fit 63 bits. */
   args->plain.scale_codes =
       GPCL_MIN((1u << 31) / GPCL_MAX(args->count, 1u) - 2, GPCL_MOST_SCALE_CODES);
   for (uint32_t i = 0; i < job->plan.value_count; i++) {
@@ -71,7 +71,7 @@ gpcl_status gpcl_group_with_cuda(gpcl_engine *engine, const gpcl_cell_job *job) 
   gpcl_rank_args args = {.points = points->data,
                          .markers = points->markers,
                          .state = engine->zeroed,
-                         .places = job->bucket_of_point,
+                         .words = job->bucket_of_point,
                          .bucket_count = job->bucket_count,
                          .grid = job->grid,
                          .plan = job->plan,
@@ -91,8 +91,8 @@ gpcl_status gpcl_group_with_cuda(gpcl_engine *engine, const gpcl_cell_job *job) 
     GPCL_TRY(GPCL_SCRATCH(engine, (size_t)points->count * args.record_size, &args.records));
   }
   GPCL_TRY(GPCL_SCRATCH(engine, 2 * args.bitmap_lines * (GPCL_LINE_BITS / 32), &args.bitmaps));
-  if (!args.places)
-    GPCL_TRY(GPCL_SCRATCH(engine, points->count, &args.places));
+  if (!args.words)
+    GPCL_TRY(GPCL_SCRATCH(engine, points->count, &args.words));
   GPCL_TRY(GPCL_SCRATCH(engine, args.bitmap_lines, &args.bits_before));
   GPCL_TRY(GPCL_SCRATCH(engine, 1, &args.totals));
   const gpcl_launch_shape shape = {.blocks = args.tiles, .threads = GPCL_RANK_THREADS};

@@ -39,7 +39,7 @@ GPCL_RULE uint32_t gpcl_next_scale(const gpcl_merging *merging, gpcl_value value
   return value.scale == GPCL_SCALE_BY_LARGEST ? *cursor->magnitude++ : 0;
 }
 
-GPCL_RULE void gpcl_raise_magnitudes(const gpcl_merging *merging, uint32_t i, uint32_t bucket) {
+GPCL_RULE void gpcl_find_magnitudes(const gpcl_merging *merging, uint32_t i, uint32_t bucket) {
   const gpcl_run run = gpcl_find_run(bucket);
   gpcl_cursor cursor = gpcl_record_of(merging->args, bucket);
   for (uint32_t number = 0; number < merging->args->plan.value_count; number++) {
@@ -47,7 +47,7 @@ GPCL_RULE void gpcl_raise_magnitudes(const gpcl_merging *merging, uint32_t i, ui
     if (value.scale != GPCL_SCALE_BY_LARGEST)
       continue;
     const uint64_t bits = bucket == GPCL_NONE ? 0 : gpcl_bits_of(merging->args, i, value.source);
-    gpcl_raise_run(&run, gpcl_magnitude(bits, value.source.size), cursor.magnitude++);
+    gpcl_max_of_run(&run, gpcl_magnitude(bits, value.source.size), cursor.magnitude++);
   }
 }
 
@@ -92,20 +92,20 @@ GPCL_RULE void gpcl_write_centroid(const gpcl_merging *merging, uint32_t bucket)
 GPCL_RULE void gpcl_merge_phases(const gpcl_merging *merging, gpcl_schedule *schedule,
                                  uint32_t level) {
   const gpcl_rank_args *args = merging->args;
-  const bool settles_first = args->magnitudes_offset != 0 || !args->plan.centroids;
-  while (settles_first && gpcl_next_tile(schedule, !args->plan.centroids)) {
+  const bool finds_buckets_first = args->magnitudes_offset != 0 || !args->plan.centroids;
+  while (finds_buckets_first && gpcl_next_tile(schedule, !args->plan.centroids)) {
     GPCL_SWEEP (i, args, schedule)
-      gpcl_raise_magnitudes(merging, i, gpcl_settle_bucket(args, level, i, true));
+      gpcl_find_magnitudes(merging, i, gpcl_find_bucket(args, level, i, true));
   }
   if (!args->plan.centroids)
     return;
   const uint32_t buckets = args->totals->of_level[level];
   while (gpcl_next_tile(schedule, false)) {
     GPCL_SWEEP (i, args, schedule) {
-      gpcl_fetch_ahead(args, args->points, args->layout.stride, i);
-      const uint32_t bucket = settles_first
+      gpcl_prefetch_ahead(args, args->points, args->layout.stride, i);
+      const uint32_t bucket = finds_buckets_first
                                   ? gpcl_word_of(args, i)
-                                  : gpcl_settle_bucket(args, level, i, args->keeps_buckets);
+                                  : gpcl_find_bucket(args, level, i, args->keeps_buckets);
       gpcl_add_point(merging, i, bucket);
     }
   }
@@ -120,17 +120,17 @@ GPCL_RULE void gpcl_rank_and_merge_any(const gpcl_rank_args *args) {
   __shared__ gpcl_grid_params grid;
   __shared__ gpcl_value values[GPCL_SHARED_VALUES];
   const bool shares_values = args->plan.value_count <= GPCL_SHARED_VALUES;
-  /* The first warp is busy drawing the ticket. */
+  /* The first warp is left free to draw the ticket. */
   const uint32_t number = threadIdx.x - GPCL_WARP;
   if (shares_values && number < args->plan.value_count)
     values[number] = args->plan.values[number];
   const gpcl_merging merging = {args, shares_values ? values : args->plan.values, &grid.lattice};
 
   gpcl_schedule schedule = gpcl_join_phases(args->state, args->tiles);
-  gpcl_find_grid_params(args, &schedule, &grid);
+  gpcl_bounds_phase(args, &schedule, &grid);
   const uint32_t level = gpcl_rank_levels(args, &schedule, &grid);
   gpcl_merge_phases(&merging, &schedule, level);
-  gpcl_report_ranking(args, &grid, level);
+  gpcl_write_summary(args, &grid, level);
   gpcl_leave_phases(&schedule);
 }
 

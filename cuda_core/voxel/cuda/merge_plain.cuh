@@ -1,5 +1,4 @@
-/* The centroid filter in one launch, for the usual points: its phases, and the means of the sums.
- */
+/* The phases of rank_plain, and the last of them, which turns the sums into centroids. */
 #ifndef GPCL_VOXEL_CUDA_MERGE_PLAIN_CUH
 #define GPCL_VOXEL_CUDA_MERGE_PLAIN_CUH
 
@@ -20,7 +19,7 @@ GPCL_RULE uint32_t gpcl_decode_scale(const gpcl_rank_args *args, uint32_t bucket
   return (gpcl_first_exponent(&args->lattice, axis) + code) << GPCL_FLOAT_FRACTION_BITS;
 }
 
-/* Each store is a request to L2, so the usual centroid leaves in one. */
+/* Each store is a request to L2, so the usual centroid is written with one 16-byte store. */
 GPCL_RULE void gpcl_store_plain_centroid(const gpcl_rank_args *args, uint32_t bucket,
                                          const uint32_t *means) {
   uint8_t *centroid = args->plan.centroids + (uint64_t)bucket * args->plan.stride;
@@ -73,7 +72,7 @@ GPCL_RULE void gpcl_merge_plain_phases(const gpcl_rank_args *args, gpcl_schedule
                                        uint32_t level) {
   const uint32_t buckets = args->totals->of_level[level];
   while (args->plain.heads && gpcl_next_tile(schedule, false))
-    gpcl_count_and_raise(args, schedule, level);
+    gpcl_count_and_find_magnitudes(args, schedule, level);
   while (gpcl_next_tile(schedule, false)) {
     if (args->plain.heads)
       gpcl_add_plain_points(args, schedule, level, true, buckets);
@@ -108,15 +107,15 @@ GPCL_RULE void gpcl_rank_and_merge_plain(gpcl_rank_args args) {
   __shared__ gpcl_grid_params grid;
   gpcl_assume_plain(&args);
   gpcl_schedule schedule = gpcl_join_phases(args.state, args.tiles);
-  gpcl_find_grid_params(&args, &schedule, &grid);
+  gpcl_bounds_phase(&args, &schedule, &grid);
   const uint32_t level = gpcl_rank_levels(&args, &schedule, &grid);
   if (args.plan.centroids)
     gpcl_merge_plain_phases(&args, &schedule, level);
   while (!args.plan.centroids && gpcl_next_tile(&schedule, true)) {
     GPCL_SWEEP (i, &args, &schedule)
-      gpcl_settle_bucket(&args, level, i, true);
+      gpcl_find_bucket(&args, level, i, true);
   }
-  gpcl_report_ranking(&args, &grid, level);
+  gpcl_write_summary(&args, &grid, level);
   gpcl_leave_phases(&schedule);
 }
 

@@ -1,8 +1,9 @@
-/* Several phases in one ordinary launch.
+/* Several phases in one ordinary launch, each of which starts when the one before has ended.
  *
- * A phase is cut into tiles, and blocks draw numbered tickets for them. Whoever holds a ticket is
- * running, and only ever waits for lower tickets. So, unlike a grid-wide barrier, this cannot
- * stall when another user of the GPU keeps some of the blocks from starting. */
+ * A phase is cut into tiles. A block takes a tile by drawing the next ticket from a counter, and
+ * waits only for tiles with lower tickets. Those belong to blocks that are already running. So,
+ * unlike a grid-wide barrier, this cannot deadlock or stall when another user of the GPU keeps some
+ * of the blocks from starting. */
 #ifndef GPCL_VOXEL_CUDA_PHASES_CUH
 #define GPCL_VOXEL_CUDA_PHASES_CUH
 
@@ -35,7 +36,7 @@ GPCL_RULE gpcl_schedule gpcl_join_phases(gpcl_phase_state *state, uint32_t tiles
 #define GPCL_ONE_FINISHED (1ull << 32)
 
 /* Counts a tile as finished and draws a ticket. What the block wrote before this is seen by whoever
- * waits for the count. Returns the progress, with this tile but without this ticket. */
+ * waits for the count. Returns the progress, counting this tile; its low word is the ticket. */
 GPCL_RULE uint64_t gpcl_finish_tile(gpcl_phase_state *state) {
   uint64_t before;
 #if __CUDA_ARCH__ >= 700
@@ -76,8 +77,8 @@ GPCL_RULE uint32_t gpcl_await_ticket(const gpcl_schedule *schedule, bool last) {
   return ticket;
 }
 
-/* True with another tile of this phase to do. False at its end: then all that the phase wrote can
- * be read, unless it is the `last`, which nobody waits for. */
+/* True if the block has another tile of this phase to do. False when the phase has ended, and all
+ * that it wrote can be read. No block waits for the end of the `last` phase. */
 GPCL_RULE bool gpcl_next_tile(gpcl_schedule *schedule, bool last) {
   __shared__ uint32_t shared_ticket;
   if (schedule->working || schedule->ticket >= schedule->phase_end) {
@@ -97,7 +98,7 @@ GPCL_RULE uint32_t gpcl_tile(const gpcl_schedule *schedule) {
   return schedule->ticket + schedule->tiles - schedule->phase_end;
 }
 
-/* The tile's share of `count` items, side by side, starting on a whole warp. */
+/* The tile's contiguous share of `count` items. It starts at a multiple of the warp size. */
 GPCL_RULE gpcl_tile_span gpcl_share_of(const gpcl_schedule *schedule, uint32_t count) {
   const uint32_t size = GPCL_DIVIDE_UP(count, schedule->tiles * GPCL_WARP) * GPCL_WARP;
   const uint32_t begin = GPCL_MIN(gpcl_tile(schedule) * size, count);

@@ -1,9 +1,14 @@
-/* Numbers the occupied cells in PCL's order, with no sort.
+/* How CUDA numbers the occupied cells in PCL's order, with no sort.
  *
- * Each point sets the bit of its key's leading digit in a bitmap; the count of set bits before
- * that one is the digit's rank. The next level gives each rank a row of bits for the next digit,
- * as long as the bitmap allows. So memory follows the points, any width of key works, and a usual
- * scan takes one or two levels. The phases are bound by the latency of L2, not by bandwidth. */
+ * If a bitmap had a bit for every cell of the grid, and each point set the bit of its cell, then
+ * the number of set bits before that one, its rank, would be the voxel's number. Such a bitmap
+ * would be far too large, so the cell's key is taken a digit at a time, as in a radix tree. The
+ * first level has a bit for each value of the leading digit. The next gives a row of bits for the
+ * next digit only to each bit that is set, and so on. Memory thus follows the number of points and
+ * not the volume of their box, and keys may have any width. A lidar scan takes one or two levels.
+ *
+ * The bounds, each level and the means are phases of one launch (phases.cuh). They are bound by the
+ * latency of scattered requests to L2, not by bandwidth. */
 #ifndef GPCL_VOXEL_CUDA_RANK_CUH
 #define GPCL_VOXEL_CUDA_RANK_CUH
 
@@ -14,10 +19,11 @@ typedef struct gpcl_level {
   uint32_t number;
   uint32_t part;  /* of the key */
   uint32_t shift; /* bits of that part below this level's digit */
-  uint32_t bits;
-  uint32_t lines;
-  /* A point's word is its place, and below that the rest of its key if it fits, which spares the
-   * next level reading the point. These are the bits so carried, by the last level and this. */
+  uint32_t bits;  /* of the digit */
+  uint32_t lines; /* of the bitmap that are used */
+  /* Each point has a word in `words`: the number of its bit in this level, followed by the rest of
+   * its key if that fits. The next level then need not read the point again. These two are the key
+   * bits that the previous level's words carry, and that this one's do. */
   uint32_t carried_in;
   uint32_t carried;
 } gpcl_level;
@@ -37,23 +43,24 @@ GPCL_RULE void gpcl_plan_level(const gpcl_rank_args *args, const gpcl_grid_param
     const uint64_t limit = grid->part_limit[--level->part];
     level->shift = limit ? gpcl_bit_length(limit - 1) : 0;
   }
-  const uint32_t room =
+  const uint32_t most_bits =
       level->number == 0
           ? gpcl_first_level_bits(args)
           : gpcl_bit_length(args->bitmap_lines * GPCL_LINE_BITS / max(parents, 1u)) - 1;
   const bool fits_word = level->part == 0 && gpcl_bit_length(parents - 1) + level->shift < 32;
-  /* Two small bitmaps stay in L2, where a large one with a small one after it would not. */
+  /* If a second level is needed, leave it a fair share of the key: two small bitmaps stay in L2,
+   * and one large one would not. */
   const uint32_t leaving_a_row = max(level->shift, GPCL_USUAL_ROW_BITS + 1) - GPCL_USUAL_ROW_BITS;
-  level->bits = level->shift <= room ? level->shift : min(room, leaving_a_row);
+  level->bits = level->shift <= most_bits ? level->shift : min(most_bits, leaving_a_row);
   level->shift -= level->bits;
   level->lines = GPCL_DIVIDE_UP(parents << level->bits, GPCL_LINE_BITS);
   level->carried_in = level->carried;
   level->carried = fits_word ? level->shift : 0;
 }
 
-/* The first phase: finds the bounds, and clears what the levels count on. */
-GPCL_RULE void gpcl_find_grid_params(const gpcl_rank_args *args, gpcl_schedule *schedule,
-                                     gpcl_grid_params *shared_grid) {
+/* The first phase: finds the bounds, and clears the first level's bitmap and counts. */
+GPCL_RULE void gpcl_bounds_phase(const gpcl_rank_args *args, gpcl_schedule *schedule,
+                                 gpcl_grid_params *shared_grid) {
   while (gpcl_next_tile(schedule, false)) {
     gpcl_clear_lines(gpcl_bitmap_of(args, 0),
                      gpcl_share_of(schedule, (1u << gpcl_first_level_bits(args)) / GPCL_LINE_BITS));
@@ -64,9 +71,10 @@ GPCL_RULE void gpcl_find_grid_params(const gpcl_rank_args *args, gpcl_schedule *
   gpcl_fit_shared_grid(args, shared_grid);
 }
 
-/* Comes last: a write to the host would hold up the end of any phase that it were part of. */
-GPCL_RULE void gpcl_report_ranking(const gpcl_rank_args *args, const gpcl_grid_params *grid,
-                                   uint32_t level) {
+/* This comes after the last phase, because a write to host memory is slow, and would delay the end
+ * of a phase. */
+GPCL_RULE void gpcl_write_summary(const gpcl_rank_args *args, const gpcl_grid_params *grid,
+                                  uint32_t level) {
   if (blockIdx.x != 0 || threadIdx.x >= sizeof *grid / sizeof(uint64_t))
     return;
   const uint64_t word = ((const uint64_t *)grid)[threadIdx.x];
@@ -78,11 +86,11 @@ GPCL_RULE void gpcl_report_ranking(const gpcl_rank_args *args, const gpcl_grid_p
 }
 
 GPCL_RULE uint32_t gpcl_word_of(const gpcl_rank_args *args, uint32_t i) {
-  gpcl_fetch_ahead(args, args->places, sizeof(uint32_t), i);
-  return i < args->count ? __ldcs(args->places + i) : GPCL_NONE;
+  gpcl_prefetch_ahead(args, args->words, sizeof(uint32_t), i);
+  return i < args->count ? __ldcs(args->words + i) : GPCL_NONE;
 }
 
-/* `key` ends with what the word is to hold of it. */
+/* The low bits of `key` are this level's digit and the bits to carry. */
 GPCL_RULE uint32_t gpcl_make_word(const gpcl_level *level, uint32_t parent, uint32_t key) {
   const uint32_t bits = level->bits + level->carried;
   return parent << bits | (key & ((1u << bits) - 1));
@@ -92,7 +100,8 @@ GPCL_RULE uint32_t gpcl_word_from_key(const gpcl_level *level, uint32_t parent, 
   return gpcl_make_word(level, parent, (uint32_t)(part >> (level->shift - level->carried)));
 }
 
-/* The first two are the usual cases. Each has its own loop, since instructions bound them. */
+/* Where a level gets a point's digit from. The first two are the usual cases. Each gets a loop of
+ * its own, with no tests for the others, because the instruction count bounds these loops. */
 typedef enum gpcl_word_source {
   GPCL_NEAR_POINT,
   GPCL_CARRIED_KEY,
@@ -126,11 +135,11 @@ GPCL_RULE void gpcl_mark_rows(const gpcl_rank_args *args, const gpcl_schedule *s
   GPCL_SWEEP (i, args, schedule) {
     const uint32_t word = gpcl_next_word(args, grid, level, source, i);
     if (i < args->count)
-      args->places[i] = word;
+      args->words[i] = word;
     gpcl_set_bit(gathered, bitmap, word == GPCL_NONE ? GPCL_NONE : word >> level->carried);
     if (++rows % GPCL_GATHERED_ROWS == 0) {
       gpcl_flush_bits(gathered, bitmap);
-      gpcl_forget_bits(gathered);
+      gpcl_clear_gathered(gathered);
     }
   }
   gpcl_flush_bits(gathered, bitmap);
@@ -139,7 +148,7 @@ GPCL_RULE void gpcl_mark_rows(const gpcl_rank_args *args, const gpcl_schedule *s
 GPCL_RULE void gpcl_mark_tile(const gpcl_rank_args *args, const gpcl_schedule *schedule,
                               const gpcl_grid_params *grid, const gpcl_level *level) {
   __shared__ gpcl_gathered_bits gathered;
-  gpcl_forget_bits(&gathered);
+  gpcl_clear_gathered(&gathered);
   if (level->carried_in) {
     gpcl_mark_rows(args, schedule, grid, level, GPCL_CARRIED_KEY, &gathered);
   } else if (level->number == 0 && grid->is_near) {
@@ -165,7 +174,8 @@ GPCL_RULE void gpcl_clear_records(const gpcl_rank_args *args, gpcl_tile_span buc
     gpcl_clear_array(args->plain.heads, sizeof *args->plain.heads, buckets);
 }
 
-/* Where the next level's rows are short and the last, each tile clears those of its own ranks. */
+/* If the next level is the last and has short rows, each tile clears just the rows of its own
+ * ranks. Otherwise the tiles share the whole bitmap. */
 GPCL_RULE void gpcl_clear_next_level(const gpcl_rank_args *args, const gpcl_schedule *schedule,
                                      const gpcl_level *level, gpcl_tile_span ranks) {
   gpcl_tile_span lines = gpcl_share_of(schedule, args->bitmap_lines);
@@ -178,7 +188,7 @@ GPCL_RULE void gpcl_clear_next_level(const gpcl_rank_args *args, const gpcl_sche
 }
 
 /* Runs the levels, and clears a record for each bucket. Returns the last level's number: a point's
- * bucket is the rank of its place there. */
+ * bucket is the rank of its bit there. */
 GPCL_RULE uint32_t gpcl_rank_levels(const gpcl_rank_args *args, gpcl_schedule *schedule,
                                     const gpcl_grid_params *grid) {
   gpcl_level level = {0, (uint32_t)grid->parts, 0, 0, 0, 0, 0};
@@ -203,15 +213,15 @@ GPCL_RULE uint32_t gpcl_rank_levels(const gpcl_rank_args *args, gpcl_schedule *s
   }
 }
 
-/* A point's bucket. With `keep` it becomes the point's word, for whatever asks later. */
-GPCL_RULE uint32_t gpcl_settle_bucket(const gpcl_rank_args *args, uint32_t level, uint32_t i,
-                                      bool keep) {
-  const uint32_t place = gpcl_word_of(args, i);
-  if (place == GPCL_NONE)
+/* A point's bucket. With `keep` it replaces the point's word, for later phases and kernels. */
+GPCL_RULE uint32_t gpcl_find_bucket(const gpcl_rank_args *args, uint32_t level, uint32_t i,
+                                    bool keep) {
+  const uint32_t bit = gpcl_word_of(args, i);
+  if (bit == GPCL_NONE)
     return GPCL_NONE;
-  const uint32_t bucket = gpcl_rank_of(args, level, place);
+  const uint32_t bucket = gpcl_rank_of(args, level, bit);
   if (keep)
-    args->places[i] = bucket;
+    args->words[i] = bucket;
   return bucket;
 }
 

@@ -1,11 +1,11 @@
-/* A run of points in one voxel is added up within the warp first, since atomics on a few crowded
- * cells are what bounds large leaves. */
+/* Segmented reductions within a warp. Consecutive points of one voxel are added up first, and only
+ * their total goes to memory: with large leaves, atomics on a few crowded voxels are the limit. */
 #ifndef GPCL_VOXEL_CUDA_RUNS_CUH
 #define GPCL_VOXEL_CUDA_RUNS_CUH
 
 #include "voxel/cuda/phases.cuh"
 
-/* Lanes side by side with the same bucket. */
+/* A run is a sequence of adjacent lanes with the same bucket. */
 typedef struct gpcl_run {
   uint32_t left;    /* lanes from this one to the run's end */
   uint32_t longest; /* of the warp's runs */
@@ -30,7 +30,7 @@ GPCL_RULE void gpcl_add_run(const gpcl_run *run, int64_t addend, int64_t *sum) {
     atomicAdd((unsigned long long *)sum, (unsigned long long)addend);
 }
 
-GPCL_RULE void gpcl_raise_run(const gpcl_run *run, uint32_t magnitude, uint32_t *largest) {
+GPCL_RULE void gpcl_max_of_run(const gpcl_run *run, uint32_t magnitude, uint32_t *largest) {
   for (uint32_t distance = 1; distance < run->longest; distance *= 2) {
     const uint32_t later = __shfl_down_sync(GPCL_WHOLE_WARP, magnitude, distance);
     magnitude = distance < run->left ? max(magnitude, later) : magnitude;
@@ -41,8 +41,9 @@ GPCL_RULE void gpcl_raise_run(const gpcl_run *run, uint32_t magnitude, uint32_t 
 
 #define GPCL_QUAD 4u
 
-/* Adds each run to `sums[GPCL_QUAD * its bucket]`. Here each lane of a quad has one addend of each
- * of the quad's four points, whose `buckets` it knows; `bucket` is that of the lane's own point. */
+/* Adds each run to `sums[GPCL_QUAD * its bucket]`. A quad is four lanes that share four points.
+ * Each of its lanes has one of the `addends` of each point, and the `buckets` of all four; `bucket`
+ * is that of the lane's own point. */
 GPCL_RULE void gpcl_add_quad_runs(uint32_t bucket, const uint32_t *buckets, const int64_t *addends,
                                   int64_t *sums) {
   const uint32_t next = __shfl_down_sync(GPCL_WHOLE_WARP, bucket, 1);
@@ -58,7 +59,8 @@ GPCL_RULE void gpcl_add_quad_runs(uint32_t bucket, const uint32_t *buckets, cons
     const int64_t earlier = __shfl_up_sync(GPCL_WHOLE_WARP, (long long)open, distance);
     open += distance <= unbroken ? earlier : 0;
   }
-  /* The first quad gets the last one's, which is zero. */
+  /* Take over the open run of the quad before. The first quad gets the last one's, which is zero.
+   */
   int64_t sum = __shfl_sync(GPCL_WHOLE_WARP, (long long)open, GPCL_LANE - GPCL_QUAD);
   GPCL_UNROLL
   for (uint32_t j = 0; j < GPCL_QUAD; j++) {

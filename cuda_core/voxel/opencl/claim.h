@@ -1,19 +1,20 @@
 /* Finds the occupied cells with an open-addressing hash table, and one member point of each.
  *
- * A slot holds its member's number, not a key: the cell is read from the point, which nothing
- * writes. So one 32-bit exchange claims a slot for a key of any width, and no thread ever waits.
- * Neighbouring lidar points mostly share a cell, so each group first picks one leader for each of
- * its cells in local memory. Only leaders touch the table, and later the sums. */
+ * A slot holds the number of a member point and not a key. The cell is computed from that point,
+ * which never changes. So one 32-bit compare-and-swap claims a slot for a key of any width, and no
+ * thread ever waits. Neighbouring lidar points mostly share a cell, so each group first picks one
+ * leader for each of its cells in local memory. Only leaders touch the table, and later the sums.
+ */
 #ifndef GPCL_VOXEL_OPENCL_CLAIM_H
 #define GPCL_VOXEL_OPENCL_CLAIM_H
 
 #include "backend/gpu/group.h"
 #include "grid/cell.h"
 
-/* Lies before the table, and starts as all ones too, so that one fill clears both. */
+/* This lies just before the table, and also starts as all ones, so that one fill clears both. */
 typedef struct gpcl_hash_claims {
-  uint32_t inverted_members; /* the complement of their number */
-  uint32_t fits;             /* 0 if a point found no slot: then nothing of the attempt holds */
+  uint32_t inverted_members; /* the bitwise complement of the number of members */
+  uint32_t fits;             /* 0 if a point found no slot; the step must then be repeated */
 } gpcl_hash_claims;
 
 typedef struct gpcl_hash_claim_args {
@@ -44,7 +45,7 @@ typedef struct gpcl_hash_group {
   uint32_t table[GPCL_HASH_LOCAL_SLOTS]; /* of threads */
   uint32_t member_of_leader[GPCL_GROUP_SIZE];
   uint32_t new_members;
-  uint32_t first_place; /* of those in `members` */
+  uint32_t first_offset; /* of those in `members` */
 } gpcl_hash_group;
 
 GPCL_RULE bool gpcl_hash_read_cell(const gpcl_hash_claim_args *args, uint32_t i,
@@ -62,8 +63,8 @@ GPCL_RULE bool gpcl_hash_same_cell(gpcl_hash_cell a, gpcl_hash_cell b) {
   return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-/* The odd constants are SplitMix64's. Folding between the axes keeps planes and lattices of cells
- * from landing in step. */
+/* The odd constants are SplitMix64's. Mixing after each axis keeps the cells of a plane from
+ * falling into a regular pattern of slots. */
 GPCL_RULE uint32_t gpcl_hash_of(gpcl_hash_cell cell) {
   uint64_t hash = (uint64_t)cell.x * GPCL_GOLDEN_LONG;
   hash = ((hash ^ hash >> 32) + (uint64_t)cell.y) * 0xBF58476D1CE4E5B9ul;
@@ -96,7 +97,7 @@ GPCL_RULE uint32_t gpcl_hash_find_member(const gpcl_hash_claim_args *args, uint3
     gpcl_hash_cell taken;
     if (gpcl_hash_read_cell(args, member, &taken) && gpcl_hash_same_cell(taken, cell))
       return member;
-    if (!*fits) /* only saves time, so it may be seen late */
+    if (!*fits) /* another point has failed; giving up only saves time */
       return GPCL_NONE;
     slot = slot + 1 == args->slots ? 0 : slot + 1;
   }
@@ -119,20 +120,20 @@ GPCL_RULE void gpcl_hash_claim(const gpcl_hash_claim_args *args, GPCL_LOCAL uint
   const uint32_t leader = in_cell ? gpcl_hash_find_leader(group, cell, hash) : thread;
   const uint32_t member =
       in_cell && leader == thread ? gpcl_hash_find_member(args, i, cell, hash) : GPCL_NONE;
-  const uint32_t place = member == i ? atomic_inc(&group->new_members) : GPCL_NONE;
+  const uint32_t offset = member == i ? atomic_inc(&group->new_members) : GPCL_NONE;
   group->member_of_leader[thread] = member;
   gpcl_barrier();
 
   if (thread == 0 && group->new_members > 0)
-    group->first_place = ~atomic_sub(&args->claims->inverted_members, group->new_members);
+    group->first_offset = ~atomic_sub(&args->claims->inverted_members, group->new_members);
   if (i < args->count) {
     args->member_of_point[i] = group->member_of_leader[leader];
     args->leader_of_point[i] = (uint8_t)leader;
   }
   gpcl_barrier();
 
-  if (place != GPCL_NONE)
-    args->members[group->first_place + place] = i;
+  if (offset != GPCL_NONE)
+    args->members[group->first_offset + offset] = i;
 }
 
 #endif

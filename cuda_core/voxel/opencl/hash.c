@@ -161,7 +161,8 @@ static gpcl_status merge_cells(const hashing *job) {
                                      .count = job->count,
                                      .buckets = job->pairs.count};
   if (job->record.magnitudes)
-    GPCL_TRY(gpcl_launch_groups(engine, &gpcl_hash_raise_kernel, groups_for(job->count), &args));
+    GPCL_TRY(
+        gpcl_launch_groups(engine, &gpcl_hash_magnitudes_kernel, groups_for(job->count), &args));
   GPCL_TRY(gpcl_launch_groups(engine, &gpcl_hash_add_kernel, groups_for(job->count), &args));
   return gpcl_launch_groups(engine, &gpcl_hash_divide_kernel, groups_for(args.buckets), &args);
 }

@@ -1,5 +1,6 @@
-/* Centroids from fixed-point sums. The points of a group add to their leader's words in local
- * memory, and each leader adds that to its voxel's record: integers, so the order cannot matter. */
+/* Centroids from fixed-point sums. Within a group, each point adds its values to its leader's sums
+ * in local memory. Each leader then adds those to its voxel's record with atomics. They are
+ * integers, so their order cannot change the result. */
 #ifndef GPCL_VOXEL_OPENCL_SUMS_H
 #define GPCL_VOXEL_OPENCL_SUMS_H
 
@@ -37,7 +38,7 @@ typedef struct gpcl_hash_merge_args {
   uint32_t stride;
   uint32_t count; /* of points */
   uint32_t buckets;
-} gpcl_hash_merge_args, gpcl_hash_raise_args, gpcl_hash_add_args, gpcl_hash_divide_args;
+} gpcl_hash_merge_args, gpcl_hash_magnitudes_args, gpcl_hash_add_args, gpcl_hash_divide_args;
 
 #ifdef __OPENCL_VERSION__
 
@@ -45,7 +46,8 @@ typedef struct gpcl_hash_merge_args {
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 
-/* Also clears the records. Runs for one item at least, which reports what the host has learnt. */
+/* Gives each member its bucket's number, and clears the records. The first thread also copies the
+ * count and the grid parameters from the host's arguments to engine memory. */
 GPCL_RULE void gpcl_hash_number(const gpcl_hash_number_args *args, GPCL_LOCAL uint32_t *unused) {
   const uint32_t bucket = GPCL_GROUP * GPCL_GROUP_SIZE + GPCL_THREAD;
   if (bucket < args->buckets) {
@@ -82,7 +84,8 @@ GPCL_RULE gpcl_hash_point gpcl_hash_own_point(const gpcl_hash_merge_args *args) 
   return point;
 }
 
-GPCL_RULE void gpcl_hash_raise(const gpcl_hash_raise_args *args, GPCL_LOCAL uint32_t *largest) {
+GPCL_RULE void gpcl_hash_magnitudes(const gpcl_hash_magnitudes_args *args,
+                                    GPCL_LOCAL uint32_t *largest) {
   const gpcl_hash_point point = gpcl_hash_own_point(args);
   uint32_t at = args->record.count_at + 1;
   for (uint32_t number = 0; number < args->plan.value_count; number++) {
@@ -103,11 +106,12 @@ GPCL_RULE void gpcl_hash_raise(const gpcl_hash_raise_args *args, GPCL_LOCAL uint
   }
 }
 
-/* `*at` is the place in the record of the next largest magnitude. */
+/* `*at` is the offset in the record of the next largest magnitude. */
 GPCL_RULE uint32_t gpcl_hash_next_scale(const gpcl_hash_merge_args *args, uint32_t scale,
                                         uint64_t bits, GPCL_GLOBAL const uint32_t *record,
                                         uint32_t *at) {
-  /* With a variable axis, a compiler would keep all the arguments in memory. */
+  /* Indexing by a variable axis would make the compiler move all the arguments to private memory.
+   */
   if (scale == 0)
     return gpcl_cell_magnitude(bits, &args->lattice, 0);
   if (scale == 1)
@@ -117,18 +121,18 @@ GPCL_RULE uint32_t gpcl_hash_next_scale(const gpcl_hash_merge_args *args, uint32
   return scale == GPCL_SCALE_BY_LARGEST ? record[(*at)++] : 0;
 }
 
-/* An addend has at most 33 bits and a sign. Cut in two here, a group's fit two words with no carry
- * between them. */
+/* Local atomics have 32 bits, and an addend has up to 33 and a sign. It is cut in two at this bit,
+ * and each half is summed in a word of its own, which 256 addends cannot overflow. */
 #define GPCL_HASH_CUT_BITS 16
 
-GPCL_RULE void gpcl_hash_give(GPCL_LOCAL uint32_t *parts, int64_t addend) {
+GPCL_RULE void gpcl_hash_add_to_leader(GPCL_LOCAL uint32_t *parts, int64_t addend) {
   atomic_add(parts, (uint32_t)addend & ((1u << GPCL_HASH_CUT_BITS) - 1));
   atomic_add(parts + GPCL_GROUP_SIZE, (uint32_t)(addend >> GPCL_HASH_CUT_BITS));
 }
 
-/* Adds what was given, and `own`, to a pair of words. */
-GPCL_RULE void gpcl_hash_pass_on(GPCL_LOCAL uint32_t *parts, int64_t own,
-                                 GPCL_GLOBAL uint32_t *pair) {
+/* Adds the followers' sum and the leader's `own` addend to a 64-bit sum of the record. */
+GPCL_RULE void gpcl_hash_add_to_record(GPCL_LOCAL uint32_t *parts, int64_t own,
+                                       GPCL_GLOBAL uint32_t *pair) {
   const int64_t upper = (int32_t)parts[GPCL_GROUP_SIZE];
   const uint64_t total = (uint64_t)(own + parts[0] + upper * (1 << GPCL_HASH_CUT_BITS));
   parts[0] = parts[GPCL_GROUP_SIZE] = 0;
@@ -159,17 +163,17 @@ GPCL_RULE void gpcl_hash_add(const gpcl_hash_add_args *args, GPCL_LOCAL uint32_t
                     gpcl_hash_next_scale(args, value.scale, bits, point.record, &magnitude_at));
     gpcl_barrier();
     if (point.follows) {
-      gpcl_hash_give(of_leader + LOW, addend.low);
+      gpcl_hash_add_to_leader(of_leader + LOW, addend.low);
       if (wide)
-        gpcl_hash_give(of_leader + HIGH, addend.high);
+        gpcl_hash_add_to_leader(of_leader + HIGH, addend.high);
       if (number == 0)
         atomic_inc(of_leader + FOLLOWERS);
     }
     gpcl_barrier();
     if (point.leads) {
-      gpcl_hash_pass_on(of_leader + LOW, addend.low, point.record + sum_at);
+      gpcl_hash_add_to_record(of_leader + LOW, addend.low, point.record + sum_at);
       if (wide)
-        gpcl_hash_pass_on(of_leader + HIGH, addend.high, point.record + sum_at + 2);
+        gpcl_hash_add_to_record(of_leader + HIGH, addend.high, point.record + sum_at + 2);
       if (number == 0)
         atomic_add(point.record + args->record.count_at, of_leader[FOLLOWERS] + 1);
     }
