@@ -1,9 +1,9 @@
-/* A centre's hits, by a scan of its cloud or by a search of the index. */
+/* Finding one centre's hits with one thread, by a linear scan or by a search of the hash grid. */
 #ifndef GPCL_BALL_QUERY_KERNELS_H
 #define GPCL_BALL_QUERY_KERNELS_H
 
 #include "backend/kernel.h"
-#include "ball_query/index_kernels.h"
+#include "ball_query/grid_kernels.h"
 
 #define GPCL_BALL_QUERY_KERNELS(X)                                                                 \
   X(ball_scan, 8)                                                                                  \
@@ -14,9 +14,9 @@ typedef struct gpcl_ball_args {
   GPCL_GLOBAL const float *points; /* for a scan */
   GPCL_GLOBAL const float *centres;
   GPCL_GLOBAL const uint32_t *starts;
-  GPCL_GLOBAL const gpcl_site *sites; /* these three for a search */
+  GPCL_GLOBAL const gpcl_batch_point *sorted; /* these three for a search */
   GPCL_GLOBAL const gpcl_batch_range *ranges;
-  GPCL_GLOBAL const gpcl_site_box *boxes;
+  GPCL_GLOBAL const gpcl_batch_box *boxes;
   GPCL_GLOBAL uint32_t *indices;
   GPCL_GLOBAL uint32_t *counts; /* may be NULL */
   gpcl_batch_shape shape;
@@ -26,39 +26,41 @@ typedef struct gpcl_ball_args {
 } gpcl_ball_args, gpcl_ball_scan_args, gpcl_ball_search_args;
 
 typedef struct gpcl_ball {
-  gpcl_site centre;
+  gpcl_batch_point centre;
   uint32_t cloud;
-  gpcl_batch_range rows; /* of the cloud's points */
-  GPCL_GLOBAL uint32_t *slots;
+  gpcl_batch_range rows;       /* of the cloud's points */
+  GPCL_GLOBAL uint32_t *slots; /* the centre's `nsample` elements of the result */
 } gpcl_ball;
 
 GPCL_RULE gpcl_ball gpcl_ball_at(const gpcl_ball_args *args, uint32_t centre) {
   gpcl_ball ball;
-  ball.centre = gpcl_read_site(args->centres, args->shape.width[GPCL_CENTRE_SIDE], centre);
+  ball.centre = gpcl_read_batch_point(args->centres, args->shape.width[GPCL_CENTRE_SIDE], centre);
   ball.cloud = gpcl_batch_cloud_of(args->starts, &args->shape, GPCL_CENTRE_SIDE, centre);
   ball.rows = gpcl_batch_rows(args->starts, &args->shape, GPCL_POINT_SIDE, ball.cloud);
   ball.slots = args->indices + centre * args->nsample;
   return ball;
 }
 
-GPCL_RULE bool gpcl_ball_holds(const gpcl_ball_args *args, const gpcl_ball *ball, gpcl_site site) {
-  return gpcl_site_distance(ball->centre, site) < args->squared_radius;
+GPCL_RULE bool gpcl_ball_contains(const gpcl_ball_args *args, const gpcl_ball *ball,
+                                  gpcl_batch_point point) {
+  return gpcl_batch_distance(ball->centre, point) < args->squared_radius;
 }
 
-GPCL_RULE bool gpcl_ball_meets(const gpcl_ball_args *args, const gpcl_ball *ball,
-                               uint32_t stretch) {
-  return gpcl_site_box_distance(args->boxes[stretch], ball->centre) < args->squared_radius;
+GPCL_RULE bool gpcl_ball_overlaps_segment(const gpcl_ball_args *args, const gpcl_ball *ball,
+                                          uint32_t segment) {
+  return gpcl_batch_box_distance(args->boxes[segment], ball->centre) < args->squared_radius;
 }
 
 /* For a finite centre. */
-GPCL_RULE uint32_t gpcl_ball_corner(const gpcl_ball_args *args, const gpcl_ball *ball,
-                                    uint32_t corner) {
+GPCL_RULE uint32_t gpcl_ball_octant_bucket(const gpcl_ball_args *args, const gpcl_ball *ball,
+                                           uint32_t octant) {
   return gpcl_ball_bucket(
       &args->grid, gpcl_batch_table_part(ball->rows, ball->cloud, GPCL_BALL_POINTS_PER_BUCKET),
-      ball->centre, corner);
+      ball->centre, octant);
 }
 
-/* Fills the spare slots and gives the count, as one of `threads` that do so together. */
+/* Writes the count, and pads the unused slots with the first hit, or with 0 if there is none.
+ * `threads` threads share the work. */
 GPCL_RULE void gpcl_ball_finish(const gpcl_ball_args *args, const gpcl_ball *ball, uint32_t hits,
                                 uint32_t thread, uint32_t threads) {
   if (args->counts && thread == 0)
@@ -68,13 +70,15 @@ GPCL_RULE void gpcl_ball_finish(const gpcl_ball_args *args, const gpcl_ball *bal
     ball->slots[slot] = filler;
 }
 
-/* Looks at the cloud's first `most` points. True if the rest could change nothing. */
+/* Scans the cloud's first `most` points. True if that finished the ball: it is full, or the cloud
+ * has no more points. */
 GPCL_RULE bool gpcl_ball_scan_first(uint32_t centre, const gpcl_ball_args *args, uint32_t most) {
   const gpcl_ball ball = gpcl_ball_at(args, centre);
   const uint32_t size = ball.rows.end - ball.rows.begin, width = args->shape.width[GPCL_POINT_SIDE];
   uint32_t hits = 0;
   for (uint32_t i = 0; i < GPCL_MIN(size, most) && hits < args->nsample; i++)
-    if (gpcl_ball_holds(args, &ball, gpcl_read_site(args->points, width, ball.rows.begin + i)))
+    if (gpcl_ball_contains(args, &ball,
+                           gpcl_read_batch_point(args->points, width, ball.rows.begin + i)))
       ball.slots[hits++] = i;
   gpcl_ball_finish(args, &ball, hits, 0, 1);
   return size <= most || hits == args->nsample;
@@ -84,43 +88,44 @@ GPCL_RULE void gpcl_ball_scan(uint32_t centre, const gpcl_ball_args *args) {
   gpcl_ball_scan_first(centre, args, GPCL_NONE);
 }
 
-/* What is left of a bucket. No hit in it comes before `row`, which is GPCL_NONE at its end. */
+/* A cursor in one bucket. `row` is its next hit if `at_hit`, and otherwise a lower bound on that.
+ * It is GPCL_NONE once the bucket is exhausted. */
 typedef struct gpcl_ball_cursor {
-  gpcl_batch_range left;
+  gpcl_batch_range remaining;
   uint32_t row;
   bool at_hit;
 } gpcl_ball_cursor;
 
-/* Moves to the next hit, but not past the end of a stretch: the ball may fill up from other
- * buckets before this one is needed again. */
+/* Moves to the next hit, but stops at the end of a segment: other buckets may fill the ball before
+ * this one is needed again. */
 GPCL_RULE void gpcl_ball_advance(const gpcl_ball_args *args, const gpcl_ball *ball,
                                  gpcl_ball_cursor *cursor) {
-  uint32_t at = cursor->left.begin;
-  const uint32_t end = cursor->left.end;
-  while (at % GPCL_BALL_STRETCH == 0 && at < end &&
-         !gpcl_ball_meets(args, ball, at / GPCL_BALL_STRETCH))
-    at += GPCL_BALL_STRETCH;
-  const uint32_t stop = GPCL_MIN(end, (at / GPCL_BALL_STRETCH + 1) * GPCL_BALL_STRETCH);
-  while (at < stop && !gpcl_ball_holds(args, ball, args->sites[at]))
+  uint32_t at = cursor->remaining.begin;
+  const uint32_t end = cursor->remaining.end;
+  while (at % GPCL_BALL_SEGMENT == 0 && at < end &&
+         !gpcl_ball_overlaps_segment(args, ball, at / GPCL_BALL_SEGMENT))
+    at += GPCL_BALL_SEGMENT;
+  const uint32_t stop = GPCL_MIN(end, (at / GPCL_BALL_SEGMENT + 1) * GPCL_BALL_SEGMENT);
+  while (at < stop && !gpcl_ball_contains(args, ball, args->sorted[at]))
     at++;
   cursor->at_hit = at < stop;
-  cursor->row = at < end ? args->sites[at].row : GPCL_NONE;
-  cursor->left.begin = at + cursor->at_hit;
+  cursor->row = at < end ? args->sorted[at].row : GPCL_NONE;
+  cursor->remaining.begin = at + cursor->at_hit;
 }
 
-/* Returns how many buckets have a point. */
+/* Opens a cursor in each distinct, non-empty bucket of the ball's octants. Returns their number. */
 GPCL_RULE uint32_t gpcl_ball_open_buckets(const gpcl_ball_args *args, const gpcl_ball *ball,
                                           gpcl_ball_cursor *cursors) {
-  uint32_t opened = 0, begins[GPCL_BALL_CORNERS];
-  for (uint32_t corner = 0; corner < GPCL_BALL_CORNERS; corner++) {
-    const gpcl_batch_range range = args->ranges[gpcl_ball_corner(args, ball, corner)];
+  uint32_t opened = 0, begins[GPCL_BALL_OCTANTS];
+  for (uint32_t octant = 0; octant < GPCL_BALL_OCTANTS; octant++) {
+    const gpcl_batch_range range = args->ranges[gpcl_ball_octant_bucket(args, ball, octant)];
     bool wanted = range.begin < range.end;
     for (uint32_t other = 0; other < opened; other++)
       wanted &= begins[other] != range.begin;
     if (!wanted)
       continue;
     begins[opened] = range.begin;
-    cursors[opened].left = range;
+    cursors[opened].remaining = range;
     gpcl_ball_advance(args, ball, &cursors[opened++]);
   }
   return opened;
@@ -129,10 +134,10 @@ GPCL_RULE uint32_t gpcl_ball_open_buckets(const gpcl_ball_args *args, const gpcl
 /* Merges the buckets' hits by row, and stops once the ball is full. */
 GPCL_RULE void gpcl_ball_search(uint32_t centre, const gpcl_ball_args *args) {
   const gpcl_ball ball = gpcl_ball_at(args, centre);
-  gpcl_ball_cursor cursors[GPCL_BALL_CORNERS];
+  gpcl_ball_cursor cursors[GPCL_BALL_OCTANTS];
   uint32_t hits = 0;
   uint32_t open =
-      gpcl_site_is_finite(ball.centre) ? gpcl_ball_open_buckets(args, &ball, cursors) : 0;
+      gpcl_batch_is_finite(ball.centre) ? gpcl_ball_open_buckets(args, &ball, cursors) : 0;
   while (open > 0 && hits < args->nsample) {
     uint32_t first = 0, row = cursors[0].row;
     for (uint32_t other = 1; other < open; other++) {

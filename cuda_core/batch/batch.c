@@ -34,14 +34,14 @@ static gpcl_status find_starts(gpcl_call *call, const gpcl_batch_input *input,
     GPCL_TRY(gpcl_bring_to_engine(call, batch->sizes, batch->clouds * sizeof(int32_t),
                                   batch->memory, &sizes[side]));
   }
-  uint32_t *starts, *faults;
+  uint32_t *starts, *bad_sizes;
   GPCL_TRY(GPCL_SCRATCH(call->engine, GPCL_SIDES * (source->shape.clouds + 1), &starts));
-  GPCL_TRY(GPCL_SCRATCH(call->engine, GPCL_SIDES, &faults));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, GPCL_SIDES, &bad_sizes));
   source->starts = starts;
-  source->faults = unchecked ? faults : NULL;
-  return GPCL_LAUNCH(call->engine, batch_add_sizes, gpcl_exactly(GPCL_SIDES),
+  source->bad_sizes = unchecked ? bad_sizes : NULL;
+  return GPCL_LAUNCH(call->engine, batch_find_starts, gpcl_exactly(GPCL_SIDES),
                      .point_sizes = sizes[GPCL_POINT_SIDE], .centre_sizes = sizes[GPCL_CENTRE_SIDE],
-                     .starts = starts, .faults = faults, .shape = source->shape);
+                     .starts = starts, .bad_sizes = bad_sizes, .shape = source->shape);
 }
 
 gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
@@ -62,20 +62,22 @@ gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
   return stacked ? find_starts(call, input, source) : GPCL_OK;
 }
 
-gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source, uint32_t spoilt) {
-  for (size_t i = 0; source->faults && i < call->result_count; i++)
-    GPCL_TRY(GPCL_LAUNCH(call->engine, batch_spoil, gpcl_exactly(GPCL_BATCH_SPOILERS),
-                         .faults = source->faults, .words = call->results[i].data,
-                         .count = call->results[i].extent.most, .spoilt = spoilt));
+gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source, uint32_t poison) {
+  for (size_t i = 0; source->bad_sizes && i < call->result_count; i++)
+    GPCL_TRY(GPCL_LAUNCH(call->engine, batch_poison, gpcl_exactly(GPCL_BATCH_POISON_ITEMS),
+                         .bad_sizes = source->bad_sizes, .words = call->results[i].data,
+                         .count = call->results[i].extent.most, .poison = poison));
   return gpcl_deliver(call);
 }
 
 size_t gpcl_batch_workspace(size_t clouds) {
-  const size_t most_pieces = 32, most_padding = 512;
-  return GPCL_SIDES * clouds * sizeof(uint32_t) + most_pieces * most_padding;
+  /* The pool pads each array that a call takes, for alignment. */
+  const size_t most_arrays = 32, most_padding = 512;
+  return GPCL_SIDES * clouds * sizeof(uint32_t) + most_arrays * most_padding;
 }
 
 size_t gpcl_batch_sort_workspace(size_t count) {
+  /* Covers the radix sort's histograms on every back end. */
   const size_t digit_counts = (size_t)512 << 10;
   return 4 * count * sizeof(uint32_t) + digit_counts;
 }

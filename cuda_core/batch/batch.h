@@ -1,4 +1,8 @@
-/* The first and last steps of an operation on a batch. */
+/* What sampling, ball query and grouping share: staging a batch of clouds, and delivering results.
+ *
+ * In a dense batch all clouds have one size. In a stacked batch they lie end to end, and an array
+ * gives their sizes. If that array is in device memory, the host cannot check it without waiting. A
+ * kernel checks it instead, and bad sizes poison the results: they fill them with -1 or NaN. */
 #ifndef GPCL_BATCH_BATCH_H
 #define GPCL_BATCH_BATCH_H
 
@@ -11,11 +15,11 @@ typedef struct gpcl_batch_input {
   const char *names[GPCL_SIDES];
 } gpcl_batch_input;
 
-/* The same in engine memory. */
+/* The same in engine memory. batch/shape.h describes `starts`. */
 typedef struct gpcl_batch_source {
   const void *data[GPCL_SIDES];
   const uint32_t *starts;
-  const uint32_t *faults; /* NULL unless some sizes could not be checked by the host */
+  const uint32_t *bad_sizes; /* a flag for each side; NULL if the host has checked the sizes */
   gpcl_batch_shape shape;
 } gpcl_batch_source;
 
@@ -23,16 +27,16 @@ typedef struct gpcl_batch_source {
 gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
                              gpcl_batch_source *source);
 
-/* A bound on the points of a cloud. The host may not know a stacked batch's sizes, and one cloud
- * may hold all. */
+/* An upper bound on the points in any one cloud. The host may not know a stacked batch's sizes, so
+ * it assumes that one cloud holds every point. */
 static inline uint32_t gpcl_largest_cloud(const uint32_t *starts, const gpcl_batch_shape *shape) {
   return starts ? shape->rows[GPCL_POINT_SIDE] : shape->rows_per_cloud[GPCL_POINT_SIDE];
 }
 
-/* Delivers the results. If the sizes were bad, their every element has the bits `spoilt`. */
-gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source, uint32_t spoilt);
+/* Delivers the results. If the sizes were bad, every element is first set to the bits `poison`. */
+gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source, uint32_t poison);
 
-/* The most scratch that the steps above take, with the padding of a call's other pieces. */
+/* The most scratch that the steps above take, plus the padding of all the call's other arrays. */
 size_t gpcl_batch_workspace(size_t clouds);
 
 /* The most scratch that `count` pairs and their sort take. */

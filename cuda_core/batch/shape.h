@@ -1,8 +1,9 @@
-/* Where the clouds of a batch lie.
+/* Where each cloud of a batch lies in its array.
  *
- * An operation has two sides with as many clouds each: the points, and the centres or samples.
- * `starts` holds each cloud's first row and then the total, for one side and then for the other.
- * It is NULL if on both sides the clouds are of one size. */
+ * An operation has two sides with the same number of clouds: the points, and the centres or
+ * samples. A row is one point or centre, numbered through the whole batch. `starts` holds each
+ * cloud's first row and then the total, for the points and then for the centres. It is NULL if both
+ * sides are dense. */
 #ifndef GPCL_BATCH_SHAPE_H
 #define GPCL_BATCH_SHAPE_H
 
@@ -14,9 +15,10 @@ typedef struct gpcl_batch_shape {
   uint32_t clouds;
   uint32_t rows[GPCL_SIDES];
   uint32_t rows_per_cloud[GPCL_SIDES]; /* the mean, if there are `starts` */
-  uint32_t width[GPCL_SIDES];
+  uint32_t width[GPCL_SIDES];          /* the elements in a row */
 } gpcl_batch_shape;
 
+/* [begin, end), aligned so that a GPU reads it in one load. */
 typedef struct __attribute__((aligned(8))) gpcl_batch_range {
   uint32_t begin;
   uint32_t end;
@@ -47,17 +49,18 @@ GPCL_RULE uint32_t gpcl_batch_cloud_of(GPCL_GLOBAL const uint32_t *starts,
   return cloud;
 }
 
-/* A cloud's part of a table with an entry for every `rows_per_entry` rows: never empty, and
- * rounded up. All parts together fit gpcl_batch_table_size(). */
+/* All clouds share one table, such as a hash table, with an element for every `rows_per_element`
+ * rows. This gives one cloud's part of it. No part is empty, and together they fit
+ * gpcl_batch_table_size(). */
 GPCL_RULE gpcl_batch_range gpcl_batch_table_part(gpcl_batch_range rows, uint32_t cloud,
-                                                 uint32_t rows_per_entry) {
-  const gpcl_batch_range part = {rows.begin / rows_per_entry + cloud,
-                                 rows.end / rows_per_entry + cloud + 1};
+                                                 uint32_t rows_per_element) {
+  const gpcl_batch_range part = {rows.begin / rows_per_element + cloud,
+                                 rows.end / rows_per_element + cloud + 1};
   return part;
 }
 
-GPCL_RULE uint32_t gpcl_batch_table_size(const gpcl_batch_shape *shape, uint32_t rows_per_entry) {
-  return shape->rows[GPCL_POINT_SIDE] / rows_per_entry + shape->clouds;
+GPCL_RULE uint32_t gpcl_batch_table_size(const gpcl_batch_shape *shape, uint32_t rows_per_element) {
+  return shape->rows[GPCL_POINT_SIDE] / rows_per_element + shape->clouds;
 }
 
 #endif

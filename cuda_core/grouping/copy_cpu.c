@@ -1,8 +1,10 @@
-/* Grouping a ball at a time: one set of divisions, and stores that lie side by side. */
+/* Grouping on the CPU, one ball at a time. The divisions that locate a slot are then done once for
+ * each ball, and the stores are consecutive. */
 #include "grouping/cpu_kernels.h"
 #include "grouping/kernels.h"
 
-/* `band.number` is the first of `slots` slots of one centre. False if one names no point. */
+/* Copies `slots` slots of one centre, from slot `band.number` on. False, with nothing copied, if an
+ * index is out of range. */
 static bool copy_slots(const gpcl_grouping_copy_args *args, gpcl_grouping_band band,
                        uint32_t slots) {
   const gpcl_grouping_layout *layout = &args->layout;

@@ -1,3 +1,8 @@
+/* Grouping, as in PointNet++: copies the features of each centre's neighbours into a dense array.
+ *
+ * Its gradient is a scatter-add, which with float atomics would round differently on each run. So
+ * the slots are sorted by the point that they refer to, and each point adds up its own terms in a
+ * fixed order. */
 #include "grouping/grouping.h"
 
 #include "batch/kernels.h"
@@ -10,7 +15,7 @@ static size_t size_of_cloud(const gpcl_batch *batch, size_t cloud) {
   return batch->sizes ? (size_t)batch->sizes[cloud] : batch->count / batch->clouds;
 }
 
-/* For host indices whose sizes have been checked. */
+/* For indices in host memory, once the sizes have been checked. */
 static gpcl_status check_indices(gpcl_error *error, const gpcl_batch *features,
                                  const gpcl_batch *indices) {
   const uint32_t *slots = indices->data;
@@ -33,11 +38,12 @@ static gpcl_status stage(gpcl_call *call, const gpcl_grouping_job *job, gpcl_bat
   GPCL_TRY(gpcl_stage_batch(call, &job->input, source));
   *layout = (gpcl_grouping_layout){source->shape, job->layout == GPCL_POINTS_FIRST};
   const gpcl_batch *indices = &job->input.sides[GPCL_CENTRE_SIDE];
-  if (!gpcl_is_host_memory(indices->memory) || source->faults)
+  if (!gpcl_is_host_memory(indices->memory) || source->bad_sizes)
     return GPCL_OK;
   return check_indices(call->error, &job->input.sides[GPCL_POINT_SIDE], indices);
 }
 
+/* One item for each band of channels of each of `count` slots, windows or points. */
 static gpcl_extent in_bands(const gpcl_grouping_layout *layout, uint32_t count) {
   return gpcl_exactly(count *
                       GPCL_DIVIDE_UP(layout->shape.width[GPCL_POINT_SIDE], GPCL_GROUPING_BAND));
@@ -76,7 +82,7 @@ static gpcl_status list_slots_by_point(gpcl_engine *engine, const gpcl_batch_sou
   sums->keys = pairs.keys;
   sums->elements = pairs.values;
   sums->ranges = ranges;
-  return GPCL_LAUNCH(engine, batch_arrange, gpcl_exactly(slots), .keys = pairs.keys,
+  return GPCL_LAUNCH(engine, batch_gather, gpcl_exactly(slots), .keys = pairs.keys,
                      .ranges = ranges, .count = slots);
 }
 

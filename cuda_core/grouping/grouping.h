@@ -5,9 +5,9 @@
 #include "batch/batch.h"
 
 typedef struct gpcl_grouping_job {
-  gpcl_batch_input input; /* the indices stand on the side of the centres */
+  gpcl_batch_input input; /* the features are the point side, and the indices the centre side */
   gpcl_feature_layout layout;
-  const float *of_groups; /* for the gradient */
+  const float *of_groups; /* the gradient with respect to the groups; unused going forward */
   gpcl_array *result;
 } gpcl_grouping_job;
 

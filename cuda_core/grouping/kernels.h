@@ -1,4 +1,5 @@
-/* Grouping and its gradient. A slot is one element of the indices, numbered through the batch. */
+/* Grouping and its gradient. A slot is one element of the indices, numbered through the whole
+ * batch. */
 #ifndef GPCL_GROUPING_KERNELS_H
 #define GPCL_GROUPING_KERNELS_H
 
@@ -13,10 +14,12 @@
   X(grouping_sum_point, 6)
 GPCL_GROUPING_KERNELS(GPCL_DECLARE_KERNEL)
 
-/* The channels of one item: they share its index, and their loads overlap. */
+/* A band is this many channels, which one item handles. They share one load of the index, and their
+ * own loads can be in flight together. */
 #define GPCL_GROUPING_BAND 8u
-/* Terms that are added one after another. Empty balls all name point 0, whose terms would
- * otherwise keep one thread busy long after the rest. gpcl.h promises this number. */
+/* A point's gradient is summed in runs of this many terms, and then the runs' sums are added. Every
+ * empty ball refers to point 0, whose terms would otherwise keep one thread busy long after the
+ * others. The number decides the rounding, so the public header promises it. */
 #define GPCL_GROUPING_RUN 256u
 
 typedef struct gpcl_grouping_layout {
@@ -24,7 +27,8 @@ typedef struct gpcl_grouping_layout {
   uint32_t points_first;
 } gpcl_grouping_layout;
 
-/* Both layouts are [blocks, channels, places]. These give the places in a block. */
+/* Both layouts can be indexed as [block][channel][point or slot]. With channels first, a block is a
+ * cloud; with points first, it is one point or one centre. These two give the last dimension. */
 GPCL_RULE uint32_t gpcl_grouping_points_per_block(const gpcl_grouping_layout *layout) {
   return layout->points_first ? 1 : layout->shape.rows_per_cloud[GPCL_POINT_SIDE];
 }
@@ -34,7 +38,7 @@ GPCL_RULE uint32_t gpcl_grouping_slots_per_block(const gpcl_grouping_layout *lay
          (layout->points_first ? 1 : layout->shape.rows_per_cloud[GPCL_CENTRE_SIDE]);
 }
 
-/* Where channel 0 of a point or slot lies. Its next channel is `per_block` further on. */
+/* The offset of channel 0 of a point or slot. Each further channel is `per_block` elements on. */
 GPCL_RULE uint32_t gpcl_grouping_element(const gpcl_grouping_layout *layout, uint32_t number,
                                          uint32_t per_block) {
   return number + number / per_block * per_block * (layout->shape.width[GPCL_POINT_SIDE] - 1);
@@ -44,7 +48,7 @@ GPCL_RULE uint32_t gpcl_grouping_slots(const gpcl_grouping_layout *layout) {
   return layout->shape.rows[GPCL_CENTRE_SIDE] * layout->shape.width[GPCL_CENTRE_SIDE];
 }
 
-/* The points that a slot may name. */
+/* The rows of the cloud that a slot's index refers to. */
 GPCL_RULE gpcl_batch_range gpcl_grouping_rows(GPCL_GLOBAL const uint32_t *starts,
                                               const gpcl_batch_shape *shape, uint32_t slot) {
   const uint32_t centre = slot / shape->width[GPCL_CENTRE_SIDE];
@@ -53,7 +57,7 @@ GPCL_RULE gpcl_batch_range gpcl_grouping_rows(GPCL_GLOBAL const uint32_t *starts
 }
 
 typedef struct gpcl_grouping_band {
-  uint32_t number; /* of a slot, run or point */
+  uint32_t number; /* of a slot, window or point */
   uint32_t channel;
   uint32_t channels;
 } gpcl_grouping_band;
@@ -100,13 +104,13 @@ GPCL_RULE void gpcl_grouping_copy(uint32_t item, const gpcl_grouping_copy_args *
 typedef struct gpcl_grouping_key_args {
   GPCL_GLOBAL const uint32_t *indices;
   GPCL_GLOBAL const uint32_t *starts;
-  GPCL_GLOBAL uint32_t *keys;     /* the slot's point; after the last, if it names none */
-  GPCL_GLOBAL uint32_t *elements; /* the slot's channel 0 in the groups */
+  GPCL_GLOBAL uint32_t *keys; /* the row of the slot's point; one past the last for a bad index */
+  GPCL_GLOBAL uint32_t *elements; /* the offset of the slot's channel 0 in the groups */
   GPCL_GLOBAL gpcl_batch_range *ranges;
   gpcl_grouping_layout layout;
 } gpcl_grouping_key_args;
 
-/* Item i also empties the range of point i, which saves a launch. */
+/* Gives slot i its sort key. Item i also clears the range of point i, which saves a launch. */
 GPCL_RULE void gpcl_grouping_key(uint32_t i, const gpcl_grouping_key_args *args) {
   const gpcl_grouping_layout *layout = &args->layout;
   const uint32_t points = layout->shape.rows[GPCL_POINT_SIDE];
@@ -120,14 +124,15 @@ GPCL_RULE void gpcl_grouping_key(uint32_t i, const gpcl_grouping_key_args *args)
   args->elements[i] = gpcl_grouping_element(layout, i, gpcl_grouping_slots_per_block(layout));
 }
 
-/* The slots are sorted by point, and cut into windows as long as a run. At most one run that is
- * not its point's first starts in each. */
+/* The slots, sorted by point, are cut into windows of GPCL_GROUPING_RUN. Leaving aside each point's
+ * first run, at most one run starts in any window. grouping_sum_run sums those runs, with an item
+ * for each window. grouping_sum_point then sums each point's first run, and adds its others. */
 typedef struct gpcl_grouping_sum_args {
   GPCL_GLOBAL const float *of_groups;
   GPCL_GLOBAL const uint32_t *keys;
   GPCL_GLOBAL const uint32_t *elements;
   GPCL_GLOBAL const gpcl_batch_range *ranges;
-  GPCL_GLOBAL float *of_windows; /* that run's sums, a row of channels for each window */
+  GPCL_GLOBAL float *of_windows; /* for each window, its run's sum in every channel */
   GPCL_GLOBAL uint32_t *of_features;
   gpcl_grouping_layout layout;
 } gpcl_grouping_sum_args, gpcl_grouping_sum_run_args, gpcl_grouping_sum_point_args;
@@ -136,8 +141,8 @@ GPCL_RULE uint32_t gpcl_grouping_windows(const gpcl_grouping_layout *layout) {
   return GPCL_DIVIDE_UP(gpcl_grouping_slots(layout), GPCL_GROUPING_RUN);
 }
 
-/* Terms that are fetched together. A ball's spare slots lie side by side and name one point, and
- * a GPU would drop their line from its cache between one trip and the next. */
+/* The terms that are loaded together. A ball's padding slots are adjacent and refer to one point.
+ * If a GPU loaded them one at a time, it would evict their cache line between iterations. */
 #ifdef GPCL_ON_HOST
 #define GPCL_GROUPING_FETCH 1u
 #else

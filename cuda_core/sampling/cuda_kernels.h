@@ -10,8 +10,9 @@
   X(sampling_by_tiles)
 GPCL_SAMPLING_CUDA_KERNELS(GPCL_DECLARE_CUDA_KERNEL)
 
-/* In registers, with no tiles. */
+/* sampling_in_registers keeps a whole cloud, of up to 8 * 768 = 6,144 points, in one block's
+ * registers. */
 #define GPCL_SAMPLING_POINTS_PER_THREAD 8u
-#define GPCL_SAMPLING_MOST_THREADS 768u /* beyond, tiles are faster on an H100 */
+#define GPCL_SAMPLING_MOST_THREADS 768u /* for more, tiles are faster on an H100 */
 
 #endif

@@ -1,8 +1,5 @@
-/* Farthest point sampling by tiles of neighbouring points.
- *
- * A point's remoteness is its distance from the nearest sample. A tile knows its box and its most
- * remote point, and a new sample changes it only if the box is nearer than that. So each sample
- * visits a few tiles and not the whole cloud, with exactly the same outcome. */
+/* The rules of farthest point sampling, and the kernel that makes its tiles. sampling.c describes
+ * the method. */
 #ifndef GPCL_SAMPLING_KERNELS_H
 #define GPCL_SAMPLING_KERNELS_H
 
@@ -12,25 +9,27 @@
 #define GPCL_SAMPLING_KERNELS(X) X(sampling_make_tile, 7)
 GPCL_SAMPLING_KERNELS(GPCL_DECLARE_KERNEL)
 
-/* For each cloud: a thread of one block holds each. */
+/* In a cloud. It is CUDA's largest block, so that each tile can have a thread. */
 #define GPCL_SAMPLING_MOST_TILES 1024u
 #define GPCL_SAMPLING_SMALLEST_TILE 32u
 
-/* A remoteness is the bits of a distance plus one, which leaves 0 for points never to be taken. */
-#define GPCL_SAMPLING_BARRED 0u
-#define GPCL_SAMPLING_UNREACHED (GPCL_FLOAT_INFINITY + 1)
+/* A point's `min_distance` is its squared distance to the nearest sample, stored as the float's
+ * bits plus one. That orders as the floats do, and leaves 0 for points that must never be
+ * sampled. */
+#define GPCL_SAMPLING_EXCLUDED 0u
+#define GPCL_SAMPLING_INFINITELY_FAR (GPCL_FLOAT_INFINITY + 1)
 
 typedef struct gpcl_sampling_tile {
-  gpcl_site_box box;
-  uint64_t claim; /* the lowest among its points */
+  gpcl_batch_box box;
+  uint64_t candidate; /* the best among its points */
 } gpcl_sampling_tile;
 
 typedef struct gpcl_sampling_args {
   GPCL_GLOBAL const float *points;
   GPCL_GLOBAL const uint32_t *starts;
   GPCL_GLOBAL const gpcl_sampling_cloud *clouds;
-  GPCL_GLOBAL const gpcl_site *sites;
-  GPCL_GLOBAL uint32_t *remoteness; /* of each site */
+  GPCL_GLOBAL const gpcl_batch_point *sorted;
+  GPCL_GLOBAL uint32_t *min_distance; /* of each sorted point */
   GPCL_GLOBAL gpcl_sampling_tile *tiles;
   GPCL_GLOBAL uint32_t *indices;
   gpcl_batch_shape shape;
@@ -38,43 +37,54 @@ typedef struct gpcl_sampling_args {
   uint32_t skip_near_origin;
 } gpcl_sampling_args, gpcl_sampling_make_tile_args;
 
-GPCL_RULE uint32_t gpcl_sampling_remoteness(float distance) {
+GPCL_RULE uint32_t gpcl_sampling_encode_distance(float distance) {
   return gpcl_float_bits(distance) + 1;
 }
 
-/* The remoteness before any sample. */
-GPCL_RULE uint32_t gpcl_sampling_admit(const gpcl_sampling_args *args, gpcl_site site) {
-  /* The float 0.001f is just above a thousandth, so `<` here is `<=` with the exact number. */
-  const bool skipped = args->skip_near_origin && gpcl_site_length(site.x, site.y, site.z) < 0.001f;
-  return gpcl_site_is_finite(site) && !skipped ? GPCL_SAMPLING_UNREACHED : GPCL_SAMPLING_BARRED;
+/* A point's `min_distance` before the first sample. */
+GPCL_RULE uint32_t gpcl_sampling_initial_distance(const gpcl_sampling_args *args,
+                                                  gpcl_batch_point point) {
+  /* gpcl_sampling_options sets the limit at a squared norm of 1/1000, inclusive. 0.001f is the
+   * first float above that, so `<` is the right test. */
+  const bool skipped =
+      args->skip_near_origin && gpcl_batch_squared_norm(point.x, point.y, point.z) < 0.001f;
+  return gpcl_batch_is_finite(point) && !skipped ? GPCL_SAMPLING_INFINITELY_FAR
+                                                 : GPCL_SAMPLING_EXCLUDED;
 }
 
-GPCL_RULE uint32_t gpcl_sampling_lower(uint32_t remoteness, gpcl_site site, gpcl_site sample) {
-  const uint32_t from_sample = gpcl_sampling_remoteness(gpcl_site_distance(site, sample));
-  return GPCL_MIN(remoteness, from_sample);
+GPCL_RULE uint32_t gpcl_sampling_update_distance(uint32_t min_distance, gpcl_batch_point point,
+                                                 gpcl_batch_point sample) {
+  const uint32_t from_sample = gpcl_sampling_encode_distance(gpcl_batch_distance(point, sample));
+  return GPCL_MIN(min_distance, from_sample);
 }
 
-/* The lowest claim is the next sample: the most remote point, and of those the first. */
-GPCL_RULE uint64_t gpcl_sampling_claim(uint32_t remoteness, uint32_t row) {
-  return (uint64_t)~remoteness << 32 | row;
+/* A candidate for the next sample, packed so that the smallest is the best: the farthest point, and
+ * among equals the lowest row. */
+GPCL_RULE uint64_t gpcl_sampling_candidate(uint32_t min_distance, uint32_t row) {
+  return (uint64_t)~min_distance << 32 | row;
 }
 
-#define GPCL_SAMPLING_NO_CLAIM gpcl_sampling_claim(GPCL_SAMPLING_BARRED, GPCL_NONE)
+#define GPCL_SAMPLING_NO_CANDIDATE gpcl_sampling_candidate(GPCL_SAMPLING_EXCLUDED, GPCL_NONE)
 
-GPCL_RULE uint32_t gpcl_sampling_claimed(uint64_t claim) {
-  return ~(uint32_t)(claim >> 32);
+GPCL_RULE uint32_t gpcl_sampling_distance_of(uint64_t candidate) {
+  return ~(uint32_t)(candidate >> 32);
 }
 
-GPCL_RULE uint32_t gpcl_sampling_winner(uint64_t claim, uint32_t last_sample) {
-  return gpcl_sampling_claimed(claim) == GPCL_SAMPLING_BARRED ? last_sample : (uint32_t)claim;
+/* The best candidate's row. If every point is excluded, the last sample is repeated. */
+GPCL_RULE uint32_t gpcl_sampling_next_row(uint64_t candidate, uint32_t last_sample) {
+  return gpcl_sampling_distance_of(candidate) == GPCL_SAMPLING_EXCLUDED ? last_sample
+                                                                        : (uint32_t)candidate;
 }
 
-GPCL_RULE bool gpcl_sampling_reaches(gpcl_site sample, gpcl_site_box box, uint64_t claim) {
-  return gpcl_sampling_remoteness(gpcl_site_box_distance(box, sample)) <
-         gpcl_sampling_claimed(claim);
+/* False if the sample is no nearer to the box than the largest `min_distance` in it, which is its
+ * best candidate's. The sample can then lower none of them. */
+GPCL_RULE bool gpcl_sampling_may_change(gpcl_batch_point sample, gpcl_batch_box box,
+                                        uint64_t candidate) {
+  return gpcl_sampling_encode_distance(gpcl_batch_box_distance(box, sample)) <
+         gpcl_sampling_distance_of(candidate);
 }
 
-/* One cloud's share of the work. */
+/* Where one cloud's points, samples and tiles lie. */
 typedef struct gpcl_sampling_plan {
   gpcl_batch_range rows;
   gpcl_batch_range samples;
@@ -95,10 +105,10 @@ GPCL_RULE gpcl_sampling_plan gpcl_sampling_plan_for(const gpcl_sampling_args *ar
   return plan;
 }
 
-GPCL_RULE gpcl_batch_range gpcl_sampling_sites_of(const gpcl_sampling_plan *plan, uint32_t tile) {
+GPCL_RULE gpcl_batch_range gpcl_sampling_tile_range(const gpcl_sampling_plan *plan, uint32_t tile) {
   const uint32_t begin = plan->rows.begin + tile * plan->tile_size;
-  const gpcl_batch_range sites = {begin, GPCL_MIN(begin + plan->tile_size, plan->rows.end)};
-  return sites;
+  const gpcl_batch_range range = {begin, GPCL_MIN(begin + plan->tile_size, plan->rows.end)};
+  return range;
 }
 
 /* `row` is GPCL_NONE in a cloud with no finite point. */
@@ -108,45 +118,48 @@ GPCL_RULE void gpcl_sampling_record(const gpcl_sampling_args *args, const gpcl_s
   args->indices[sample] = args->index_whole_batch ? plan->rows.begin + index : index;
 }
 
-/* GPCL_NONE gets any position: where it is a sample, no point can be taken. */
-GPCL_RULE gpcl_site gpcl_sampling_site(const gpcl_sampling_args *args, uint32_t row) {
-  const gpcl_site none = {0, 0, 0, GPCL_NONE};
+/* For GPCL_NONE the position does not matter: it is the sample only if every point is excluded. */
+GPCL_RULE gpcl_batch_point gpcl_sampling_point_at(const gpcl_sampling_args *args, uint32_t row) {
+  const gpcl_batch_point none = {0, 0, 0, GPCL_NONE};
   if (row == GPCL_NONE)
     return none;
-  return gpcl_read_site(args->points, args->shape.width[GPCL_POINT_SIDE], row);
+  return gpcl_read_batch_point(args->points, args->shape.width[GPCL_POINT_SIDE], row);
 }
 
-/* An item for each site; the first of a tile makes it. */
+/* An item for each sorted point. The first item of each tile also finds its box and best
+ * candidate. */
 GPCL_RULE void gpcl_sampling_make_tile(uint32_t i, const gpcl_sampling_args *args) {
-  args->remoteness[i] = gpcl_sampling_admit(args, args->sites[i]);
+  args->min_distance[i] = gpcl_sampling_initial_distance(args, args->sorted[i]);
   const gpcl_sampling_plan plan = gpcl_sampling_plan_for(
       args, gpcl_batch_cloud_of(args->starts, &args->shape, GPCL_POINT_SIDE, i));
   const uint32_t number = (i - plan.rows.begin) / plan.tile_size;
-  const gpcl_batch_range sites = gpcl_sampling_sites_of(&plan, number);
-  if (i != sites.begin)
+  const gpcl_batch_range range = gpcl_sampling_tile_range(&plan, number);
+  if (i != range.begin)
     return;
-  gpcl_sampling_tile tile = {gpcl_site_cube(INFINITY), GPCL_SAMPLING_NO_CLAIM};
-  for (uint32_t at = sites.begin; at < sites.end; at++) {
-    const gpcl_site site = args->sites[at];
-    if (gpcl_sampling_admit(args, site) == GPCL_SAMPLING_BARRED)
+  gpcl_sampling_tile tile = {gpcl_batch_empty_box(), GPCL_SAMPLING_NO_CANDIDATE};
+  for (uint32_t at = range.begin; at < range.end; at++) {
+    const gpcl_batch_point point = args->sorted[at];
+    if (gpcl_sampling_initial_distance(args, point) == GPCL_SAMPLING_EXCLUDED)
       continue;
-    gpcl_widen_site_box(&tile.box, site);
-    tile.claim = GPCL_MIN(tile.claim, gpcl_sampling_claim(GPCL_SAMPLING_UNREACHED, site.row));
+    gpcl_widen_batch_box(&tile.box, point);
+    tile.candidate =
+        GPCL_MIN(tile.candidate, gpcl_sampling_candidate(GPCL_SAMPLING_INFINITELY_FAR, point.row));
   }
   args->tiles[plan.first_tile + number] = tile;
 }
 
-/* Brings a sample to every `step`-th of these sites, and returns their lowest claim. */
-GPCL_RULE uint64_t gpcl_sampling_visit(const gpcl_sampling_args *args, gpcl_batch_range sites,
-                                       uint32_t step, gpcl_site sample) {
-  uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
-  for (uint32_t at = sites.begin; at < sites.end; at += step) {
-    const gpcl_site site = args->sites[at];
-    const uint32_t remoteness = gpcl_sampling_lower(args->remoteness[at], site, sample);
-    args->remoteness[at] = remoteness;
-    lowest = GPCL_MIN(lowest, gpcl_sampling_claim(remoteness, site.row));
+/* Updates every `step`-th point of the range for a new sample, and returns their best candidate. */
+GPCL_RULE uint64_t gpcl_sampling_visit(const gpcl_sampling_args *args, gpcl_batch_range range,
+                                       uint32_t step, gpcl_batch_point sample) {
+  uint64_t best = GPCL_SAMPLING_NO_CANDIDATE;
+  for (uint32_t at = range.begin; at < range.end; at += step) {
+    const gpcl_batch_point point = args->sorted[at];
+    const uint32_t min_distance =
+        gpcl_sampling_update_distance(args->min_distance[at], point, sample);
+    args->min_distance[at] = min_distance;
+    best = GPCL_MIN(best, gpcl_sampling_candidate(min_distance, point.row));
   }
-  return lowest;
+  return best;
 }
 
 #endif

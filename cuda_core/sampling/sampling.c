@@ -1,3 +1,13 @@
+/* Farthest point sampling: each new sample is the point farthest from all the samples so far.
+ *
+ * The plain method updates every point's distance for every sample. Here a cloud is put in Morton
+ * order and cut into up to 1,024 tiles, each of which knows its bounding box and its farthest
+ * point. A new sample can change a tile only if it is nearer to the box than that point's distance.
+ * So it visits a few tiles, with exactly the plain method's result. Han et al. prune buckets of a
+ * k-d tree in the same way ("QuickFPS: Architecture and Algorithm Co-Design for Farthest Point
+ * Sampling in Large-Scale Point Clouds", 2023).
+ *
+ * On CUDA, a cloud that fits one block's registers takes the plain method. */
 #include "sampling/sampling.h"
 
 #include "batch/kernels.h"
@@ -7,6 +17,7 @@
 #include "sampling/group_kernels.h"
 #include "sampling/kernels.h"
 #include "sampling/order_kernels.h"
+#include "sampling/sampling_cpu.h"
 
 static gpcl_status make_tiles(gpcl_engine *engine, gpcl_sampling_args *args) {
   const gpcl_batch_shape shape = args->shape;
@@ -15,85 +26,27 @@ static gpcl_status make_tiles(gpcl_engine *engine, gpcl_sampling_args *args) {
   const uint32_t code_bits = GPCL_MIN(32 - cloud_bits, GPCL_SAMPLING_CODE_BITS);
   gpcl_pairs pairs;
   gpcl_sampling_cloud *clouds;
-  gpcl_site *sites;
+  gpcl_batch_point *sorted;
   GPCL_TRY(gpcl_make_pairs(engine, count, &pairs));
   GPCL_TRY(GPCL_SCRATCH(engine, shape.clouds, &clouds));
-  GPCL_TRY(GPCL_SCRATCH(engine, count, &sites));
+  GPCL_TRY(GPCL_SCRATCH(engine, count, &sorted));
   GPCL_TRY(GPCL_SCRATCH(engine, gpcl_batch_table_size(&shape, GPCL_SAMPLING_SMALLEST_TILE),
                         &args->tiles));
-  GPCL_TRY(GPCL_LAUNCH(engine, sampling_survey, gpcl_exactly(shape.clouds), .points = args->points,
-                       .starts = args->starts, .clouds = clouds, .shape = shape));
+  GPCL_TRY(GPCL_LAUNCH(engine, sampling_measure_cloud, gpcl_exactly(shape.clouds),
+                       .points = args->points, .starts = args->starts, .clouds = clouds,
+                       .shape = shape));
   GPCL_TRY(GPCL_LAUNCH(engine, sampling_key, gpcl_exactly(count), .points = args->points,
                        .starts = args->starts, .clouds = clouds, .keys = pairs.keys,
                        .rows = pairs.values, .shape = shape, .code_bits = code_bits));
   GPCL_TRY(gpcl_sort_pairs(engine, &pairs, cloud_bits + code_bits));
-  GPCL_TRY(GPCL_LAUNCH(engine, batch_arrange, gpcl_exactly(count), .rows = pairs.values,
-                       .points = args->points, .sites = sites, .count = count,
+  GPCL_TRY(GPCL_LAUNCH(engine, batch_gather, gpcl_exactly(count), .rows = pairs.values,
+                       .points = args->points, .sorted = sorted, .count = count,
                        .width = shape.width[GPCL_POINT_SIDE]));
   args->clouds = clouds;
-  args->sites = sites;
-  args->remoteness = pairs.keys;
+  args->sorted = sorted;
+  /* The sort keys are no longer needed, so their memory is reused. */
+  args->min_distance = pairs.keys;
   return gpcl_launch(engine, &gpcl_sampling_make_tile_kernel, gpcl_exactly(count), args);
-}
-
-/* One thread cannot test all of a cloud's tiles at once, so it groups them in boxed districts. */
-#define DISTRICT_SIZE 16u
-
-static gpcl_batch_range tiles_of(const gpcl_sampling_plan *plan, uint32_t district) {
-  return (gpcl_batch_range){district * DISTRICT_SIZE,
-                            GPCL_MIN((district + 1) * DISTRICT_SIZE, plan->tiles)};
-}
-
-static gpcl_sampling_tile join_tiles(const gpcl_sampling_tile *tiles, gpcl_batch_range range) {
-  gpcl_sampling_tile joined = {gpcl_site_cube(INFINITY), GPCL_SAMPLING_NO_CLAIM};
-  for (uint32_t i = range.begin; i < range.end; i++) {
-    if (tiles[i].claim == GPCL_SAMPLING_NO_CLAIM)
-      continue;
-    gpcl_widen_site_box(&joined.box, tiles[i].box.low);
-    gpcl_widen_site_box(&joined.box, tiles[i].box.high);
-    joined.claim = GPCL_MIN(joined.claim, tiles[i].claim);
-  }
-  return joined;
-}
-
-/* Returns the lowest claim of these tiles. */
-static uint64_t visit_district(const gpcl_sampling_args *args, const gpcl_sampling_plan *plan,
-                               gpcl_batch_range tiles, gpcl_site sample) {
-  uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
-  for (uint32_t i = tiles.begin; i < tiles.end; i++) {
-    gpcl_sampling_tile *tile = &args->tiles[plan->first_tile + i];
-    if (gpcl_sampling_reaches(sample, tile->box, tile->claim))
-      tile->claim = gpcl_sampling_visit(args, gpcl_sampling_sites_of(plan, i), 1, sample);
-    lowest = GPCL_MIN(lowest, tile->claim);
-  }
-  return lowest;
-}
-
-static void sample_cloud(const gpcl_sampling_args *args, uint32_t cloud) {
-  const gpcl_sampling_plan plan = gpcl_sampling_plan_for(args, cloud);
-  const uint32_t count = GPCL_DIVIDE_UP(plan.tiles, DISTRICT_SIZE);
-  gpcl_sampling_tile districts[GPCL_SAMPLING_MOST_TILES / DISTRICT_SIZE];
-  for (uint32_t i = 0; i < count; i++)
-    districts[i] = join_tiles(args->tiles + plan.first_tile, tiles_of(&plan, i));
-  uint32_t row = args->clouds[cloud].first_finite;
-  for (uint32_t number = plan.samples.begin; number < plan.samples.end; number++) {
-    gpcl_sampling_record(args, &plan, number, row);
-    const gpcl_site sample = gpcl_sampling_site(args, row);
-    uint64_t lowest = GPCL_SAMPLING_NO_CLAIM;
-    for (uint32_t i = 0; i < count; i++) {
-      if (gpcl_sampling_reaches(sample, districts[i].box, districts[i].claim))
-        districts[i].claim = visit_district(args, &plan, tiles_of(&plan, i), sample);
-      lowest = GPCL_MIN(lowest, districts[i].claim);
-    }
-    row = gpcl_sampling_winner(lowest, row);
-  }
-}
-
-static void sample_clouds(void *argument, size_t part, size_t begin, size_t end) {
-  (void)part;
-  const gpcl_sampling_args args = *(const gpcl_sampling_args *)argument;
-  for (size_t cloud = begin; cloud < end; cloud++)
-    sample_cloud(&args, (uint32_t)cloud);
 }
 
 static gpcl_status sample_with_cuda(gpcl_engine *engine, gpcl_sampling_args *args) {
@@ -114,8 +67,7 @@ static gpcl_status take_samples(gpcl_engine *engine, gpcl_sampling_args *args) {
   GPCL_TRY(make_tiles(engine, args));
   if (!gpcl_runs_on_host(engine))
     return gpcl_launch_groups(engine, &gpcl_sampling_by_group_kernel, clouds, args);
-  gpcl_share(engine->workers, clouds, gpcl_count_parts(engine->workers, clouds, 1), sample_clouds,
-             args);
+  gpcl_cpu_take_samples(engine, args);
   return GPCL_OK;
 }
 
@@ -137,6 +89,6 @@ gpcl_status gpcl_run_sampling(gpcl_call *call, const void *argument) {
 
 size_t gpcl_sample_farthest_workspace(size_t clouds, size_t points) {
   return gpcl_batch_workspace(clouds) + gpcl_batch_sort_workspace(points) +
-         clouds * sizeof(gpcl_sampling_cloud) + points * sizeof(gpcl_site) +
+         clouds * sizeof(gpcl_sampling_cloud) + points * sizeof(gpcl_batch_point) +
          (points / GPCL_SAMPLING_SMALLEST_TILE + clouds) * sizeof(gpcl_sampling_tile);
 }

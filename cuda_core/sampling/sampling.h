@@ -5,7 +5,7 @@
 #include "batch/batch.h"
 
 typedef struct gpcl_sampling_job {
-  gpcl_batch_input input; /* the samples stand on the side of the centres */
+  gpcl_batch_input input; /* its centre side gives the number of samples for each cloud */
   const gpcl_sampling_options *options;
   gpcl_array *indices;
 } gpcl_sampling_job;
