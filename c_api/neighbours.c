@@ -50,7 +50,7 @@ gpcl_index_info gpcl_describe_index(const gpcl_index *index) {
   if (!index)
     return (gpcl_index_info){0};
   return (gpcl_index_info){.count = index->shape.count,
-                           .type = index->shape.wide ? GPCL_FLOAT64 : GPCL_FLOAT32,
+                           .type = index->shape.is_double ? GPCL_FLOAT64 : GPCL_FLOAT32,
                            .bytes = gpcl_resident_use(&index->memory)};
 }
 
@@ -63,7 +63,7 @@ static gpcl_status search(gpcl_context *context, gpcl_index *index, const gpcl_c
   if (!gpcl_has_contents(&index->memory))
     return GPCL_REFUSE(error, "the index's last build failed; build it again");
   GPCL_TRY(gpcl_check_given(error, neighbours, "neighbours"));
-  const size_t real = gpcl_real_size(index->shape.wide);
+  const size_t real = gpcl_real_size(index->shape.is_double);
   const gpcl_row *row = radius ? &gpcl_radius_search_row : &gpcl_nearest_search_row;
   gpcl_input input;
   const gpcl_search_job job = {index, queries ? &input : NULL, radius, (uint32_t)k, neighbours};

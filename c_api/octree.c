@@ -114,10 +114,11 @@ gpcl_octree_info gpcl_describe_octree(const gpcl_octree *octree) {
                            .leaves = octree->leaves,
                            .bytes = points.bytes + gpcl_resident_use(&octree->nodes)};
   for (int axis = 0; axis < 3; axis++)
-    info.origin[axis] = gpcl_real_value(octree->cube.low[axis], gpcl_real_size(octree->cube.wide));
+    info.origin[axis] =
+        gpcl_real_value(octree->cube.low[axis], gpcl_real_size(octree->cube.is_double));
   for (int level = 0; level <= info.depth; level++) {
-    info.nodes[level] = octree->head[level + 1] - octree->head[level];
-    info.non_empty[level] = (octree->head[level + 2] - octree->head[level + 1]) / 8;
+    info.nodes[level] = octree->level_starts[level + 1] - octree->level_starts[level];
+    info.non_empty[level] = (octree->level_starts[level + 2] - octree->level_starts[level + 1]) / 8;
   }
   return info;
 }
@@ -136,7 +137,7 @@ gpcl_status gpcl_octree_get_level(gpcl_context *context, gpcl_octree *octree, in
     return GPCL_REFUSE(&context->error, "the level is %d; this octree has 0 to %u", level,
                        octree->cube.depth);
   gpcl_request request = {GPCL_REQUEST_FROM(gpcl_octree_get_level_row),
-                          .points = octree->head[level + 1] - octree->head[level],
+                          .points = octree->level_starts[level + 1] - octree->level_starts[level],
                           .outputs = {KEYS_OUTPUT(nodes),
                                       GPCL_WORDS_OUTPUT(nodes, labels),
                                       GPCL_WORDS_OUTPUT(nodes, parents),
@@ -266,7 +267,7 @@ const gpcl_row gpcl_octree_copy_to_host_row = {
 
 gpcl_status gpcl_octree_copy_to_host(gpcl_context *context, gpcl_octree *octree) {
   GPCL_TRY(begin_reading(context, octree));
-  if (octree->cube.wide)
+  if (octree->cube.is_double)
     return GPCL_REFUSE(&context->error,
                        "single queries need a float32 octree; this one is float64");
   const gpcl_backend builder = context->last_backend;

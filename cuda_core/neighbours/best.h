@@ -1,128 +1,133 @@
-/* The k best neighbours so far, for one thread. */
+/* The k nearest neighbours found so far, for one thread. */
 #ifndef GPCL_NEIGHBOURS_BEST_H
 #define GPCL_NEIGHBOURS_BEST_H
 
-#include "neighbours/spot.h"
+#include "neighbours/point.h"
 
-/* A float's distance and the entry share `rank`, so that one comparison orders two neighbours. A
- * double fills it, and `tie` has the entry. */
+/* Neighbours are ordered by distance, and then by entry. With floats, both fit in `key`, so one
+ * comparison does it. With doubles, `key` is the distance and `tie` the entry. */
 typedef struct gpcl_neighbour {
-  uint64_t rank;
+  uint64_t key;
   uint32_t tie;
 } gpcl_neighbour;
 
-GPCL_RULE gpcl_neighbour gpcl_make_neighbour(uint64_t distance, uint32_t entry, bool wide) {
-  const gpcl_neighbour neighbour = {wide ? distance : distance << 32 | entry, wide ? entry : 0};
+GPCL_RULE gpcl_neighbour gpcl_make_neighbour(uint64_t distance, uint32_t entry, bool is_double) {
+  const gpcl_neighbour neighbour = {is_double ? distance : distance << 32 | entry,
+                                    is_double ? entry : 0};
   return neighbour;
 }
 
-GPCL_RULE uint64_t gpcl_distance_of(gpcl_neighbour neighbour, bool wide) {
-  return wide ? neighbour.rank : neighbour.rank >> 32;
+GPCL_RULE uint64_t gpcl_distance_of(gpcl_neighbour neighbour, bool is_double) {
+  return is_double ? neighbour.key : neighbour.key >> 32;
 }
 
-GPCL_RULE uint32_t gpcl_entry_of(gpcl_neighbour neighbour, bool wide) {
-  return wide ? neighbour.tie : (uint32_t)neighbour.rank;
+GPCL_RULE uint32_t gpcl_entry_of(gpcl_neighbour neighbour, bool is_double) {
+  return is_double ? neighbour.tie : (uint32_t)neighbour.key;
 }
 
-GPCL_RULE bool gpcl_is_nearer(gpcl_neighbour a, gpcl_neighbour b, bool wide) {
-  return (a.rank < b.rank) | (wide && (a.rank == b.rank) & (a.tie < b.tie));
+GPCL_RULE bool gpcl_is_nearer(gpcl_neighbour a, gpcl_neighbour b, bool is_double) {
+  return (a.key < b.key) | (is_double && (a.key == b.key) & (a.tie < b.tie));
 }
 
-/* Up to here, shifting a sorted list beats a heap. */
+/* Up to this k, insertion into a sorted list is faster than a heap. */
 #define GPCL_SHORT_LIST 64u
 
-/* A short list is sorted, in the thread's own memory. A long one is a heap with the worst on top,
- * in rows of k that the caller gives. */
+/* For a small k, a sorted list in the thread's own memory: `keys` and `ties`. For a large k, a
+ * max-heap in `distances` and `entries`, where the caller provides k elements. */
 typedef struct gpcl_best {
-  uint64_t ranks[GPCL_SHORT_LIST];
+  uint64_t keys[GPCL_SHORT_LIST];
   uint32_t ties[GPCL_SHORT_LIST];
   GPCL_GLOBAL uint8_t *distances;
   GPCL_GLOBAL uint32_t *entries;
-  gpcl_neighbour bar; /* what a neighbour must beat to get in */
-  uint32_t k;         /* at least 1 */
+  gpcl_neighbour bound; /* a new neighbour must be nearer than this */
+  uint32_t k;           /* at least 1 */
   uint32_t found;
 } gpcl_best;
 
-GPCL_RULE gpcl_neighbour gpcl_listed(const gpcl_best *best, uint64_t place, bool wide) {
-  const gpcl_neighbour neighbour = {best->ranks[place], wide ? best->ties[place] : 0};
+GPCL_RULE gpcl_neighbour gpcl_list_at(const gpcl_best *best, uint64_t slot, bool is_double) {
+  const gpcl_neighbour neighbour = {best->keys[slot], is_double ? best->ties[slot] : 0};
   return neighbour;
 }
 
-GPCL_RULE void gpcl_set_listed(gpcl_best *best, uint64_t place, gpcl_neighbour neighbour,
-                               bool wide) {
-  best->ranks[place] = neighbour.rank;
-  if (wide)
-    best->ties[place] = neighbour.tie;
+GPCL_RULE void gpcl_set_in_list(gpcl_best *best, uint64_t slot, gpcl_neighbour neighbour,
+                                bool is_double) {
+  best->keys[slot] = neighbour.key;
+  if (is_double)
+    best->ties[slot] = neighbour.tie;
 }
 
-GPCL_RULE gpcl_neighbour gpcl_heaped(const gpcl_best *best, uint64_t place, bool wide) {
-  return gpcl_make_neighbour(gpcl_real_at(best->distances, place, wide), best->entries[place],
-                             wide);
+GPCL_RULE gpcl_neighbour gpcl_heap_at(const gpcl_best *best, uint64_t slot, bool is_double) {
+  return gpcl_make_neighbour(gpcl_real_at(best->distances, slot, is_double), best->entries[slot],
+                             is_double);
 }
 
-GPCL_RULE void gpcl_set_heaped(gpcl_best *best, uint32_t place, gpcl_neighbour neighbour,
-                               bool wide) {
-  gpcl_set_real(best->distances, place, gpcl_distance_of(neighbour, wide), wide);
-  best->entries[place] = gpcl_entry_of(neighbour, wide);
+GPCL_RULE void gpcl_set_in_heap(gpcl_best *best, uint32_t slot, gpcl_neighbour neighbour,
+                                bool is_double) {
+  gpcl_set_real(best->distances, slot, gpcl_distance_of(neighbour, is_double), is_double);
+  best->entries[slot] = gpcl_entry_of(neighbour, is_double);
 }
 
-GPCL_RULE void gpcl_push_on_heap(gpcl_best *best, gpcl_neighbour neighbour, bool wide) {
-  uint32_t place = best->found++;
-  while (place > 0 && gpcl_is_nearer(gpcl_heaped(best, (place - 1) / 2, wide), neighbour, wide)) {
-    gpcl_set_heaped(best, place, gpcl_heaped(best, (place - 1) / 2, wide), wide);
-    place = (place - 1) / 2;
+GPCL_RULE void gpcl_push_on_heap(gpcl_best *best, gpcl_neighbour neighbour, bool is_double) {
+  uint32_t slot = best->found++;
+  while (slot > 0 &&
+         gpcl_is_nearer(gpcl_heap_at(best, (slot - 1) / 2, is_double), neighbour, is_double)) {
+    gpcl_set_in_heap(best, slot, gpcl_heap_at(best, (slot - 1) / 2, is_double), is_double);
+    slot = (slot - 1) / 2;
   }
-  gpcl_set_heaped(best, place, neighbour, wide);
+  gpcl_set_in_heap(best, slot, neighbour, is_double);
 }
 
 GPCL_RULE void gpcl_replace_top(gpcl_best *best, uint32_t size, gpcl_neighbour neighbour,
-                                bool wide) {
-  uint32_t place = 0;
-  for (uint32_t child = 1; child < size; child = 2 * place + 1) {
-    child += child + 1 < size && gpcl_is_nearer(gpcl_heaped(best, child, wide),
-                                                gpcl_heaped(best, child + 1, wide), wide);
-    if (!gpcl_is_nearer(neighbour, gpcl_heaped(best, child, wide), wide))
+                                bool is_double) {
+  uint32_t slot = 0;
+  for (uint32_t child = 1; child < size; child = 2 * slot + 1) {
+    child +=
+        child + 1 < size && gpcl_is_nearer(gpcl_heap_at(best, child, is_double),
+                                           gpcl_heap_at(best, child + 1, is_double), is_double);
+    if (!gpcl_is_nearer(neighbour, gpcl_heap_at(best, child, is_double), is_double))
       break;
-    gpcl_set_heaped(best, place, gpcl_heaped(best, child, wide), wide);
-    place = child;
+    gpcl_set_in_heap(best, slot, gpcl_heap_at(best, child, is_double), is_double);
+    slot = child;
   }
-  gpcl_set_heaped(best, place, neighbour, wide);
+  gpcl_set_in_heap(best, slot, neighbour, is_double);
 }
 
-GPCL_RULE void gpcl_offer(gpcl_best *best, gpcl_neighbour neighbour, bool wide) {
-  if (!gpcl_is_nearer(neighbour, best->bar, wide))
+/* Adds a neighbour if it is among the k nearest so far. */
+GPCL_RULE void gpcl_offer(gpcl_best *best, gpcl_neighbour neighbour, bool is_double) {
+  if (!gpcl_is_nearer(neighbour, best->bound, is_double))
     return;
   if (best->k > GPCL_SHORT_LIST) {
     if (best->found < best->k)
-      gpcl_push_on_heap(best, neighbour, wide);
+      gpcl_push_on_heap(best, neighbour, is_double);
     else
-      gpcl_replace_top(best, best->k, neighbour, wide);
+      gpcl_replace_top(best, best->k, neighbour, is_double);
     if (best->found == best->k)
-      best->bar = gpcl_heaped(best, 0, wide);
+      best->bound = gpcl_heap_at(best, 0, is_double);
     return;
   }
   best->found += best->found < best->k;
-  uint64_t place = best->found - 1;
-  for (; place > 0 && gpcl_is_nearer(neighbour, gpcl_listed(best, place - 1, wide), wide); place--)
-    gpcl_set_listed(best, place, gpcl_listed(best, place - 1, wide), wide);
-  gpcl_set_listed(best, place, neighbour, wide);
+  uint64_t slot = best->found - 1;
+  for (; slot > 0 && gpcl_is_nearer(neighbour, gpcl_list_at(best, slot - 1, is_double), is_double);
+       slot--)
+    gpcl_set_in_list(best, slot, gpcl_list_at(best, slot - 1, is_double), is_double);
+  gpcl_set_in_list(best, slot, neighbour, is_double);
   if (best->found == best->k)
-    best->bar = gpcl_listed(best, best->k - 1, wide);
+    best->bound = gpcl_list_at(best, best->k - 1, is_double);
 }
 
-/* Ends the offers. */
-GPCL_RULE void gpcl_sort_best(gpcl_best *best, bool wide) {
+/* Call this after the last gpcl_offer(). It heapsorts a heap; a list is sorted already. */
+GPCL_RULE void gpcl_sort_best(gpcl_best *best, bool is_double) {
   for (uint32_t size = best->k > GPCL_SHORT_LIST ? best->found : 0; size > 1; size--) {
-    const gpcl_neighbour last = gpcl_heaped(best, size - 1, wide);
-    gpcl_set_heaped(best, size - 1, gpcl_heaped(best, 0, wide), wide);
-    gpcl_replace_top(best, size - 1, last, wide);
+    const gpcl_neighbour last = gpcl_heap_at(best, size - 1, is_double);
+    gpcl_set_in_heap(best, size - 1, gpcl_heap_at(best, 0, is_double), is_double);
+    gpcl_replace_top(best, size - 1, last, is_double);
   }
 }
 
-/* Once sorted. */
-GPCL_RULE gpcl_neighbour gpcl_nth_best(const gpcl_best *best, uint64_t place, bool wide) {
-  return best->k > GPCL_SHORT_LIST ? gpcl_heaped(best, place, wide)
-                                   : gpcl_listed(best, place, wide);
+/* After gpcl_sort_best(). */
+GPCL_RULE gpcl_neighbour gpcl_nth_best(const gpcl_best *best, uint64_t slot, bool is_double) {
+  return best->k > GPCL_SHORT_LIST ? gpcl_heap_at(best, slot, is_double)
+                                   : gpcl_list_at(best, slot, is_double);
 }
 
 #endif

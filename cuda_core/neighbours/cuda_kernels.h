@@ -4,10 +4,10 @@
 
 #include "backend/kernel.h"
 
-/* A kernel's number is the neighbours that its warp holds at once. */
+/* The number in a name is how many neighbours a warp holds in its registers. */
 #define GPCL_NEIGHBOURS_CUDA_KERNELS(X)                                                            \
-  X(sort_spot_tile)                                                                                \
-  X(merge_spot_tile)                                                                               \
+  X(morton_sort_tile)                                                                              \
+  X(morton_merge_tile)                                                                             \
   X(warp_bound_tree_node)                                                                          \
   X(warp_count_within)                                                                             \
   X(warp_nearest_32)                                                                               \
@@ -18,11 +18,11 @@
   X(warp_mean_distance_128)
 GPCL_NEIGHBOURS_CUDA_KERNELS(GPCL_DECLARE_CUDA_KERNEL)
 
-/* A thread serves one spot. */
-#define GPCL_SPOT_TILE 1024u
+/* Block sizes of the sort, which has a thread for each point. */
+#define GPCL_SORT_TILE 1024u
 #define GPCL_MERGE_TILE 256u
 
-/* A warp serves one query or node. */
+/* The block size of the other kernels, which have a warp for each query or node. */
 #define GPCL_SEARCH_THREADS 128u
 #define GPCL_SEARCH_WARPS 4u
 

@@ -1,3 +1,8 @@
+/* Builds a gpcl_index, and lays out the results of its searches. tree.h describes the method.
+ *
+ * The results have a row for each query. The k nearest fill rows of k. A radius search runs twice:
+ * once to count each query's neighbours, and after a prefix sum of the counts again to list
+ * them. */
 #include "neighbours/index.h"
 
 #include "context/deliver.h"
@@ -12,8 +17,8 @@ gpcl_status gpcl_begin_index(gpcl_call *call, gpcl_index *index, const gpcl_inpu
   GPCL_TRY(gpcl_stage_positions(call, input, source));
   index->shape = gpcl_shape_tree(&source->points);
   index->has_indices = input->cloud.indices != NULL;
-  const size_t names_bytes = index->has_indices ? input->count * sizeof(uint32_t) : 0;
-  return gpcl_renew_resident(call, &index->memory, gpcl_tree_bytes(&index->shape) + names_bytes,
+  const size_t indices_bytes = index->has_indices ? input->count * sizeof(uint32_t) : 0;
+  return gpcl_renew_resident(call, &index->memory, gpcl_tree_bytes(&index->shape) + indices_bytes,
                              tree);
 }
 
@@ -37,13 +42,13 @@ gpcl_status gpcl_run_index_build(gpcl_call *call, const void *argument) {
 }
 
 gpcl_status gpcl_find_index_tree(gpcl_call *call, gpcl_index *index, const uint8_t **tree) {
-  if (index->shape.wide && call->engine->lacks_doubles)
+  if (index->shape.is_double && call->engine->lacks_doubles)
     return GPCL_FAIL(call->error, GPCL_ERROR_UNAVAILABLE,
                      "the device has no doubles, which a search among float64 positions needs");
   return gpcl_find_resident(call, &index->memory, tree);
 }
 
-const uint32_t *gpcl_index_names(const gpcl_index *index, const uint8_t *tree) {
+const uint32_t *gpcl_indices_of_entries(const gpcl_index *index, const uint8_t *tree) {
   return index->has_indices ? (const uint32_t *)(tree + gpcl_tree_bytes(&index->shape)) : NULL;
 }
 
@@ -51,8 +56,8 @@ static bool wants_rows(const gpcl_neighbours *outputs) {
   return outputs->indices || outputs->squared_distances;
 }
 
-/* Gives the `begin` output and the number of elements in all rows. With a radius, the rows differ
- * in length, so it also sets the search's `begin`, and its `k` to the longest. */
+/* Adds the `begin` output, and sets `*elements` to the total length of the rows. With a radius the
+ * rows differ in length, so it also sets the search's `begin`, and its `k` to the longest row. */
 static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_search_job *job,
                                 gpcl_search_args *search, uint32_t *elements) {
   gpcl_engine *engine = call->engine;
@@ -88,13 +93,14 @@ static gpcl_status emit_rows(gpcl_call *call, const gpcl_search_job *job, gpcl_s
     return GPCL_OK;
   GPCL_TRY(gpcl_add_exact_words(call, outputs->indices, "indices", elements, &search.entries));
   GPCL_TRY(gpcl_add_exact_result(call, outputs->squared_distances, "squared_distances",
-                                 gpcl_real_size(search.shape.wide), elements, &search.distances));
+                                 gpcl_real_size(search.shape.is_double), elements,
+                                 &search.distances));
   GPCL_TRY(gpcl_list_neighbours(call->engine, search, elements));
   if (!outputs->indices || !job->index->has_indices)
     return GPCL_OK;
   return GPCL_LAUNCH(call->engine, look_up, gpcl_exactly(elements),
-                     .table = gpcl_index_names(job->index, search.tree), .keys = search.entries,
-                     .values = search.entries);
+                     .table = gpcl_indices_of_entries(job->index, search.tree),
+                     .keys = search.entries, .values = search.entries);
 }
 
 gpcl_status gpcl_run_index_search(gpcl_call *call, const void *argument) {
@@ -106,11 +112,13 @@ gpcl_status gpcl_run_index_search(gpcl_call *call, const void *argument) {
   if (job->queries)
     GPCL_TRY(gpcl_stage_positions(call, job->queries, &queries));
   gpcl_search_args search = gpcl_begin_search(&tree, job->queries ? &queries.points : NULL);
-  if (job->queries && job->index->find_homes)
-    GPCL_TRY(job->index->find_homes(call, job->index, &queries.points, &search.homes));
+  if (job->queries && job->index->find_start_leaves)
+    GPCL_TRY(
+        job->index->find_start_leaves(call, job->index, &queries.points, &search.start_leaves));
   search.k = job->k;
   if (job->radius)
-    search.reach = gpcl_reach_of(job->radius->radius, job->radius->strict, tree.shape.wide);
+    search.max_distance =
+        gpcl_max_distance_of(job->radius->radius, job->radius->strict, tree.shape.is_double);
 
   GPCL_TRY(gpcl_add_result(call, outputs->counts, "counts", sizeof *search.counts,
                            gpcl_exactly(search.items), &search.counts));

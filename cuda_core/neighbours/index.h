@@ -1,4 +1,4 @@
-/* The index of the C interface, and its searches. */
+/* gpcl_index: a search tree that outlives the call that built it. */
 #ifndef GPCL_NEIGHBOURS_INDEX_H
 #define GPCL_NEIGHBOURS_INDEX_H
 
@@ -11,9 +11,10 @@ struct gpcl_index {
   gpcl_resident memory; /* the tree, then the cloud's list of indices if it had one */
   gpcl_tree_shape shape;
   bool has_indices;
-  /* Optional, for a structure that holds the index and knows where its searches should start. */
-  gpcl_status (*find_homes)(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
-                            const uint32_t **homes);
+  /* May be NULL. An octree, which contains an index, sets it: it has a quicker way to find the leaf
+   * where each query's search starts. */
+  gpcl_status (*find_start_leaves)(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
+                                   const uint32_t **start_leaves);
 };
 
 typedef struct gpcl_index_job {
@@ -23,24 +24,26 @@ typedef struct gpcl_index_job {
 
 gpcl_status gpcl_run_index_build(gpcl_call *call, const void *job);
 
-/* The first and last steps of a build. Between them the caller fills `*tree`, in any order of the
- * source's points; until the last has succeeded, the index has no contents. */
+/* The first and last steps of a build. Between them the caller fills `*tree`, with the source's
+ * points in any order. The index has no contents until the last step has succeeded. */
 gpcl_status gpcl_begin_index(gpcl_call *call, gpcl_index *index, const gpcl_input *input,
                              gpcl_source *source, uint8_t **tree);
 gpcl_status gpcl_finish_index(gpcl_call *call, gpcl_index *index, gpcl_source *source,
                               uint8_t *tree);
 
-/* The tree, for the call's engine to compute with. */
+/* Gives the tree in the call's engine memory. Fails if the device lacks the doubles to search
+ * it. */
 gpcl_status gpcl_find_index_tree(gpcl_call *call, gpcl_index *index, const uint8_t **tree);
 
-/* The cloud's list of indices, which follows that copy of the tree; NULL if it had none. */
-const uint32_t *gpcl_index_names(const gpcl_index *index, const uint8_t *tree);
+/* The index in the caller's cloud of each entry. It is stored after `tree`, in the same memory.
+ * NULL if the cloud had no list of indices, so that entries are indices. */
+const uint32_t *gpcl_indices_of_entries(const gpcl_index *index, const uint8_t *tree);
 
 typedef struct gpcl_search_job {
   gpcl_index *index;
   const gpcl_input *queries;         /* NULL: the index's own points */
   const gpcl_radius_options *radius; /* NULL: the k nearest */
-  uint32_t k;                        /* with a radius, the most in a row */
+  uint32_t k;                        /* with a radius, the most neighbours to give for a query */
   const gpcl_neighbours *outputs;
 } gpcl_search_job;
 

@@ -1,4 +1,5 @@
-/* Which kernel serves a search. */
+/* Chooses and launches the kernel for a search: a warp for each query on CUDA with floats, and
+ * otherwise a thread for each query. */
 #include "neighbours/search.h"
 
 #include "neighbours/cuda_kernels.h"
@@ -7,15 +8,17 @@
 /* A query costs the CPU as much as this many points of a simple pass, or more. */
 #define QUERY_WEIGHT 64
 
-/* The places that the heaps of one launch share, unless a single heap needs more. */
-#define HEAP_PLACES ((uint32_t)1 << 22)
+/* Mean distances are found in batches of queries, whose heaps together have at most this many slots
+ * (32 MB with floats). A single heap may be larger. */
+#define MOST_HEAP_SLOTS ((uint32_t)1 << 22)
 
+/* The most neighbours that a warp holds in its registers. */
 #define LONGEST_WARP_LIST 128
 
 gpcl_search_args gpcl_begin_search(const gpcl_tree *tree, const gpcl_points *queries) {
   gpcl_search_args search = {.tree = tree->data,
                              .shape = tree->shape,
-                             .reach = gpcl_infinity(gpcl_real_size(tree->shape.wide)),
+                             .max_distance = gpcl_infinity(gpcl_real_size(tree->shape.is_double)),
                              .items = tree->shape.count};
   if (queries) {
     search.queries = queries->data;
@@ -25,17 +28,17 @@ gpcl_search_args gpcl_begin_search(const gpcl_tree *tree, const gpcl_points *que
   return search;
 }
 
-uint64_t gpcl_reach_of(double radius, bool strict, bool wide) {
+uint64_t gpcl_max_distance_of(double radius, bool strict, bool is_double) {
   const double square = radius * radius;
-  const uint64_t rounded = wide ? gpcl_double_bits(square) : gpcl_float_bits((float)square);
-  const bool is_excluded = strict || (!wide && (double)gpcl_as_float(rounded) > square);
+  const uint64_t rounded = is_double ? gpcl_double_bits(square) : gpcl_float_bits((float)square);
+  const bool is_excluded = strict || (!is_double && (double)gpcl_as_float(rounded) > square);
   if (!is_excluded)
     return rounded;
-  return rounded ? rounded - 1 : GPCL_NO_REACH(wide);
+  return rounded ? rounded - 1 : GPCL_NOTHING_WITHIN(is_double);
 }
 
 static bool runs_in_warps(const gpcl_engine *engine, const gpcl_search_args *search) {
-  return gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) && !search->shape.wide;
+  return gpcl_runs_tuned(engine, GPCL_BACKEND_CUDA) && !search->shape.is_double;
 }
 
 static gpcl_status launch_warps(gpcl_engine *engine, const gpcl_kernel *kernel,
@@ -54,7 +57,7 @@ gpcl_status gpcl_count_neighbours(gpcl_engine *engine, const gpcl_search_args *s
   if (runs_in_warps(engine, search))
     return launch_warps(engine, &gpcl_warp_count_within_kernel, search);
   return launch_threads(
-      engine, search->shape.wide ? &gpcl_count_within_wide_kernel : &gpcl_count_within_kernel,
+      engine, search->shape.is_double ? &gpcl_count_within_f64_kernel : &gpcl_count_within_kernel,
       search);
 }
 
@@ -68,7 +71,7 @@ static gpcl_status launch_nearest(gpcl_engine *engine, const gpcl_search_args *s
     return launch_warps(
         engine, warp_kernels[search->means && k <= LONGEST_WARP_LIST][(k > 32) + (k > 64)], search);
   return launch_threads(
-      engine, search->shape.wide ? &gpcl_find_nearest_wide_kernel : &gpcl_find_nearest_kernel,
+      engine, search->shape.is_double ? &gpcl_find_nearest_f64_kernel : &gpcl_find_nearest_kernel,
       search);
 }
 
@@ -76,13 +79,13 @@ static bool needs_heaps(const gpcl_engine *engine, const gpcl_search_args *searc
   return search->k > GPCL_SHORT_LIST && !runs_in_warps(engine, search);
 }
 
-/* Takes scratch for the rows that the caller does not want. */
+/* A heap needs both rows, so this takes scratch for one that the caller has not asked for. */
 static gpcl_status complete_rows(gpcl_engine *engine, gpcl_search_args *search, size_t elements) {
   if (!search->entries)
     GPCL_TRY(GPCL_SCRATCH(engine, elements, &search->entries));
   if (!search->distances)
-    GPCL_TRY(
-        GPCL_SCRATCH(engine, elements * gpcl_real_size(search->shape.wide), &search->distances));
+    GPCL_TRY(GPCL_SCRATCH(engine, elements * gpcl_real_size(search->shape.is_double),
+                          &search->distances));
   return GPCL_OK;
 }
 
@@ -98,7 +101,7 @@ gpcl_status gpcl_find_mean_distances(gpcl_engine *engine, gpcl_search_args searc
                      "the device has no doubles, which mean distances are summed in");
   if (!needs_heaps(engine, &search))
     return launch_nearest(engine, &search);
-  const uint32_t queries = search.items, batch = GPCL_MAX(HEAP_PLACES / search.k, 1u);
+  const uint32_t queries = search.items, batch = GPCL_MAX(MOST_HEAP_SLOTS / search.k, 1u);
   GPCL_TRY(complete_rows(engine, &search, (size_t)GPCL_MIN(batch, queries) * search.k));
   for (; search.first < queries; search.first += batch) {
     search.items = GPCL_MIN(batch, queries - search.first);

@@ -9,8 +9,9 @@
  * for `queries`, the tree's own points are the queries; the markers of `queries` are not read. */
 gpcl_search_args gpcl_begin_search(const gpcl_tree *tree, const gpcl_points *queries);
 
-/* The `reach` of a radius; see gpcl_radius_options. */
-uint64_t gpcl_reach_of(double radius, bool strict, bool wide);
+/* The `max_distance` for a radius: the largest squared distance that gpcl_radius_options
+ * accepts. */
+uint64_t gpcl_max_distance_of(double radius, bool strict, bool is_double);
 
 /* Fills `counts`, stopping at `k`. */
 gpcl_status gpcl_count_neighbours(gpcl_engine *engine, const gpcl_search_args *search);

@@ -1,24 +1,28 @@
-/* The k nearest among floats, with a short list that takes a newcomer without a branch. Shifting a
- * sorted list costs a mispredicted branch each time, which is half the time of a search. */
+/* The k nearest neighbours among floats, tuned for the CPU in two ways.
+ *
+ * The sorted list takes a new neighbour by vector minima and maxima, with no branch. Shifting a
+ * list instead mispredicts a branch for each neighbour, which costs half the time of a search. And
+ * consecutive queries tend to be close, so each starts with a bound taken from the one before. */
 #include "backend/cpu/lanes.h"
 #include "neighbours/cpu_kernels.h"
 #include "neighbours/search_kernels.h"
 
-/* A rank, read as the bits of a double, orders as it does. The bias keeps it clear of denormals,
- * which the host program may have told the processor to treat as zero. */
-#define RANK_BIAS ((uint64_t)1 << GPCL_DOUBLE_FRACTION_BITS)
+/* SSE2 has no minimum of 64-bit integers, but keys read as doubles keep their order. This bias
+ * keeps them from being denormals, which the host program may have set to flush to zero. */
+#define KEY_BIAS ((uint64_t)1 << GPCL_DOUBLE_FRACTION_BITS)
 
-typedef double rank_pair __attribute__((vector_size(16)));
+typedef double key_pair __attribute__((vector_size(16)));
 typedef int64_t pair_mask __attribute__((vector_size(16)));
 
-/* A list is `length` vectors. A `named` one holds two ranks in each; otherwise four distances,
- * which serve a mean. Lane 0 has the first `length` places, lane 1 the next, and so on. */
+/* A list is `length` vectors. With `with_entry` a vector holds two keys; otherwise four bare
+ * distances, which is enough for a mean. Lane 0 holds the first `length` slots, lane 1 the next,
+ * and so on. */
 
-/* `a` where it is below `b`, or with `above` where it is above. */
-GPCL_RULE gpcl_floats extreme(gpcl_floats a, gpcl_floats b, bool above, bool named) {
-  if (!named)
+/* The minimum in each lane, or with `above` the maximum. */
+GPCL_RULE gpcl_floats extreme(gpcl_floats a, gpcl_floats b, bool above, bool with_entry) {
+  if (!with_entry)
     return above ? gpcl_higher(a, b) : gpcl_lower(a, b);
-  const rank_pair of_a = (rank_pair)a, of_b = (rank_pair)b;
+  const key_pair of_a = (key_pair)a, of_b = (key_pair)b;
 #if defined(__SSE2__)
   /* NOLINTNEXTLINE(portability-simd-intrinsics) */
   return (gpcl_floats)(above ? _mm_max_pd(of_a, of_b) : _mm_min_pd(of_a, of_b));
@@ -28,97 +32,103 @@ GPCL_RULE gpcl_floats extreme(gpcl_floats a, gpcl_floats b, bool above, bool nam
 #endif
 }
 
-GPCL_RULE gpcl_floats in_every_lane(uint32_t distance, uint32_t entry, bool named) {
-  const int64_t rank = (int64_t)(gpcl_make_neighbour(distance, entry, false).rank + RANK_BIAS);
-  return named ? (gpcl_floats)(pair_mask){rank, rank}
-               : (gpcl_floats)(gpcl_words){distance, distance, distance, distance};
+GPCL_RULE gpcl_floats in_every_lane(uint32_t distance, uint32_t entry, bool with_entry) {
+  const int64_t key = (int64_t)(gpcl_make_neighbour(distance, entry, false).key + KEY_BIAS);
+  return with_entry ? (gpcl_floats)(pair_mask){key, key}
+                    : (gpcl_floats)(gpcl_words){distance, distance, distance, distance};
 }
 
-GPCL_RULE uint64_t rank_in(const gpcl_floats *vector, uint32_t lane, bool named) {
+GPCL_RULE uint64_t key_in(const gpcl_floats *vector, uint32_t lane, bool with_entry) {
   const uint8_t *bytes = (const uint8_t *)vector;
-  return named ? gpcl_load(bytes + 8 * lane, 8) - RANK_BIAS : gpcl_load(bytes + 4 * lane, 4) << 32;
+  return with_entry ? gpcl_load(bytes + 8 * lane, 8) - KEY_BIAS
+                    : gpcl_load(bytes + 4 * lane, 4) << 32;
 }
 
-/* Each place keeps what it has, or takes the newcomer or what the place before it had. */
-GPCL_RULE void insert(gpcl_floats *list, uint32_t length, gpcl_floats newcomer, bool named) {
+/* Insertion without branches: slot i becomes min(max(slot i - 1, newcomer), slot i). */
+GPCL_RULE void insert(gpcl_floats *list, uint32_t length, gpcl_floats newcomer, bool with_entry) {
   const gpcl_floats last = list[length - 1], zero = {0};
   gpcl_floats before =
-      named ? GPCL_SHUFFLE(zero, last, 0, 1, 4, 5) : GPCL_SHUFFLE(zero, last, 0, 4, 5, 6);
+      with_entry ? GPCL_SHUFFLE(zero, last, 0, 1, 4, 5) : GPCL_SHUFFLE(zero, last, 0, 4, 5, 6);
   GPCL_UNROLL
   for (uint32_t i = 0; i < length; i++) {
     const gpcl_floats here = list[i];
-    list[i] = extreme(extreme(before, newcomer, true, named), here, false, named);
+    list[i] = extreme(extreme(before, newcomer, true, with_entry), here, false, with_entry);
     before = here;
   }
 }
 
-/* Fills `best`, whose `k` is set, with neighbours within `reach`. */
-GPCL_RULE void find_within(const gpcl_tree *tree, const gpcl_spot *query, uint32_t home,
-                           uint64_t reach, gpcl_best *best, bool named) {
-  const uint32_t k = best->k, length = GPCL_DIVIDE_UP(k, named ? 2u : 4u);
+/* Fills `best`, whose `k` is set, with neighbours within `max_distance`. */
+GPCL_RULE void find_within(const gpcl_tree *tree, const gpcl_tree_point *query, uint32_t start_leaf,
+                           uint64_t max_distance, gpcl_best *best, bool with_entry) {
+  const uint32_t k = best->k, length = GPCL_DIVIDE_UP(k, with_entry ? 2u : 4u);
   gpcl_floats list[GPCL_SHORT_LIST / 2];
   for (uint32_t i = 0; i < GPCL_MAX(length, 1u); i++)
-    list[i] = in_every_lane((uint32_t)reach, GPCL_NONE, named);
-  gpcl_neighbour bar = gpcl_make_neighbour(reach, GPCL_NONE, false);
+    list[i] = in_every_lane((uint32_t)max_distance, GPCL_NONE, with_entry);
+  gpcl_neighbour bound = gpcl_make_neighbour(max_distance, GPCL_NONE, false);
   uint32_t offered = 0;
   gpcl_walk walk;
-  walk.at = gpcl_at_home(home);
+  walk.at = gpcl_begin_walk(start_leaf);
   do {
     if (walk.at.level > 0)
       continue;
     const uint8_t *leaf = gpcl_leaf_at(tree, walk.at.node, false);
     gpcl_distance_row row;
-    gpcl_measure_row(query, leaf, false, &row, false);
-    for (uint32_t lanes = gpcl_lanes_within(&row, gpcl_distance_of(bar, false), false); lanes;
+    gpcl_distances_to_members(query, leaf, false, &row, false);
+    for (uint32_t lanes = gpcl_lanes_within(&row, gpcl_distance_of(bound, false), false); lanes;
          lanes &= lanes - 1, offered++) {
       const uint32_t lane = gpcl_lowest_lane(lanes), entry = gpcl_leaf_entry(leaf, lane, false);
-      insert(list, length, in_every_lane(row.narrow[lane], entry, named), named);
+      insert(list, length, in_every_lane(row.f32[lane], entry, with_entry), with_entry);
     }
     if (offered >= k)
-      bar.rank = rank_in(&list[(k - 1) % length], (k - 1) / length, named);
-  } while (gpcl_walk_on(&walk, tree, query, bar, walk.at.level > 0, false));
+      bound.key = key_in(&list[(k - 1) % length], (k - 1) / length, with_entry);
+  } while (gpcl_next_node(&walk, tree, query, bound, walk.at.level > 0, false));
   best->found = GPCL_MIN(offered, k);
-  for (uint32_t place = 0, lane = 0; place < best->found; lane++)
-    for (uint32_t i = 0; i < length && place < best->found; i++)
-      best->ranks[place++] = rank_in(&list[i], lane, named);
+  for (uint32_t slot = 0, lane = 0; slot < best->found; lane++)
+    for (uint32_t i = 0; i < length && slot < best->found; i++)
+      best->keys[slot++] = key_in(&list[i], lane, with_entry);
 }
 
-/* The last query's neighbours lie within this reach of the next, but for rounding. */
-static uint64_t guess_reach(const gpcl_spot *query, const gpcl_spot *last, uint64_t last_reach) {
+/* By the triangle inequality, the last query's neighbours lie within this distance of the new one.
+ * If the margin for rounding is too small and fewer than k are found, the caller searches again. */
+static uint64_t guess_max_distance(const gpcl_tree_point *query, const gpcl_tree_point *last,
+                                   uint64_t last_distance) {
   float step[3];
   for (int axis = 0; axis < 3; axis++)
     step[axis] = gpcl_as_float(query->bits[axis]) - gpcl_as_float(last->bits[axis]);
   const float radius =
-      sqrtf(gpcl_as_float(last_reach)) + sqrtf(gpcl_as_float(gpcl_squared_length_floats(step)));
-  return gpcl_float_bits(radius * radius * 1.001f);
+      sqrtf(gpcl_as_float(last_distance)) + sqrtf(gpcl_as_float(gpcl_squared_length_floats(step)));
+  const float margin = 1.001f;
+  return gpcl_float_bits(radius * radius * margin);
 }
 
 uint32_t gpcl_cpu_find_nearest(const void *argument, uint32_t begin, uint32_t end) {
   const gpcl_search_args args = *(const gpcl_search_args *)argument;
   const gpcl_tree tree = gpcl_searched_tree(&args);
-  gpcl_spot last = {{0, 0, 0}, 0};
-  uint64_t last_reach = GPCL_FLOAT_INFINITY;
+  gpcl_tree_point last = {{0, 0, 0}, 0};
+  uint64_t last_distance = GPCL_FLOAT_INFINITY;
   for (uint32_t i = begin; i < end; i++) {
-    const gpcl_spot query = gpcl_query_of(i, &args, false);
+    const gpcl_tree_point query = gpcl_query_of(i, &args, false);
     gpcl_best best;
     best.k = gpcl_row_length(&args, query.entry);
-    if (best.k == 0 || best.k > GPCL_SHORT_LIST || !gpcl_is_present(&query, false)) {
+    if (best.k == 0 || best.k > GPCL_SHORT_LIST || !gpcl_tree_point_is_valid(&query, false)) {
       gpcl_find_nearest(i, &args);
       continue;
     }
-    const uint32_t home = gpcl_home_of(i, &args, &query, false);
-    const uint64_t guess = args.begin ? args.reach : guess_reach(&query, &last, last_reach);
-    for (uint64_t reach = GPCL_MIN(guess, args.reach);; reach = args.reach) {
+    const uint32_t start_leaf = gpcl_start_leaf_of(i, &args, &query, false);
+    const uint64_t guess =
+        args.begin ? args.max_distance : guess_max_distance(&query, &last, last_distance);
+    for (uint64_t max_distance = GPCL_MIN(guess, args.max_distance);;
+         max_distance = args.max_distance) {
       if (args.means)
-        find_within(&tree, &query, home, reach, &best, false);
+        find_within(&tree, &query, start_leaf, max_distance, &best, false);
       else
-        find_within(&tree, &query, home, reach, &best, true);
-      if (best.found == best.k || reach == args.reach)
+        find_within(&tree, &query, start_leaf, max_distance, &best, true);
+      if (best.found == best.k || max_distance == args.max_distance)
         break;
     }
     gpcl_report_best(&args, query.entry, gpcl_row_start(i, &args, query.entry), &best, false);
     last = query;
-    last_reach = best.found == best.k ? best.ranks[best.k - 1] >> 32 : args.reach;
+    last_distance = best.found == best.k ? best.keys[best.k - 1] >> 32 : args.max_distance;
   }
   return end;
 }

@@ -5,7 +5,8 @@
 #include "backend/engine.h"
 #include "common/point.h"
 
-/* Gives a spot for every point, in scratch, for gpcl_spot_at(). Equal spots keep their order. */
-gpcl_status gpcl_sort_spots(gpcl_engine *engine, const gpcl_points *points, const uint8_t **spots);
+/* Gives every point in scratch, as gpcl_load_tree_point() reads them. The sort is stable. */
+gpcl_status gpcl_morton_order(gpcl_engine *engine, const gpcl_points *points,
+                              const uint8_t **tree_points);
 
 #endif

@@ -1,4 +1,4 @@
-/* Boxes, by a warp for each. Bound by the latency of one load. */
+/* The boxes of one level of the tree, with a warp for each. Bound by the latency of one load. */
 #include "neighbours/cuda_kernels.h"
 #include "neighbours/tree_kernels.h"
 #include "neighbours/warp.cuh"
@@ -14,8 +14,8 @@ GPCL_ENTRY(GPCL_SEARCH_THREADS) warp_bound_tree_node(const gpcl_bound_tree_node_
     box.low[axis] = gpcl_warp_min((uint32_t)box.low[axis]);
     box.high[axis] = ~gpcl_warp_min(~(uint32_t)box.high[axis]);
   }
-  box.earliest = gpcl_warp_min(box.earliest);
-  box.held = gpcl_warp_sum(box.held);
+  box.min_entry = gpcl_warp_min(box.min_entry);
+  box.point_count = gpcl_warp_sum(box.point_count);
   if (GPCL_LANE == 0)
     gpcl_set_tree_box(&args, node, &box, false);
 }

@@ -10,13 +10,15 @@
 /* What a box costs the CPU, in points of a simple pass. */
 #define BOX_WEIGHT 256
 
+/* On a GPU, each box's search is cut into parts until there are about this many. */
 #define GPU_ITEMS_WANTED 32768u
 
-/* Rounds inwards, so that a coordinate compares with the key as it does with the double. */
-static uint64_t key_of_bound(double bound, bool is_upper, bool wide) {
-  const uint64_t bits = gpcl_real_bits(bound, gpcl_real_size(wide));
-  const double rounded = gpcl_real_value(bits, gpcl_real_size(wide));
-  const uint64_t key = gpcl_octree_order(bits, wide);
+/* Rounds the bound towards the inside of the box, so that every coordinate compares with the key as
+ * it would with the double. */
+static uint64_t key_of_bound(double bound, bool is_upper, bool is_double) {
+  const uint64_t bits = gpcl_real_bits(bound, gpcl_real_size(is_double));
+  const double rounded = gpcl_real_value(bits, gpcl_real_size(is_double));
+  const uint64_t key = gpcl_octree_order_key(bits, is_double);
   return is_upper ? key - (rounded > bound) : key + (rounded < bound);
 }
 
@@ -26,7 +28,7 @@ static gpcl_status send_bounds(gpcl_call *call, const gpcl_octree_box_job *job,
   uint64_t *keys;
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, count * sizeof *keys, &keys));
   for (size_t i = 0; i < count; i++)
-    keys[i] = key_of_bound(job->boxes[i], i % 6 >= 3, job->octree->cube.wide);
+    keys[i] = key_of_bound(job->boxes[i], i % 6 >= 3, job->octree->cube.is_double);
   return gpcl_bring_to_engine(call, keys, count * sizeof *keys, GPCL_MEMORY_HOST, bounds);
 }
 
@@ -34,10 +36,10 @@ static gpcl_status send_bounds(gpcl_call *call, const gpcl_octree_box_job *job,
 static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_octree_box_job *job,
                                 gpcl_octree_search_box_args *args, uint32_t *elements) {
   const gpcl_neighbours *outputs = job->outputs;
-  const uint32_t items = job->count * args->parts, *counts = args->places;
+  const uint32_t items = job->count * args->parts, *counts = args->offsets;
   gpcl_row_totals totals;
-  GPCL_TRY(GPCL_SCRATCH(call->engine, items + 1, &args->places));
-  GPCL_TRY(gpcl_lay_out_rows(call->engine, counts, items, args->places, &totals));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, items + 1, &args->offsets));
+  GPCL_TRY(gpcl_lay_out_rows(call->engine, counts, items, args->offsets, &totals));
   if (totals.elements > GPCL_MAX_POINTS && (outputs->indices || outputs->begin))
     return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
                      "%llu points are past the limit of %zu in one call; use fewer boxes",
@@ -45,14 +47,15 @@ static gpcl_status lay_out_rows(gpcl_call *call, const gpcl_octree_box_job *job,
   *elements = (uint32_t)totals.elements;
   if (!outputs->counts && !outputs->begin)
     return GPCL_OK;
-  gpcl_octree_describe_box_args rows = {.offsets = args->places, .parts = args->parts};
+  gpcl_octree_describe_box_args rows = {.offsets = args->offsets, .parts = args->parts};
   GPCL_TRY(gpcl_add_exact_words(call, outputs->counts, "counts", job->count, &rows.counts));
   GPCL_TRY(gpcl_add_exact_words(call, outputs->begin, "begin", job->count, &rows.begin));
   return gpcl_launch(call->engine, &gpcl_octree_describe_box_kernel, gpcl_exactly(job->count),
                      &rows);
 }
 
-/* The order within a leaf depends on the back end, so rows are sorted: by entry, then by box. */
+/* The order of the points in a leaf depends on the back end, so the result is sorted: by entry, and
+ * then stably by box. */
 static gpcl_status list_rows(gpcl_call *call, const gpcl_octree_box_job *job, gpcl_extent items,
                              gpcl_octree_search_box_args args, uint32_t elements) {
   gpcl_engine *engine = call->engine;
@@ -69,7 +72,7 @@ static gpcl_status list_rows(gpcl_call *call, const gpcl_octree_box_job *job, gp
   uint32_t *indices = NULL;
   GPCL_TRY(gpcl_add_exact_words(call, job->outputs->indices, "indices", elements, &indices));
   return GPCL_LAUNCH(engine, look_up, gpcl_exactly(elements),
-                     .table = gpcl_index_names(&job->octree->index, args.tree),
+                     .table = gpcl_indices_of_entries(&job->octree->index, args.tree),
                      .keys = pairs.values, .values = indices);
 }
 
@@ -86,7 +89,7 @@ gpcl_status gpcl_run_octree_boxes(gpcl_call *call, const void *argument) {
   uint32_t elements;
   GPCL_TRY(gpcl_find_resident(call, &job->octree->index.memory, &args.tree));
   GPCL_TRY(send_bounds(call, job, &args.bounds));
-  GPCL_TRY(GPCL_SCRATCH(engine, count, &args.places));
+  GPCL_TRY(GPCL_SCRATCH(engine, count, &args.offsets));
   GPCL_TRY(gpcl_launch(engine, &gpcl_octree_search_box_kernel, items, &args));
   GPCL_TRY(lay_out_rows(call, job, &args, &elements));
   if (job->outputs->indices)

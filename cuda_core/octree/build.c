@@ -1,6 +1,13 @@
-/* Building: sort the points by cell, find the leaves, number the nodes, then order each leaf. */
+/* Building an octree (see layout.h), with no recursion:
+ *
+ * 1. Fit the cube, and sort the points by the Morton key of their cell in the last level.
+ * 2. Mark the first point of each leaf.
+ * 3. Mark the first leaf of each node, and number the nodes of all levels with one prefix sum.
+ * 4. Order each leaf's points as a k-d tree (kd.c), and build the search tree over them.
+ *
+ * The host waits four times: for the bounds, the leaves, the nodes, and the end. A build takes
+ * about 60 bytes a point of scratch on the CPU and 130 on a GPU, plus 5 for each leaf and level. */
 #include "neighbours/build.h"
-
 #include "octree/build_kernels.h"
 #include "octree/kd.h"
 #include "octree/kd_kernels.h"
@@ -12,11 +19,12 @@
 
 #include <float.h>
 
-/* Eight nodes for each place in the table must be counted in a word. */
-#define MOST_TABLE_PLACES (GPCL_MAX_POINTS / 4)
+/* Each element of the table may stand for eight nodes, whose total must fit 32 bits. */
+#define MOST_TABLE_ELEMENTS (GPCL_MAX_POINTS / 4)
 
-/* Until it is copied, the head's last word carries the height of the k-d trees. */
-#define HEIGHT_WORD (GPCL_OCTREE_HEAD_WORDS - 1)
+/* The last of the level starts is spare. It carries the height of the k-d trees, so that one copy
+ * brings both to the host. */
+#define HEIGHT_WORD (GPCL_OCTREE_LEVEL_WORDS - 1)
 
 static double bound_of(uint64_t key, uint32_t size) {
   return gpcl_real_value(gpcl_real_of_key(key, size), size);
@@ -26,9 +34,9 @@ static gpcl_status fit_cube(gpcl_call *call, const gpcl_points *points,
                             const gpcl_octree_options *options, gpcl_octree *octree) {
   gpcl_bounds bounds;
   GPCL_TRY(gpcl_find_bounds(call->engine, points, &bounds));
-  const bool wide = gpcl_has_doubles(&points->layout), is_given = options->edge > 0;
+  const bool is_double = gpcl_has_doubles(&points->layout), is_given = options->edge > 0;
   const bool is_empty = bounds.low[0] > bounds.high[0];
-  const uint32_t size = gpcl_real_size(wide);
+  const uint32_t size = gpcl_real_size(is_double);
   double low[3], high[3], half_edge = options->edge / 2;
   for (int axis = 0; axis < 3; axis++) {
     const double origin =
@@ -53,11 +61,11 @@ static gpcl_status fit_cube(gpcl_call *call, const gpcl_points *points,
   octree->cube =
       (gpcl_octree_cube){.scale = gpcl_real_bits(ldexp(1, options->depth) / half_edge, size),
                          .depth = (uint32_t)options->depth,
-                         .wide = wide};
+                         .is_double = is_double};
   for (int axis = 0; axis < 3; axis++) {
     const double end = is_given ? high[axis] : GPCL_MAX(low[axis] + octree->edge, high[axis]);
     octree->cube.low[axis] = gpcl_real_bits(low[axis], size);
-    octree->cube.high[axis] = gpcl_real_bits(GPCL_MIN(end, wide ? DBL_MAX : FLT_MAX), size);
+    octree->cube.high[axis] = gpcl_real_bits(GPCL_MIN(end, is_double ? DBL_MAX : FLT_MAX), size);
   }
   return GPCL_OK;
 }
@@ -101,20 +109,20 @@ static gpcl_status sort_by_cell(gpcl_engine *engine, const gpcl_octree_cube *cub
 
 static gpcl_status find_leaves(gpcl_engine *engine, uint32_t max_leaf_points,
                                gpcl_kd_forest *forest, gpcl_octree_table_args *table) {
-  const uint32_t count = forest->points->count, places = count + 1;
+  const uint32_t count = forest->points->count, elements = count + 1;
   uint8_t *markers, *levels;
   uint32_t *ranks, *begin, marked;
-  GPCL_TRY(GPCL_SCRATCH(engine, places, &markers));
-  GPCL_TRY(GPCL_SCRATCH(engine, 2ul * places, &levels));
-  GPCL_TRY(GPCL_SCRATCH(engine, places + 1, &ranks));
-  GPCL_TRY(GPCL_SCRATCH(engine, places, &begin));
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_mark_leaf, gpcl_exactly(places), .keys = table->keys,
+  GPCL_TRY(GPCL_SCRATCH(engine, elements, &markers));
+  GPCL_TRY(GPCL_SCRATCH(engine, 2ul * elements, &levels));
+  GPCL_TRY(GPCL_SCRATCH(engine, elements + 1, &ranks));
+  GPCL_TRY(GPCL_SCRATCH(engine, elements, &begin));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_mark_leaf, gpcl_exactly(elements), .keys = table->keys,
                        .markers = markers, .levels = levels, .count = count, .depth = table->depth,
                        .max_leaf_points = max_leaf_points));
-  GPCL_TRY(gpcl_prefix_sum(engine, gpcl_marker_addends(markers, NULL, places), ranks));
-  GPCL_TRY(GPCL_LAUNCH(engine, octree_list_leaf, gpcl_exactly(places), .markers = markers,
+  GPCL_TRY(gpcl_prefix_sum(engine, gpcl_marker_addends(markers, NULL, elements), ranks));
+  GPCL_TRY(GPCL_LAUNCH(engine, octree_list_leaf, gpcl_exactly(elements), .markers = markers,
                        .ranks = ranks, .begin = begin));
-  GPCL_TRY(gpcl_read_back(engine, &marked, ranks + places, sizeof marked));
+  GPCL_TRY(gpcl_read_back(engine, &marked, ranks + elements, sizeof marked));
   forest->leaves = table->leaves = marked - 1;
   forest->leaf_ranks = ranks;
   table->levels = levels;
@@ -122,41 +130,44 @@ static gpcl_status find_leaves(gpcl_engine *engine, uint32_t max_leaf_points,
   return GPCL_OK;
 }
 
-static gpcl_extent places_of(const gpcl_octree_table_args *table) {
+static gpcl_extent table_elements(const gpcl_octree_table_args *table) {
   return gpcl_exactly((table->depth + 1) * table->leaves);
 }
 
-/* Fills the head, on the engine and in `octree`, and the forest's height. */
+/* Fills the level starts, on the engine and in `octree`, and the forest's height. */
 static gpcl_status count_nodes(gpcl_engine *engine, gpcl_kd_forest *forest,
                                gpcl_octree_table_args *table, gpcl_octree *octree) {
-  if ((table->depth + 1ul) * table->leaves > MOST_TABLE_PLACES)
+  if ((table->depth + 1ul) * table->leaves > MOST_TABLE_ELEMENTS)
     return GPCL_FAIL(engine->error, GPCL_ERROR_LIMIT,
                      "%u leaves are too many for a depth of %u; lower it, or set max_leaf_points",
                      table->leaves, table->depth);
-  const gpcl_extent places = places_of(table);
-  const uint32_t blocks = octree->flat_leaves ? 0 : GPCL_DIVIDE_UP(forest->points->count, GPCL_FAN);
-  GPCL_TRY(GPCL_SCRATCH(engine, places.most, &table->markers));
-  GPCL_TRY(GPCL_SCRATCH(engine, places.most + 1, &table->ranks));
-  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, GPCL_OCTREE_HEAD_WORDS, 0xFF, &table->head));
-  GPCL_TRY(gpcl_launch(engine, &gpcl_octree_mark_node_kernel, places, table));
-  GPCL_TRY(gpcl_prefix_sum(engine, gpcl_marker_addends(table->markers, NULL, places.most),
+  const gpcl_extent elements = table_elements(table);
+  const uint32_t blocks =
+      octree->flat_leaves ? 0 : GPCL_DIVIDE_UP(forest->points->count, GPCL_FANOUT);
+  GPCL_TRY(GPCL_SCRATCH(engine, elements.most, &table->markers));
+  GPCL_TRY(GPCL_SCRATCH(engine, elements.most + 1, &table->ranks));
+  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, GPCL_OCTREE_LEVEL_WORDS, 0xFF, &table->level_starts));
+  GPCL_TRY(gpcl_launch(engine, &gpcl_octree_mark_node_kernel, elements, table));
+  GPCL_TRY(gpcl_prefix_sum(engine, gpcl_marker_addends(table->markers, NULL, elements.most),
                            table->ranks));
   GPCL_TRY(gpcl_launch(engine, &gpcl_octree_count_level_kernel, gpcl_exactly(HEIGHT_WORD), table));
   GPCL_TRY(GPCL_LAUNCH(engine, octree_measure_kd, gpcl_exactly(blocks), .ranks = forest->leaf_ranks,
-                       .begin = table->begin, .inverted_height = table->head + HEIGHT_WORD,
+                       .begin = table->begin, .inverted_height = table->level_starts + HEIGHT_WORD,
                        .leaves = table->leaves));
-  GPCL_TRY(gpcl_read_back(engine, octree->head, table->head, sizeof octree->head));
-  forest->height = ~octree->head[HEIGHT_WORD];
+  GPCL_TRY(gpcl_read_back(engine, octree->level_starts, table->level_starts,
+                          sizeof octree->level_starts));
+  forest->height = ~octree->level_starts[HEIGHT_WORD];
   return GPCL_OK;
 }
 
-/* Returns the size of the whole. */
+/* Sets the octree's layout, and returns its total size in bytes. */
 static size_t lay_out(gpcl_octree *octree) {
-  const size_t nodes = octree->head[octree->cube.depth + 1], splits = octree->index.shape.leaves;
+  const size_t nodes = octree->level_starts[octree->cube.depth + 1],
+               splits = octree->index.shape.leaves;
   gpcl_octree_layout *layout = &octree->layout;
-  layout->keys = sizeof octree->head;
+  layout->keys = sizeof octree->level_starts;
   layout->planes = layout->keys + nodes * sizeof(uint64_t);
-  layout->labels = layout->planes + splits * gpcl_real_size(octree->cube.wide);
+  layout->labels = layout->planes + splits * gpcl_real_size(octree->cube.is_double);
   layout->leaves = layout->labels + nodes * sizeof(uint32_t);
   layout->begin = layout->leaves + nodes * sizeof(uint32_t);
   layout->axes = layout->begin + (octree->leaves + 1ul) * sizeof(uint32_t);
@@ -168,10 +179,10 @@ static gpcl_status write_nodes(gpcl_engine *engine, const gpcl_octree_table_args
   uint8_t *data = table->data;
   GPCL_TRY(gpcl_fill(engine, data, 0, layout->leaves));
   GPCL_TRY(gpcl_fill(engine, data + layout->leaves, 0xFF, layout->begin - layout->leaves));
-  GPCL_TRY(gpcl_transfer(engine, GPCL_WITHIN_ENGINE, data, table->head, layout->keys));
+  GPCL_TRY(gpcl_transfer(engine, GPCL_WITHIN_ENGINE, data, table->level_starts, layout->keys));
   GPCL_TRY(gpcl_transfer(engine, GPCL_WITHIN_ENGINE, data + layout->begin, table->begin,
                          layout->axes - layout->begin));
-  return gpcl_launch(engine, &gpcl_octree_write_node_kernel, places_of(table), table);
+  return gpcl_launch(engine, &gpcl_octree_write_node_kernel, table_elements(table), table);
 }
 
 gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
@@ -180,9 +191,9 @@ gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
   gpcl_octree *octree = job->octree;
   gpcl_index *index = &octree->index;
   gpcl_source source;
-  uint8_t *tree, *spots;
+  uint8_t *tree, *tree_points;
   GPCL_TRY(gpcl_begin_index(call, index, &job->input, &source, &tree));
-  index->find_homes = gpcl_find_octree_homes;
+  index->find_start_leaves = gpcl_find_octree_start_leaves;
   octree->flat_leaves = job->options.flat_leaves;
 
   gpcl_kd_forest forest = {.points = &source.points};
@@ -196,8 +207,8 @@ gpcl_status gpcl_run_octree_build(gpcl_call *call, const void *argument) {
   forest.data = table.data;
   forest.layout = table.layout = octree->layout;
   GPCL_TRY(write_nodes(engine, &table));
-  GPCL_TRY(gpcl_grow_kd_forest(engine, &forest, &spots));
-  GPCL_TRY(gpcl_fill_tree(engine, spots, index->shape, tree));
+  GPCL_TRY(gpcl_build_kd_forest(engine, &forest, &tree_points));
+  GPCL_TRY(gpcl_fill_tree(engine, tree_points, index->shape, tree));
   GPCL_TRY(gpcl_finish_index(call, index, &source, tree));
   gpcl_commit_resident(call, &octree->nodes, table.data);
   return GPCL_OK;

@@ -26,11 +26,13 @@ typedef struct gpcl_octree_key_point_args {
 
 /* A point that is not finite gets the key after all cells. */
 GPCL_RULE void gpcl_octree_key_point(uint32_t i, const gpcl_octree_key_point_args *args) {
-  const bool wide = args->cube.wide;
-  const gpcl_spot spot = wide ? gpcl_read_spot(args->points, 0, &args->layout, i, true)
-                              : gpcl_read_spot(args->points, 0, &args->layout, i, false);
-  const uint64_t key = gpcl_is_present(&spot, wide) ? gpcl_octree_key_of(&args->cube, &spot, wide)
-                                                    : (uint64_t)1 << 3 * args->cube.depth;
+  const bool is_double = args->cube.is_double;
+  const gpcl_tree_point point =
+      is_double ? gpcl_read_tree_point(args->points, 0, &args->layout, i, true)
+                : gpcl_read_tree_point(args->points, 0, &args->layout, i, false);
+  const uint64_t key = gpcl_tree_point_is_valid(&point, is_double)
+                           ? gpcl_octree_key_of(&args->cube, &point, is_double)
+                           : (uint64_t)1 << 3 * args->cube.depth;
   args->keys[i] = key;
   args->words[i] = (uint32_t)key;
   args->entries[i] = i;
@@ -49,15 +51,16 @@ GPCL_RULE void gpcl_octree_high_word(uint32_t i, const gpcl_octree_high_word_arg
 typedef struct gpcl_octree_mark_leaf_args {
   GPCL_GLOBAL const uint64_t *keys; /* of each slot */
   GPCL_GLOBAL uint8_t *markers;
-  /* Two for each slot: the first level in which it starts a node, and its leaf's. */
+  /* Two for each slot: the first level at which it is a node's first point, and its leaf's
+   * level. */
   GPCL_GLOBAL uint8_t *levels;
   uint32_t count;
   uint32_t depth;
   uint32_t max_leaf_points;
 } gpcl_octree_mark_leaf_args;
 
-GPCL_RULE uint32_t gpcl_octree_first_from(GPCL_GLOBAL const uint64_t *keys, uint32_t begin,
-                                          uint32_t end, uint64_t key) {
+GPCL_RULE uint32_t gpcl_octree_lower_bound(GPCL_GLOBAL const uint64_t *keys, uint32_t begin,
+                                           uint32_t end, uint64_t key) {
   while (begin < end) {
     const uint32_t middle = (begin + end) / 2;
     if (keys[middle] < key)
@@ -68,15 +71,16 @@ GPCL_RULE uint32_t gpcl_octree_first_from(GPCL_GLOBAL const uint64_t *keys, uint
   return begin;
 }
 
-/* A node that reaches past the window around a slot is too full within it. */
+/* The first level at which the node of slot i has at most `max_leaf_points`. Only that many slots
+ * on either side need searching, since a node that extends beyond them is too full anyway. */
 GPCL_RULE uint32_t gpcl_octree_leaf_level(uint32_t i, const gpcl_octree_mark_leaf_args *args) {
   const uint32_t most = args->max_leaf_points;
   uint32_t begin = i - GPCL_MIN(i, most), end = i + 1 + GPCL_MIN(args->count - i - 1, most);
   for (uint32_t level = 0; most && level < args->depth; level++) {
     const uint64_t cells = (uint64_t)1 << 3 * (args->depth - level);
     const uint64_t first = args->keys[i] & ~(cells - 1);
-    begin = gpcl_octree_first_from(args->keys, begin, i, first);
-    end = gpcl_octree_first_from(args->keys, i, end, first + cells);
+    begin = gpcl_octree_lower_bound(args->keys, begin, i, first);
+    end = gpcl_octree_lower_bound(args->keys, i, end, first + cells);
     if (end - begin <= most)
       return level;
   }
@@ -85,11 +89,11 @@ GPCL_RULE uint32_t gpcl_octree_leaf_level(uint32_t i, const gpcl_octree_mark_lea
 
 /* Marks the first slot of each leaf, and the slot after the last: one item more than slots. */
 GPCL_RULE void gpcl_octree_mark_leaf(uint32_t i, const gpcl_octree_mark_leaf_args *args) {
-  const uint64_t absent = (uint64_t)1 << 3 * args->depth;
-  const uint64_t key = i < args->count ? args->keys[i] : absent;
-  const uint64_t differing = i ? key ^ args->keys[i - 1] : absent;
+  const uint64_t invalid = (uint64_t)1 << 3 * args->depth;
+  const uint64_t key = i < args->count ? args->keys[i] : invalid;
+  const uint64_t differing = i ? key ^ args->keys[i - 1] : invalid;
   const uint32_t start = args->depth + 1 - GPCL_DIVIDE_UP(gpcl_bit_length(differing), 3);
-  const uint32_t level = key == absent || !differing ? 0 : gpcl_octree_leaf_level(i, args);
+  const uint32_t level = key == invalid || !differing ? 0 : gpcl_octree_leaf_level(i, args);
   args->levels[2 * (uint64_t)i] = (uint8_t)start;
   args->levels[2 * (uint64_t)i + 1] = (uint8_t)level;
   args->markers[i] = start <= level;
@@ -106,15 +110,15 @@ GPCL_RULE void gpcl_octree_list_leaf(uint32_t i, const gpcl_octree_list_leaf_arg
     args->begin[args->ranks[i]] = i;
 }
 
-/* A table with a row for each level and a column for each leaf marks the first leaf of each
- * non-empty node. Its ranks number the nodes of all levels at once. */
+/* The table has a row for each level and a column for each leaf, and marks the first leaf of each
+ * non-empty node. Its prefix sum, `ranks`, numbers the nodes of all levels at once. */
 typedef struct gpcl_octree_table_args {
   GPCL_GLOBAL const uint64_t *keys;
   GPCL_GLOBAL const uint8_t *levels;
   GPCL_GLOBAL const uint32_t *begin;
   GPCL_GLOBAL uint8_t *markers;
   GPCL_GLOBAL uint32_t *ranks;
-  GPCL_GLOBAL uint32_t *head;
+  GPCL_GLOBAL uint32_t *level_starts;
   GPCL_GLOBAL uint8_t *data;
   gpcl_octree_layout layout;
   uint32_t leaves;
@@ -128,10 +132,10 @@ GPCL_RULE void gpcl_octree_mark_node(uint32_t i, const gpcl_octree_mark_node_arg
   args->markers[i] = levels[0] <= level && level <= levels[1];
 }
 
-/* An item for each word of the head. */
+/* An item for each word of the level starts. */
 GPCL_RULE void gpcl_octree_count_level(uint32_t i, const gpcl_octree_count_level_args *args) {
   const uint32_t above = GPCL_MIN(i - 1, args->depth + 1) * args->leaves;
-  args->head[i] = i ? 1 + 8 * args->ranks[above] : 0;
+  args->level_starts[i] = i ? 1 + 8 * args->ranks[above] : 0;
 }
 
 /* A non-empty node writes its label, and its children's keys. */
@@ -142,9 +146,9 @@ GPCL_RULE void gpcl_octree_write_node(uint32_t i, const gpcl_octree_write_node_a
   const uint64_t slot = args->begin[leaf], key = args->keys[slot] >> 3 * (args->depth - level);
   const uint32_t node =
       level ? 1 + 8 * (args->ranks[i - args->leaves + 1] - 1) + (uint32_t)(key & 7) : 0;
-  GPCL_GLOBAL uint64_t *keys = GPCL_OCTREE_PART(uint64_t, args->data, args->layout.keys);
-  GPCL_GLOBAL uint32_t *labels = GPCL_OCTREE_PART(uint32_t, args->data, args->layout.labels);
-  GPCL_GLOBAL uint32_t *leaves = GPCL_OCTREE_PART(uint32_t, args->data, args->layout.leaves);
+  GPCL_GLOBAL uint64_t *keys = GPCL_OCTREE_ARRAY(uint64_t, args->data, args->layout.keys);
+  GPCL_GLOBAL uint32_t *labels = GPCL_OCTREE_ARRAY(uint32_t, args->data, args->layout.labels);
+  GPCL_GLOBAL uint32_t *leaves = GPCL_OCTREE_ARRAY(uint32_t, args->data, args->layout.leaves);
   labels[node] = rank - args->ranks[i - leaf] + 1;
   if (level == args->levels[2 * slot + 1])
     leaves[node] = leaf;

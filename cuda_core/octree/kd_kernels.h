@@ -1,6 +1,9 @@
-/* The k-d trees of all leaves at once, a level in each round. Three lists hold each range's entries
- * sorted along x, y and z. A split cuts one list and partitions the others in order, so that the
- * cost does not depend on how the points are shared among the leaves. */
+/* Builds the k-d trees of all leaves at once, one level in each round.
+ *
+ * Three lists hold the entries of each range, sorted along x, y and z. A split cuts one list at its
+ * middle and stably partitions the other two, so nothing is sorted again (as in Brown, "Building a
+ * Balanced k-d Tree in O(kn log n) Time", 2015). A round costs the same however the points are
+ * divided among leaves, so one huge leaf is little slower than many small ones. */
 #ifndef GPCL_OCTREE_KD_KERNELS_H
 #define GPCL_OCTREE_KD_KERNELS_H
 
@@ -15,7 +18,8 @@
   X(octree_partition, 8)
 GPCL_OCTREE_KD_KERNELS(GPCL_DECLARE_KERNEL)
 
-/* `ranks` count the leaves that start before each slot. A slot in no leaf is a range of its own. */
+/* The slots of the leaf that contains `slot`. `ranks` counts the leaves that start before each
+ * slot. An invalid point is in no leaf, and gets a range of its own. */
 GPCL_RULE gpcl_kd_range gpcl_kd_root(GPCL_GLOBAL const uint32_t *ranks,
                                      GPCL_GLOBAL const uint32_t *begin, uint32_t leaves,
                                      uint32_t slot) {
@@ -28,15 +32,16 @@ GPCL_RULE gpcl_kd_range gpcl_kd_root(GPCL_GLOBAL const uint32_t *ranks,
 typedef struct gpcl_octree_measure_kd_args {
   GPCL_GLOBAL const uint32_t *ranks;
   GPCL_GLOBAL const uint32_t *begin;
-  GPCL_GLOBAL uint32_t *inverted_height; /* of the highest tree */
+  /* ~height of the tallest tree, so that an atomic minimum finds it. */
+  GPCL_GLOBAL uint32_t *inverted_height;
   uint32_t leaves;
 } gpcl_octree_measure_kd_args;
 
 /* An item for each block. */
 GPCL_RULE void gpcl_octree_measure_kd(uint32_t i, const gpcl_octree_measure_kd_args *args) {
-  gpcl_kd_range range = gpcl_kd_root(args->ranks, args->begin, args->leaves, i * GPCL_FAN);
+  gpcl_kd_range range = gpcl_kd_root(args->ranks, args->begin, args->leaves, i * GPCL_FANOUT);
   uint32_t height = 0;
-  while (gpcl_kd_step(&range, i * GPCL_FAN))
+  while (gpcl_kd_step(&range, i * GPCL_FANOUT))
     height++;
   gpcl_atomic_min(args->inverted_height, ~height);
 }
@@ -55,14 +60,14 @@ GPCL_RULE void gpcl_octree_note_leaf(uint32_t i, const gpcl_octree_note_leaf_arg
 enum { GPCL_BY_LOW_WORD, GPCL_BY_HIGH_WORD, GPCL_BY_LEAF };
 
 typedef struct gpcl_octree_key_list_args {
-  GPCL_GLOBAL const uint8_t *spots; /* of each entry */
+  GPCL_GLOBAL const uint8_t *tree_points; /* indexed by entry */
   GPCL_GLOBAL const uint32_t *leaf_of_entry;
   GPCL_GLOBAL uint32_t *keys;
-  GPCL_GLOBAL uint32_t *values; /* axis * count + entry; from the last key on, the entry */
+  GPCL_GLOBAL uint32_t *values; /* axis * count + entry, which the last pass reduces to the entry */
   uint32_t count;
   uint32_t leaves;
   uint32_t by;
-  uint32_t wide;
+  uint32_t is_double;
 } gpcl_octree_key_list_args;
 
 GPCL_RULE void gpcl_octree_key_list(uint32_t i, const gpcl_octree_key_list_args *args) {
@@ -73,30 +78,32 @@ GPCL_RULE void gpcl_octree_key_list(uint32_t i, const gpcl_octree_key_list_args 
     args->keys[i] = axis * (args->leaves + 1) + args->leaf_of_entry[entry];
     return;
   }
-  const uint64_t bits = gpcl_real_at(args->spots, 4 * (uint64_t)entry + axis, args->wide);
-  args->keys[i] = (uint32_t)(gpcl_octree_order(bits, args->wide) >> 32 * args->by);
+  const uint64_t bits =
+      gpcl_real_at(args->tree_points, 4 * (uint64_t)entry + axis, args->is_double);
+  args->keys[i] = (uint32_t)(gpcl_octree_order_key(bits, args->is_double) >> 32 * args->by);
 }
 
 typedef struct gpcl_octree_round_args {
-  GPCL_GLOBAL const uint8_t *spots;
+  GPCL_GLOBAL const uint8_t *tree_points;
   GPCL_GLOBAL const uint32_t *leaf_ranks;
   GPCL_GLOBAL uint8_t *data;
   GPCL_GLOBAL uint32_t *lists;
   GPCL_GLOBAL uint32_t *next_lists;
   GPCL_GLOBAL uint8_t *goes_left;    /* for each entry */
-  GPCL_GLOBAL uint32_t *left_ranks;  /* for each place in the lists */
+  GPCL_GLOBAL uint32_t *left_ranks;  /* the prefix sum of `goes_left` along the lists */
   GPCL_GLOBAL gpcl_kd_range *ranges; /* of each slot */
   gpcl_octree_layout layout;
   uint32_t count;
   uint32_t leaves;
   uint32_t round;
-  uint32_t wide;
+  uint32_t is_double;
 } gpcl_octree_round_args, gpcl_octree_choose_side_args, gpcl_octree_partition_args;
 
+/* The coordinate along `axis` of the point at `slot` of that axis's list. */
 GPCL_RULE uint64_t gpcl_kd_listed(const gpcl_octree_round_args *args, uint32_t axis,
                                   uint32_t slot) {
   const uint64_t entry = args->lists[axis * args->count + slot];
-  return gpcl_real_at(args->spots, 4 * entry + axis, args->wide);
+  return gpcl_real_at(args->tree_points, 4 * entry + axis, args->is_double);
 }
 
 /* As bits, which order as the extents do. */
@@ -105,20 +112,21 @@ GPCL_RULE uint64_t gpcl_kd_extent(const gpcl_octree_round_args *args, uint32_t a
   const uint64_t low = gpcl_kd_listed(args, axis, range.begin);
   const uint64_t high = gpcl_kd_listed(args, axis, range.end - 1);
 #if GPCL_HAS_DOUBLE
-  if (args->wide)
+  if (args->is_double)
     return gpcl_double_bits(gpcl_as_double(high) - gpcl_as_double(low));
 #endif
   return gpcl_float_bits(gpcl_as_float(high) - gpcl_as_float(low));
 }
 
-/* An item for each slot. */
+/* An item for each slot. It finds its range's longest axis, and notes the side of the entry that
+ * has this slot in that axis's list. */
 GPCL_RULE void gpcl_octree_choose_side(uint32_t i, const gpcl_octree_round_args *args) {
   gpcl_kd_range range;
   if (args->round) {
     range = args->ranges[i];
     gpcl_kd_step(&range, i);
   } else {
-    GPCL_GLOBAL const uint32_t *begin = GPCL_OCTREE_PART(uint32_t, args->data, args->layout.begin);
+    GPCL_GLOBAL const uint32_t *begin = GPCL_OCTREE_ARRAY(uint32_t, args->data, args->layout.begin);
     range = gpcl_kd_root(args->leaf_ranks, begin, args->leaves, i);
   }
   args->ranges[i] = range;
@@ -130,12 +138,12 @@ GPCL_RULE void gpcl_octree_choose_side(uint32_t i, const gpcl_octree_round_args 
   args->goes_left[args->lists[axis * args->count + i]] = i < middle;
   if (i != middle)
     return;
-  gpcl_set_real(args->data + args->layout.planes, middle / GPCL_FAN,
-                gpcl_kd_listed(args, axis, middle), args->wide);
-  args->data[args->layout.axes + middle / GPCL_FAN] = (uint8_t)axis;
+  gpcl_set_real(args->data + args->layout.planes, middle / GPCL_FANOUT,
+                gpcl_kd_listed(args, axis, middle), args->is_double);
+  args->data[args->layout.axes + middle / GPCL_FANOUT] = (uint8_t)axis;
 }
 
-/* An item for each place in the lists. */
+/* An item for each element of the three lists. */
 GPCL_RULE void gpcl_octree_partition(uint32_t i, const gpcl_octree_round_args *args) {
   const uint32_t slot = i % args->count, list = i - slot;
   const gpcl_kd_range range = args->ranges[slot];

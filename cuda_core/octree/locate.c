@@ -11,7 +11,7 @@ static gpcl_status find_positions(gpcl_call *call, gpcl_octree *octree, const gp
                                   gpcl_octree_find_position_args args) {
   GPCL_TRY(gpcl_find_index_tree(call, &octree->index, &args.tree));
   GPCL_TRY(gpcl_find_resident(call, &octree->nodes, &args.data));
-  args.names = gpcl_index_names(&octree->index, args.tree);
+  args.index_of_entry = gpcl_indices_of_entries(&octree->index, args.tree);
   args.queries = queries->data;
   args.layout = octree->layout;
   args.cube = octree->cube;
@@ -21,11 +21,12 @@ static gpcl_status find_positions(gpcl_call *call, gpcl_octree *octree, const gp
                      gpcl_weighted(queries->count, POSITION_WEIGHT), &args);
 }
 
-gpcl_status gpcl_find_octree_homes(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
-                                   const uint32_t **homes) {
+gpcl_status gpcl_find_octree_start_leaves(gpcl_call *call, gpcl_index *index,
+                                          const gpcl_points *queries,
+                                          const uint32_t **start_leaves) {
   gpcl_octree_find_position_args args = {0};
-  GPCL_TRY(GPCL_SCRATCH(call->engine, queries->count, &args.homes));
-  *homes = args.homes;
+  GPCL_TRY(GPCL_SCRATCH(call->engine, queries->count, &args.start_leaves));
+  *start_leaves = args.start_leaves;
   return find_positions(call, (gpcl_octree *)index, queries, args);
 }
 

@@ -1,4 +1,4 @@
-/* The octree of the C interface, and the jobs that build and read it. */
+/* gpcl_octree, and the jobs that build and read it. layout.h describes the structure. */
 #ifndef GPCL_OCTREE_OCTREE_H
 #define GPCL_OCTREE_OCTREE_H
 
@@ -6,12 +6,12 @@
 #include "octree/layout.h"
 
 struct gpcl_octree {
-  gpcl_index index;    /* the points, in slot order. Without contents, the build has failed */
+  gpcl_index index;    /* the points, in slot order; it has no contents if the build failed */
   gpcl_resident nodes; /* see layout.h */
   gpcl_octree_layout layout;
   gpcl_octree_cube cube;
   double edge;
-  uint32_t head[GPCL_OCTREE_HEAD_WORDS];
+  uint32_t level_starts[GPCL_OCTREE_LEVEL_WORDS];
   uint32_t leaves;
   bool flat_leaves;
 };
@@ -69,11 +69,13 @@ typedef struct gpcl_octree_box_job {
 
 gpcl_status gpcl_run_octree_boxes(gpcl_call *call, const void *job);
 
-/* The job is the address of a pointer to the octree. */
+/* Makes sure that there is a copy in host memory, for single queries. `job` is the address of a
+ * pointer to the octree. */
 gpcl_status gpcl_run_octree_copy(gpcl_call *call, const void *job);
 
-/* For the index, which is an octree's first member. */
-gpcl_status gpcl_find_octree_homes(gpcl_call *call, gpcl_index *index, const gpcl_points *queries,
-                                   const uint32_t **homes);
+/* The `find_start_leaves` of an octree's index, which is the octree's first member. */
+gpcl_status gpcl_find_octree_start_leaves(gpcl_call *call, gpcl_index *index,
+                                          const gpcl_points *queries,
+                                          const uint32_t **start_leaves);
 
 #endif

@@ -11,6 +11,7 @@
   X(octree_describe_leaf, 4)
 GPCL_OCTREE_TABLE_KERNELS(GPCL_DECLARE_KERNEL)
 
+/* The 3 x 3 x 3 cells around a node, itself included. */
 #define GPCL_OCTREE_NEIGHBOURS 27u
 
 typedef struct gpcl_octree_level_args {
@@ -27,19 +28,20 @@ typedef struct gpcl_octree_level_args {
   uint32_t depth;
 } gpcl_octree_level_args, gpcl_octree_describe_node_args, gpcl_octree_find_neighbour_args;
 
-/* The place in `level` of the node with this key, or GPCL_NONE. */
+/* The number, within `level`, of the node with this key. GPCL_NONE if there is none. */
 GPCL_RULE uint32_t gpcl_octree_find_node(const gpcl_octree_level_args *args, uint64_t key,
                                          uint32_t level) {
   uint32_t above;
-  const gpcl_octree_place at = gpcl_octree_descend(args->data, &args->layout, key, level, &above);
-  return at.level == level ? at.node - GPCL_OCTREE_PART(const uint32_t, args->data, 0)[level]
+  const gpcl_octree_position at =
+      gpcl_octree_descend(args->data, &args->layout, key, level, &above);
+  return at.level == level ? at.node - GPCL_OCTREE_ARRAY(const uint32_t, args->data, 0)[level]
                            : GPCL_NONE;
 }
 
 GPCL_RULE void gpcl_octree_describe_node(uint32_t i, const gpcl_octree_describe_node_args *args) {
   const uint32_t node = args->first + i;
-  const uint64_t key = GPCL_OCTREE_PART(const uint64_t, args->data, args->layout.keys)[node];
-  const uint32_t label = GPCL_OCTREE_PART(const uint32_t, args->data, args->layout.labels)[node];
+  const uint64_t key = GPCL_OCTREE_ARRAY(const uint64_t, args->data, args->layout.keys)[node];
+  const uint32_t label = GPCL_OCTREE_ARRAY(const uint32_t, args->data, args->layout.labels)[node];
   if (args->keys)
     args->keys[i] = key;
   if (args->labels)
@@ -50,16 +52,17 @@ GPCL_RULE void gpcl_octree_describe_node(uint32_t i, const gpcl_octree_describe_
   if (args->children)
     args->children[i] = label && args->level < args->depth ? 8 * (label - 1) : GPCL_NONE;
   if (args->leaves)
-    args->leaves[i] = GPCL_OCTREE_PART(const uint32_t, args->data, args->layout.leaves)[node];
+    args->leaves[i] = GPCL_OCTREE_ARRAY(const uint32_t, args->data, args->layout.leaves)[node];
 }
 
 /* An item for each neighbour of each node. */
 GPCL_RULE void gpcl_octree_find_neighbour(uint32_t i, const gpcl_octree_find_neighbour_args *args) {
-  const uint32_t node = args->first + i / GPCL_OCTREE_NEIGHBOURS, way = i % GPCL_OCTREE_NEIGHBOURS;
-  const uint64_t key = GPCL_OCTREE_PART(const uint64_t, args->data, args->layout.keys)[node];
-  const uint32_t x = gpcl_morton_axis(key, 0) + way / 9 - 1;
-  const uint32_t y = gpcl_morton_axis(key, 1) + way / 3 % 3 - 1;
-  const uint32_t z = gpcl_morton_axis(key, 2) + way % 3 - 1;
+  const uint32_t node = args->first + i / GPCL_OCTREE_NEIGHBOURS,
+                 direction = i % GPCL_OCTREE_NEIGHBOURS;
+  const uint64_t key = GPCL_OCTREE_ARRAY(const uint64_t, args->data, args->layout.keys)[node];
+  const uint32_t x = gpcl_morton_axis(key, 0) + direction / 9 - 1;
+  const uint32_t y = gpcl_morton_axis(key, 1) + direction / 3 % 3 - 1;
+  const uint32_t z = gpcl_morton_axis(key, 2) + direction % 3 - 1;
   args->neighbours[i] = (x | y | z) >> args->level
                             ? GPCL_NONE
                             : gpcl_octree_find_node(args, gpcl_morton_code(x, y, z), args->level);
@@ -75,16 +78,16 @@ typedef struct gpcl_octree_describe_leaf_args {
 
 /* An item for each node of every level. */
 GPCL_RULE void gpcl_octree_describe_leaf(uint32_t i, const gpcl_octree_describe_leaf_args *args) {
-  const uint32_t leaf = GPCL_OCTREE_PART(const uint32_t, args->data, args->layout.leaves)[i];
+  const uint32_t leaf = GPCL_OCTREE_ARRAY(const uint32_t, args->data, args->layout.leaves)[i];
   if (leaf == GPCL_NONE)
     return;
   GPCL_GLOBAL const uint32_t *begin =
-      GPCL_OCTREE_PART(const uint32_t, args->data, args->layout.begin);
+      GPCL_OCTREE_ARRAY(const uint32_t, args->data, args->layout.begin);
   uint32_t level = 0;
-  while (GPCL_OCTREE_PART(const uint32_t, args->data, 0)[level + 1] <= i)
+  while (GPCL_OCTREE_ARRAY(const uint32_t, args->data, 0)[level + 1] <= i)
     level++;
   if (args->keys)
-    args->keys[leaf] = GPCL_OCTREE_PART(const uint64_t, args->data, args->layout.keys)[i];
+    args->keys[leaf] = GPCL_OCTREE_ARRAY(const uint64_t, args->data, args->layout.keys)[i];
   if (args->levels)
     args->levels[leaf] = level;
   if (args->counts)

@@ -1,4 +1,4 @@
-/* What an octree tells of its nodes and leaves. */
+/* The tables of an octree's nodes and leaves. They are not stored, but made on request. */
 #include "context/deliver.h"
 #include "octree/octree.h"
 #include "octree/table_kernels.h"
@@ -9,10 +9,10 @@ gpcl_status gpcl_run_octree_level(gpcl_call *call, const void *argument) {
   gpcl_octree *octree = job->octree;
   gpcl_engine *engine = call->engine;
   gpcl_octree_level_args args = {.layout = octree->layout,
-                                 .first = octree->head[job->level],
+                                 .first = octree->level_starts[job->level],
                                  .level = job->level,
                                  .depth = octree->cube.depth};
-  const uint32_t nodes = octree->head[job->level + 1] - args.first;
+  const uint32_t nodes = octree->level_starts[job->level + 1] - args.first;
   GPCL_TRY(
       gpcl_add_exact_result(call, outputs->keys, "keys", sizeof *args.keys, nodes, &args.keys));
   GPCL_TRY(gpcl_add_exact_words(call, outputs->labels, "labels", nodes, &args.labels));
@@ -41,6 +41,6 @@ gpcl_status gpcl_run_octree_leaves(gpcl_call *call, const void *argument) {
   GPCL_TRY(gpcl_add_exact_words(call, outputs->counts, "counts", octree->leaves, &args.counts));
   GPCL_TRY(gpcl_find_resident(call, &octree->nodes, &args.data));
   GPCL_TRY(gpcl_launch(call->engine, &gpcl_octree_describe_leaf_kernel,
-                       gpcl_exactly(octree->head[octree->cube.depth + 1]), &args));
+                       gpcl_exactly(octree->level_starts[octree->cube.depth + 1]), &args));
   return gpcl_deliver(call);
 }

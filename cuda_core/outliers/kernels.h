@@ -1,4 +1,5 @@
-/* The verdict of both outlier filters, and the sums behind the statistical one's. */
+/* The test that both outlier filters end with, and the sums for the statistical filter's
+ * threshold. */
 #ifndef GPCL_OUTLIERS_KERNELS_H
 #define GPCL_OUTLIERS_KERNELS_H
 
@@ -23,10 +24,10 @@ GPCL_RULE void gpcl_test_outlier(uint32_t i, const gpcl_test_outlier_args *args)
     gpcl_end_test(i, &args->test, (args->scores[i] < args->low) | (args->scores[i] > args->high));
 }
 
-/* Of mean distances, and of their squares, which PCL rounds to float. */
+/* Element 0 is of the mean distances, and element 1 of their squares, which PCL rounds to float. */
 typedef struct gpcl_outlier_sums {
   uint64_t sum[2]; /* the bits of doubles */
-  float least[2];  /* of the terms that are not 0 */
+  float least[2];  /* the smallest term above 0 */
   uint64_t counted;
 } gpcl_outlier_sums;
 
@@ -43,8 +44,8 @@ GPCL_RULE void gpcl_sum_outlier_means(uint32_t i, const gpcl_sum_outlier_means_a
   const float infinity = gpcl_as_float(GPCL_FLOAT_INFINITY);
   gpcl_outlier_sums sums = {{0, 0}, {infinity, infinity}, 0};
   double sum[2] = {0, 0};
-  for (uint32_t place = i; place < args->count; place += args->items) {
-    const float mean = args->means[place], terms[2] = {mean, mean * mean};
+  for (uint32_t entry = i; entry < args->count; entry += args->items) {
+    const float mean = args->means[entry], terms[2] = {mean, mean * mean};
     const bool counts = terms[1] < infinity;
     GPCL_UNROLL
     for (int power = 0; power < 2; power++) {

@@ -1,7 +1,7 @@
 /* The outlier filters, as steps that update the source's markers.
  *
- * With `is_first`, no step has touched the source: if it is a list of indices, the neighbours come
- * from the whole cloud. */
+ * `is_first` says that no earlier step has changed the source. If it then has a list of indices,
+ * only those points are tested, but their neighbours come from the whole cloud, as in PCL. */
 #ifndef GPCL_OUTLIERS_OUTLIERS_H
 #define GPCL_OUTLIERS_OUTLIERS_H
 

@@ -1,14 +1,17 @@
-/* PCL adds the means up in input order, which takes the host as long as a GPU takes to find them.
- * But floats summed in a double seldom round at all, and then any order gives PCL's bits. */
+/* The sums must have the bits of PCL's, which adds the mean distances in input order. Doing that on
+ * the host takes as long as a GPU takes to find them. But floats added in a double seldom round at
+ * all, and an exact sum is the same in any order. So a GPU adds them in parallel, and the host
+ * repeats the sum in order only if it cannot be proved exact. */
 #include "outliers/statistics.h"
 
 #include "outliers/kernels.h"
 #include "primitives/reduce.h"
 
+/* The threads that each make a partial sum. */
 #define GPU_PARTS 2048u
 
-/* Every term is a multiple of the least one's last place, which is more than 2^-24 of it. A double
- * holds 2^53 such places. */
+/* A sum below this multiple of its smallest term is exact. Every term is a multiple of the smallest
+ * one's ulp, which is more than 2^-24 of that term, and a double holds 2^53 such units. */
 #define EXACT_RANGE 0x1p29
 
 static gpcl_status sum_on_gpu(gpcl_engine *engine, const float *means, uint32_t count,

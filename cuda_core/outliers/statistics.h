@@ -4,7 +4,8 @@
 
 #include "context/call.h"
 
-/* Of `means` in engine memory, leaving out those whose square is not finite. Waits. */
+/* The statistics of `means`, which are in engine memory. Leaves out those whose square is not
+ * finite. Waits for the engine. */
 gpcl_status gpcl_find_statistics(gpcl_call *call, const float *means, uint32_t count,
                                  double multiplier, gpcl_outlier_statistics *statistics);
 

@@ -1,0 +1,128 @@
+/* A tree point is a position and its entry. Tree points are compared in Morton order directly on
+ * the bits of their coordinates, as in Connor and Kumar, "Fast Construction of k-Nearest Neighbor
+ * Graphs for Point Clouds", 2010. Nothing is quantised to a grid, so a distant outlier cannot make
+ * the order coarse.
+ *
+ * A "real" is a float, or a double if `is_double`. Hot loops pass a constant for that, so that
+ * inlining compiles each case separately. */
+#ifndef GPCL_NEIGHBOURS_POINT_H
+#define GPCL_NEIGHBOURS_POINT_H
+
+#include "common/point.h"
+
+/* A point that is dropped or not finite is invalid. Its coordinates are NaNs, which sort last and
+ * are never within any distance. */
+typedef struct gpcl_tree_point {
+  uint64_t bits[3];
+  uint32_t entry;
+} gpcl_tree_point;
+
+GPCL_RULE uint32_t gpcl_real_size(bool is_double) {
+  return is_double ? 8 : 4;
+}
+
+GPCL_RULE gpcl_tree_point gpcl_invalid_tree_point(uint32_t entry, bool is_double) {
+  const uint64_t nan = is_double ? GPCL_DOUBLE_NAN : GPCL_FLOAT_NAN;
+  const gpcl_tree_point point = {{nan, nan, nan}, entry};
+  return point;
+}
+
+GPCL_RULE bool gpcl_tree_point_is_valid(const gpcl_tree_point *point, bool is_double) {
+  return gpcl_is_finite(point->bits[0], gpcl_real_size(is_double));
+}
+
+/* Converts the coordinates if the cloud has the other type of real. `markers` may be NULL. */
+GPCL_RULE gpcl_tree_point gpcl_read_tree_point(GPCL_GLOBAL const uint8_t *points,
+                                               GPCL_GLOBAL const uint8_t *markers,
+                                               const gpcl_layout *layout, uint32_t entry,
+                                               bool is_double) {
+  gpcl_position position;
+  bool valid = gpcl_read_kept_position(points, markers, layout, entry, &position);
+  gpcl_tree_point point;
+  point.entry = entry;
+  GPCL_UNROLL
+  for (int axis = 0; axis < 3; axis++) {
+    uint64_t bits = position.bits[axis];
+#if GPCL_HAS_DOUBLE
+    if (layout->size[axis] != gpcl_real_size(is_double))
+      bits = is_double ? gpcl_double_bits((double)gpcl_as_float(bits))
+                       : gpcl_float_bits((float)gpcl_as_double(bits));
+#endif
+    valid &= gpcl_is_finite(bits, gpcl_real_size(is_double));
+    /* -0 and +0 are the same coordinate, and must sort as one. */
+    point.bits[axis] = bits == gpcl_sign_bit(gpcl_real_size(is_double)) ? 0 : bits;
+  }
+  return valid ? point : gpcl_invalid_tree_point(entry, is_double);
+}
+
+/* Element i of an aligned array of floats or doubles. */
+GPCL_RULE uint64_t gpcl_real_at(GPCL_GLOBAL const uint8_t *reals, uint64_t i, bool is_double) {
+  return is_double ? ((GPCL_GLOBAL const uint64_t *)reals)[i]
+                   : ((GPCL_GLOBAL const uint32_t *)reals)[i];
+}
+
+GPCL_RULE void gpcl_set_real(GPCL_GLOBAL uint8_t *reals, uint64_t i, uint64_t bits,
+                             bool is_double) {
+  if (is_double)
+    ((GPCL_GLOBAL uint64_t *)reals)[i] = bits;
+  else
+    ((GPCL_GLOBAL uint32_t *)reals)[i] = (uint32_t)bits;
+}
+
+/* In an array, a tree point takes four reals: x, y, z and the entry. */
+GPCL_RULE gpcl_tree_point gpcl_load_tree_point(GPCL_GLOBAL const uint8_t *tree_points, uint64_t i,
+                                               bool is_double) {
+#ifndef GPCL_ON_HOST
+  if (!is_double) {
+    const uint4 words = ((GPCL_GLOBAL const uint4 *)tree_points)[i];
+    const gpcl_tree_point loaded = {{words.x, words.y, words.z}, words.w};
+    return loaded;
+  }
+#endif
+  const gpcl_tree_point point = {{gpcl_real_at(tree_points, 4 * i, is_double),
+                                  gpcl_real_at(tree_points, 4 * i + 1, is_double),
+                                  gpcl_real_at(tree_points, 4 * i + 2, is_double)},
+                                 (uint32_t)gpcl_real_at(tree_points, 4 * i + 3, is_double)};
+  return point;
+}
+
+GPCL_RULE void gpcl_store_tree_point(GPCL_GLOBAL uint8_t *tree_points, uint64_t i,
+                                     const gpcl_tree_point *point, bool is_double) {
+  GPCL_UNROLL
+  for (uint32_t part = 0; part < 4; part++)
+    gpcl_set_real(tree_points, 4 * i + part, part < 3 ? point->bits[part] : point->entry,
+                  is_double);
+}
+
+/* Orders pairs of numbers by the highest bit in which they would differ if written in fixed point.
+ * 0 if they are equal, and largest if their signs differ. */
+GPCL_RULE uint32_t gpcl_highest_differing_bit(uint64_t a, uint64_t b, bool is_double) {
+  const uint32_t fraction_bits = is_double ? GPCL_DOUBLE_FRACTION_BITS : GPCL_FLOAT_FRACTION_BITS;
+  const uint64_t sign = gpcl_sign_bit(gpcl_real_size(is_double)), differing = a ^ b;
+  const uint32_t exponent_a = (uint32_t)((a & ~sign) >> fraction_bits);
+  const uint32_t exponent_b = (uint32_t)((b & ~sign) >> fraction_bits);
+  const uint32_t length = 64 - gpcl_leading_zeros(differing | 1);
+  const uint32_t position_of_bit =
+      GPCL_MAX(exponent_a, exponent_b) + GPCL_MIN(length, fraction_bits + 1);
+  return (differing ? position_of_bit : 0) | (differing & sign ? GPCL_NONE : 0);
+}
+
+/* The axis with the highest differing bit decides. On a tie x goes before y before z, as in
+ * common/morton.h. */
+GPCL_RULE bool gpcl_morton_precedes(const gpcl_tree_point *a, const gpcl_tree_point *b,
+                                    bool is_double) {
+  const uint64_t sign = gpcl_sign_bit(gpcl_real_size(is_double));
+  uint32_t highest = 0;
+  bool precedes = false;
+  GPCL_UNROLL
+  for (int axis = 0; axis < 3; axis++) {
+    const uint64_t of_a = a->bits[axis], of_b = b->bits[axis];
+    const uint32_t bit = gpcl_highest_differing_bit(of_a, of_b, is_double);
+    const bool is_less = (of_a < of_b) != (((of_a | of_b) & sign) != 0);
+    precedes = bit > highest ? is_less : precedes;
+    highest = GPCL_MAX(highest, bit);
+  }
+  return precedes;
+}
+
+#endif
