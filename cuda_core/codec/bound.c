@@ -1,15 +1,16 @@
-/* The largest frame. A table is kept only if it saves more than it takes, so at worst every symbol
- * of a context is as likely as any other. */
+/* An upper bound on a frame's size. A frequency table is kept only if it saves more than it takes,
+ * so the worst case has no tables, and every symbol of a context equally likely. */
 #include "codec/encode.h"
 
-/* Costs are in eighths of a bit. A token may cost this much beyond its content, since the state is
- * at least 16 times the total: log2(17 / 16) is 0.09. */
+/* Costs are in eighths of a bit. rANS may spend TOKEN_COST more on a token than its information,
+ * since the state is at least 16 times the total frequency, and log2(17 / 16) is 0.09. */
 #define EIGHTHS 8u
 #define TOKEN_COST 1u
 #define NODE_COST (21u + TOKEN_COST) /* log2(6) is 2.59 */
 #define SYMBOL_COST (4 * EIGHTHS + TOKEN_COST)
 
-/* The state as it fills and as it ends, the stream's size, and a block's first cell. */
+/* Each stream's overhead: the rANS state's start and end, its size in the index, and a block's
+ * first cell. */
 #define STREAM_BYTES 24u
 /* Gaps between tables take under 2 bits for each context. */
 #define CONTEXT_BITS 2u
@@ -20,7 +21,8 @@ static size_t number_cost(uint32_t bits) {
          (size_t)GPCL_DIVIDE_UP(bits, GPCL_RANS_BITS) * TOKEN_COST;
 }
 
-/* A point pays for its share of each node, or for a leaf in its place, which may be as deep. */
+/* The most that one point costs in the tree: half of a node at each depth, since a node has at
+ * least two points; its leaf; and three rests. */
 static size_t geometry_cost(void) {
   const size_t nodes = GPCL_DIVIDE_UP(GPCL_GPC_MOST_DEPTH * NODE_COST, 2);
   const size_t leaf = 2 * SYMBOL_COST + 6 * TOKEN_COST;

@@ -1,8 +1,8 @@
-/* Positions to cells of the tree and back.
+/* Converts between positions and the tree's cells.
  *
- * A cell holds the low 21 bits or fewer of each axis's tick, counted from the cloud's first. What
- * the cell cannot hold is the axis's "rest", which travels like any other field. So a cloud of any
- * width folds into one tree, and one that fits pays nothing for it. */
+ * A coordinate is rounded to a tick (step.h) and counted from the cloud's lowest tick. The cell
+ * holds up to 21 low bits of that. Any higher bits are the axis's rest, which is coded as a channel
+ * of its own. So a cloud of any extent fits in one tree, and a small one pays nothing for that. */
 #ifndef GPCL_CODEC_CELL_H
 #define GPCL_CODEC_CELL_H
 
@@ -14,31 +14,31 @@
 #define GPCL_GPC_AXIS_BITS GPCL_MORTON_AXIS_BITS
 #define GPCL_GPC_MOST_RINGS 256
 
-/* How a point's height is foreseen. */
+/* The height model: how a point's z is predicted. */
 enum {
-  GPCL_GPC_LEVEL, /* as that of a recent point */
-  GPCL_GPC_CONES, /* as on the cone through a recent point */
-  GPCL_GPC_RINGS  /* as on a listed cone: its number is the cell's z, and the miss is z's rest */
+  GPCL_GPC_LEVEL, /* the height of a recent point */
+  GPCL_GPC_CONES, /* on the cone through a recent point; see cone.h */
+  GPCL_GPC_RINGS  /* on a listed cone: the cell's z is its number, and z's rest the error */
 };
 
 typedef struct gpcl_gpc_axis {
   gpcl_gpc_step step;
-  int64_t first; /* tick */
-  uint32_t bits;
-  uint32_t shift; /* its bits are split as if they were this much higher */
+  int64_t first;  /* the lowest tick */
+  uint32_t bits;  /* of a tick that the cell holds */
+  uint32_t shift; /* the tree splits on its bits as if they were this much higher */
   uint32_t rest;  /* which of a point's rests is this axis's, or GPCL_NONE */
-  int32_t sensor; /* in ticks from the first */
+  int32_t sensor; /* the sensor's coordinate, in ticks from `first` */
 } gpcl_gpc_axis;
 
 typedef struct gpcl_gpc_space {
   gpcl_gpc_axis axes[3];
-  uint32_t heights;
+  uint32_t heights; /* the height model */
   uint32_t rings;
   uint32_t rests; /* of each point */
   uint32_t unused;
 } gpcl_gpc_space;
 
-/* A cell is x, y and z side by side, x lowest. */
+/* A cell packs x, y and z in 21 bits each, x lowest. */
 GPCL_RULE uint32_t gpcl_gpc_coordinate(uint64_t cell, int axis) {
   return (uint32_t)(cell >> axis * GPCL_GPC_AXIS_BITS) & ((1u << GPCL_GPC_AXIS_BITS) - 1);
 }
@@ -47,8 +47,8 @@ GPCL_RULE uint64_t gpcl_gpc_on_axis(uint64_t coordinate, int axis) {
   return coordinate << axis * GPCL_GPC_AXIS_BITS;
 }
 
-/* The order of the tree: a Morton code with z highest, which on lidar scans is 1 to 3% smaller
- * than with x highest. */
+/* The tree's order is that of a Morton code with z highest. Frames of lidar scans are then 1 to 3%
+ * smaller than with x highest. */
 GPCL_RULE uint64_t gpcl_gpc_morton_code(const gpcl_gpc_space *space, uint64_t cell) {
   return gpcl_morton_code(gpcl_gpc_coordinate(cell, 2) << space->axes[2].shift,
                           gpcl_gpc_coordinate(cell, 1) << space->axes[1].shift,
@@ -71,8 +71,8 @@ GPCL_RULE uint32_t gpcl_gpc_nearest_ring(GPCL_GLOBAL const int32_t *slopes, uint
   return ring;
 }
 
-/* A miss is counted towards the side on which the cone passes the middle of its nearest cell.
- * This is +1 or -1 for that side. */
+/* +1 if the cone passes above the middle of its nearest cell, and -1 if below. An error is
+ * multiplied by this, so that the likelier direction always has the same sign. */
 GPCL_RULE int64_t gpcl_gpc_lean(int32_t slope, int32_t radius) {
   return 1 - 2 * (gpcl_gpc_half_rise(slope, radius) & 1);
 }

@@ -1,3 +1,6 @@
+/* The decoder. The host has read the header, and here reads the index and checks the checksum. The
+ * engine expands the frequency tables, decodes every stream with one thread, and converts the cells
+ * to positions. encode.c describes the method. */
 #include "codec/decode.h"
 
 #include "codec/decode_kernels.h"
@@ -5,40 +8,41 @@
 #include "context/deliver.h"
 #include "entropy/checksum.h"
 
-/* All that the kernels read, laid out to travel in one copy. */
-typedef struct parcel {
+/* Everything that the kernels read besides the frame, laid out in one block so that one copy
+ * uploads it. */
+typedef struct decoder_input {
   gpcl_gpc_tables *tables;
   uint64_t *levels;
   uint32_t *first_bad;
   uint32_t *offsets;
   uint8_t *blank;
   size_t bytes;
-} parcel;
+} decoder_input;
 
-static void *set_aside(uintptr_t base, size_t *used, size_t bytes) {
+static void *reserve(uintptr_t base, size_t *used, size_t bytes) {
   enum { ALIGNMENT = 16 }; /* what gpcl_copy_record() is fastest with */
   const uintptr_t address = base + *used;
   *used += GPCL_DIVIDE_UP(bytes, ALIGNMENT) * ALIGNMENT;
   return (void *)address;
 }
 
-static parcel lay_out_parcel(const void *memory, const gpcl_gpc_plan *plan, size_t stride) {
+static decoder_input lay_out_input(const void *memory, const gpcl_gpc_plan *plan, size_t stride) {
   const uintptr_t base = (uintptr_t)memory;
-  parcel parts = {0};
-  parts.tables = set_aside(base, &parts.bytes, plan->table_bytes);
-  parts.levels = set_aside(base, &parts.bytes, plan->streams.contexts * sizeof *parts.levels);
-  parts.first_bad = set_aside(base, &parts.bytes, sizeof *parts.first_bad);
-  parts.offsets = set_aside(base, &parts.bytes, (plan->streams.count + 1) * sizeof *parts.offsets);
-  parts.blank = set_aside(base, &parts.bytes, stride);
+  decoder_input parts = {0};
+  parts.tables = reserve(base, &parts.bytes, plan->table_bytes);
+  parts.levels = reserve(base, &parts.bytes, plan->streams.contexts * sizeof *parts.levels);
+  parts.first_bad = reserve(base, &parts.bytes, sizeof *parts.first_bad);
+  parts.offsets = reserve(base, &parts.bytes, (plan->streams.count + 1) * sizeof *parts.offsets);
+  parts.blank = reserve(base, &parts.bytes, stride);
   return parts;
 }
 
-static gpcl_status send_parcel(gpcl_call *call, const gpcl_decode_job *job,
-                               const gpcl_gpc_plan *plan, parcel *sent) {
-  const size_t stride = job->layout.stride, bytes = lay_out_parcel(NULL, plan, stride).bytes;
+static gpcl_status upload_input(gpcl_call *call, const gpcl_decode_job *job,
+                                const gpcl_gpc_plan *plan, decoder_input *input) {
+  const size_t stride = job->layout.stride, bytes = lay_out_input(NULL, plan, stride).bytes;
   void *memory;
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, bytes, &memory));
-  const parcel parts = lay_out_parcel(memory, plan, stride);
+  const decoder_input parts = lay_out_input(memory, plan, stride);
   GPCL_TRY(gpcl_gpc_read_index(call->error, &job->format, plan, job->frame, parts.levels,
                                parts.offsets));
   gpcl_gpc_fill_tables(&job->format, plan, job->offsets, parts.tables);
@@ -48,7 +52,7 @@ static gpcl_status send_parcel(gpcl_call *call, const gpcl_decode_job *job,
   else
     memset(parts.blank, 0, stride);
   GPCL_TRY(gpcl_bring_to_engine(call, memory, bytes, GPCL_MEMORY_HOST, &memory));
-  *sent = lay_out_parcel(memory, plan, stride);
+  *input = lay_out_input(memory, plan, stride);
   return GPCL_OK;
 }
 
@@ -69,32 +73,33 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   const uint32_t count = plan.blocks.points;
   const uint8_t *frame;
   uint64_t *cells, *rests;
-  uint32_t *entries;
-  parcel sent;
-  GPCL_TRY(send_parcel(call, job, &plan, &sent));
-  GPCL_TRY(gpcl_spread_tables(engine, &plan.streams, sent.levels, &entries));
+  uint32_t *cdf;
+  decoder_input input;
+  GPCL_TRY(upload_input(call, job, &plan, &input));
+  GPCL_TRY(gpcl_expand_tables(engine, &plan.streams, input.levels, &cdf));
   GPCL_TRY(
       gpcl_bring_to_engine(call, job->frame, job->format.header.bytes, GPCL_MEMORY_HOST, &frame));
   GPCL_TRY(GPCL_SCRATCH(engine, count, &cells));
   GPCL_TRY(GPCL_SCRATCH(engine, (size_t)count * space->rests, &rests));
   if (job->has_gaps)
-    GPCL_TRY(GPCL_LAUNCH(engine, gpc_blank_point, gpcl_exactly(count), .blank = sent.blank,
+    GPCL_TRY(GPCL_LAUNCH(engine, gpc_blank_point, gpcl_exactly(count), .blank = input.blank,
                          .points = points, .stride = job->layout.stride));
-  const gpcl_extent items = gpcl_deal_streams(engine, &plan.streams, &plan.blocks.spacing);
-  GPCL_TRY(GPCL_LAUNCH(engine, gpc_decode_stream, items, .tables = sent.tables, .frame = frame,
-                       .offsets = sent.offsets, .entries = entries, .cells = cells,
-                       .rests = (uint8_t *)rests, .points = points, .first_bad = sent.first_bad,
+  const gpcl_extent items = gpcl_stream_items(engine, &plan.streams, &plan.blocks.spacing);
+  GPCL_TRY(GPCL_LAUNCH(engine, gpc_decode_stream, items, .tables = input.tables, .frame = frame,
+                       .offsets = input.offsets, .cdf = cdf, .cells = cells,
+                       .rests = (uint8_t *)rests, .points = points, .first_bad = input.first_bad,
                        .space = *space, .blocks = plan.blocks, .stride = job->layout.stride));
-  return GPCL_LAUNCH(engine, gpc_place_point, gpcl_exactly(count), .tables = sent.tables,
-                     .cells = cells, .rests = rests, .first_bad = sent.first_bad, .points = points,
-                     .placed = call->summary.data, .space = *space, .layout = job->layout,
+  return GPCL_LAUNCH(engine, gpc_write_position, gpcl_exactly(count), .tables = input.tables,
+                     .cells = cells, .rests = rests, .first_bad = input.first_bad, .points = points,
+                     .decoded = call->summary.data, .space = *space, .layout = job->layout,
                      .count = count);
 }
 
 gpcl_status gpcl_run_decode(gpcl_call *call, const void *argument) {
   const gpcl_decode_job *job = argument;
   const uint32_t count = (uint32_t)job->format.header.points;
-  /* A bad stream leaves no points to deliver, so nothing is written over the input. */
+  /* After a bad stream the count is 0, so nothing is delivered over a frame that is decoded in
+   * place. */
   uint32_t *decoded;
   GPCL_TRY(GPCL_ADD_SUMMARY(call, &decoded));
   const gpcl_extent extent = gpcl_up_to(count, count > 0 ? decoded : NULL);

@@ -1,4 +1,4 @@
-/* The decoder: index, tables, streams, positions. */
+/* Decoding a .gpc frame. */
 #ifndef GPCL_CODEC_DECODE_H
 #define GPCL_CODEC_DECODE_H
 
@@ -10,8 +10,8 @@ typedef struct gpcl_decode_job {
   gpcl_gpc_format format;
   gpcl_layout layout;                      /* of the points to give */
   uint32_t offsets[GPCL_MAX_FRAME_FIELDS]; /* where each of the frame's fields goes, or GPCL_NONE */
-  bool has_gaps;                           /* bytes of a point that no field fills */
-  const void *blank;
+  bool has_gaps;                           /* a point has bytes that no field fills */
+  const void *blank;                       /* a point to fill those from; NULL for zeros */
   gpcl_array *points;
 } gpcl_decode_job;
 

@@ -1,3 +1,17 @@
+/* The encoder of the .gpc format, which docs/gpc-format.md defines, along with the terms used here.
+ *
+ * 1. Apply the voxel grid, if there is one.
+ * 2. Choose the models from a sample of the points (survey.c, heights.c).
+ * 3. Round the positions to cells (cell.h), and radix-sort them in Morton order (order.c).
+ * 4. Cut the points into blocks, and turn each channel of each block into tokens: the geometry as
+ *    an octree (tree.h), and the other fields as differences along that order (channel.h).
+ * 5. Code the tokens as rANS streams, with frequency tables that the whole frame shares (entropy/).
+ * 6. On the host, write the header, the index and the checksums.
+ *
+ * An octree's occupancy beats differences of Morton codes by 0.4 to 11% on lidar scans, and the
+ * tree's contexts and the cones gain more. For kitti_hdl64_seq_0.bin at a step of 10 mm, an ideal
+ * coder takes 193,536 bytes for the differences and 188,215 for the occupancy; this one takes
+ * 168,115. */
 #include "codec/encode.h"
 
 #include "codec/encode_kernels.h"
@@ -7,7 +21,8 @@
 #include "primitives/gather_kernels.h"
 #include "voxel/voxel.h"
 
-/* Four times the contexts cost more in tables than they save below about this many points. */
+/* Ancestry (see tree.h) uses four times the contexts. Below about this many points, their tables
+ * cost more than they save. */
 #define FEWEST_FOR_ANCESTRY 40000u
 
 static gpcl_status upload(gpcl_gpc_encoder *encoder, const gpcl_encode_job *job,
@@ -84,15 +99,15 @@ static gpcl_status make_tokens(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan) {
   GPCL_TRY(plan_streams(encoder, plan, &tokens));
   GPCL_TRY(GPCL_SCRATCH(engine, plan->blocks.points, &sorted_cells));
   GPCL_TRY(GPCL_SCRATCH(engine, tokens, &streams->tokens));
-  GPCL_TRY(GPCL_SCRATCH(engine, streams->count, &streams->spans));
+  GPCL_TRY(GPCL_SCRATCH(engine, streams->count, &streams->ranges));
   GPCL_TRY(GPCL_LAUNCH(engine, gather, gpcl_exactly(plan->blocks.points),
                        .from = (const uint8_t *)encoder->cells, .entries = encoder->order,
                        .to = (uint8_t *)sorted_cells, .size = sizeof *sorted_cells));
-  const gpcl_extent items = gpcl_deal_streams(engine, streams, &plan->blocks.spacing);
+  const gpcl_extent items = gpcl_stream_items(engine, streams, &plan->blocks.spacing);
   return GPCL_LAUNCH(engine, gpc_model_stream, items, .tables = encoder->tables,
                      .sorted_cells = sorted_cells, .order = encoder->order,
                      .points = encoder->points.data, .rests = (const uint8_t *)encoder->rests,
-                     .tokens = streams->tokens, .spans = streams->spans,
+                     .tokens = streams->tokens, .ranges = streams->ranges,
                      .space = encoder->format.space, .blocks = plan->blocks,
                      .stride = encoder->points.layout.stride);
 }
@@ -114,20 +129,21 @@ static gpcl_status code_points(gpcl_gpc_encoder *encoder, coded_streams *coded) 
   return gpcl_code_streams(engine, &coded->plan.streams, &coded->levels, &coded->sizes);
 }
 
-/* Sets the header's sizes, and gives where each stream goes. `*head` is where the first does. */
-static gpcl_status place_streams(gpcl_gpc_encoder *encoder, const coded_streams *coded,
-                                 size_t *head, const uint32_t **offsets) {
+/* Sets the header's sizes, and gives each stream's offset in the frame. `*head` gets the size of
+ * the header and the index. */
+static gpcl_status lay_out_streams(gpcl_gpc_encoder *encoder, const coded_streams *coded,
+                                   size_t *head, const uint32_t **offsets) {
   gpcl_call *call = encoder->call;
   gpcl_gpc_format *format = &encoder->format;
   const uint32_t streams = coded->plan.streams.count;
-  uint32_t *places;
-  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, streams * sizeof *places, &places));
+  uint32_t *starts;
+  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, streams * sizeof *starts, &starts));
   format->header_bytes = gpcl_gpc_write_header(format, NULL);
   size_t end = *head =
       format->header_bytes +
       gpcl_gpc_write_index(format, &coded->plan, coded->levels, coded->sizes, NULL);
   for (uint32_t stream = 0; stream < streams; stream++) {
-    places[stream] = (uint32_t)end;
+    starts[stream] = (uint32_t)end;
     end += coded->sizes[stream];
   }
   format->header.bytes = end + GPCL_GPC_CHECKSUM_BYTES;
@@ -135,7 +151,7 @@ static gpcl_status place_streams(gpcl_gpc_encoder *encoder, const coded_streams 
     return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
                      "the frame would have %zu bytes, past the limit of %zu; split the cloud",
                      format->header.bytes, GPCL_GPC_MOST_BYTES);
-  return gpcl_bring_to_engine(call, places, streams * sizeof *places, GPCL_MEMORY_HOST, offsets);
+  return gpcl_bring_to_engine(call, starts, streams * sizeof *starts, GPCL_MEMORY_HOST, offsets);
 }
 
 static gpcl_status deliver_frame(gpcl_gpc_encoder *encoder, const coded_streams *coded,
@@ -145,7 +161,7 @@ static gpcl_status deliver_frame(gpcl_gpc_encoder *encoder, const coded_streams 
   const uint32_t *offsets;
   size_t head_bytes;
   uint8_t *head, *bytes = NULL;
-  GPCL_TRY(place_streams(encoder, coded, &head_bytes, &offsets));
+  GPCL_TRY(lay_out_streams(encoder, coded, &head_bytes, &offsets));
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, head_bytes, &head));
   gpcl_gpc_write_header(format, head);
   gpcl_gpc_write_index(format, &coded->plan, coded->levels, coded->sizes,

@@ -1,12 +1,12 @@
-/* The encoder: voxel grid, survey, cells, sort, tokens, entropy coding, frame. */
+/* Encoding a .gpc frame: the job, and what the encoder's files share. */
 #ifndef GPCL_CODEC_ENCODE_H
 #define GPCL_CODEC_ENCODE_H
 
 #include "codec/format.h"
 #include "context/source.h"
 
-/* A block is one GPU thread's work, so its size sets the least time that a frame takes. Halving it
- * makes a lidar scan 1 to 4% larger. So it grows with the cloud, between these sizes. */
+/* One GPU thread codes a block, so its size sets the least time that a frame can take. But halving
+ * it makes a lidar scan 1 to 4% larger. So it grows with the cloud, between these sizes. */
 #define GPCL_GPC_SMALLEST_BLOCK 128u
 #define GPCL_GPC_LARGEST_BLOCK 512u
 
@@ -21,7 +21,7 @@ typedef struct gpcl_encode_job {
 
 gpcl_status gpcl_run_encode(gpcl_call *call, const void *job);
 
-/* What the stages hand on. Pointers are to engine memory. */
+/* The state that passes from one step to the next. Pointers are to engine memory. */
 typedef struct gpcl_gpc_encoder {
   gpcl_call *call;
   gpcl_gpc_format format;
@@ -31,7 +31,7 @@ typedef struct gpcl_gpc_encoder {
   const gpcl_gpc_tables *tables;
   uint64_t *cells;
   uint64_t *rests;
-  uint32_t *order; /* the points of the frame */
+  uint32_t *order; /* the entries of the frame's points, in the tree's order */
 } gpcl_gpc_encoder;
 
 /* Counts the points that are finite and not marked as dropped. */

@@ -1,4 +1,4 @@
-/* Kernels that look over a cloud, put it in the tree's order and turn it into tokens. */
+/* Kernels that survey a cloud, put it in the tree's order, and turn it into tokens. */
 #ifndef GPCL_CODEC_ENCODE_KERNELS_H
 #define GPCL_CODEC_ENCODE_KERNELS_H
 
@@ -18,10 +18,10 @@ typedef struct gpcl_gpc_take_sample_args {
   GPCL_GLOBAL const uint8_t *points;
   GPCL_GLOBAL uint8_t *sample;
   uint32_t stride;
-  uint32_t gap; /* points for each one taken */
+  uint32_t gap; /* one point in this many is taken */
 } gpcl_gpc_take_sample_args;
 
-/* An even pace could keep meeting the same beams, so each pick is shifted by a hash. */
+/* A fixed stride could keep hitting the same few beams, so each pick is offset by a hash. */
 GPCL_RULE void gpcl_gpc_take_sample(uint32_t i, const gpcl_gpc_take_sample_args *args) {
   const uint32_t hash = i * i * GPCL_GOLDEN_WORD;
   const uint64_t entry = (uint64_t)i * args->gap + ((uint64_t)hash * args->gap >> 32);
@@ -29,20 +29,23 @@ GPCL_RULE void gpcl_gpc_take_sample(uint32_t i, const gpcl_gpc_take_sample_args 
                    args->stride);
 }
 
-/* A guess that every value of a real field is a whole number of steps. */
-typedef struct gpcl_gpc_hunch {
+/* A step of which every value of a real field may be an exact multiple. If so, the field is coded
+ * as ticks with no loss. */
+typedef struct gpcl_gpc_step_candidate {
   gpcl_gpc_step step;
   gpcl_element element;
   uint32_t count; /* of elements */
   uint32_t field;
-} gpcl_gpc_hunch;
+} gpcl_gpc_step_candidate;
 
-GPCL_RULE bool gpcl_gpc_hunch_holds(const gpcl_gpc_hunch *hunch, GPCL_GLOBAL const uint8_t *point) {
-  const uint32_t size = hunch->element.size == 8 ? 8 : 4;
+GPCL_RULE bool gpcl_gpc_lies_on_step(const gpcl_gpc_step_candidate *candidate,
+                                     GPCL_GLOBAL const uint8_t *point) {
+  const uint32_t size = candidate->element.size == 8 ? 8 : 4;
   bool holds = true;
-  for (uint32_t i = 0; i < hunch->count; i++) {
-    const uint64_t bits = gpcl_load(point + hunch->element.offset + i * size, size);
-    holds &= gpcl_gpc_value(gpcl_gpc_tick(bits, size, &hunch->step), size, &hunch->step) == bits;
+  for (uint32_t i = 0; i < candidate->count; i++) {
+    const uint64_t bits = gpcl_load(point + candidate->element.offset + i * size, size);
+    holds &=
+        gpcl_gpc_value(gpcl_gpc_tick(bits, size, &candidate->step), size, &candidate->step) == bits;
   }
   return holds;
 }
@@ -50,16 +53,17 @@ GPCL_RULE bool gpcl_gpc_hunch_holds(const gpcl_gpc_hunch *hunch, GPCL_GLOBAL con
 typedef struct gpcl_gpc_survey_point_args {
   GPCL_GLOBAL const uint8_t *points;
   GPCL_GLOBAL const uint8_t *markers; /* may be NULL */
-  GPCL_GLOBAL const gpcl_gpc_hunch *hunches;
-  /* All start as GPCL_NONE. The first goes down by one for each point left out; the others, one for
-   * each hunch, become 0 if it fails. */
+  GPCL_GLOBAL const gpcl_gpc_step_candidate *candidates;
+  /* All start as GPCL_NONE. The first is decremented for each point that is left out. Then comes
+   * one for each candidate, which becomes 0 if a value does not lie on its step. */
   GPCL_GLOBAL uint32_t *findings;
   gpcl_layout layout;
   uint32_t count;
-  uint32_t hunch_count;
+  uint32_t candidate_count;
 } gpcl_gpc_survey_point_args;
 
-/* Points are taken in runs, so that an image full of holes does not queue up for one counter. */
+/* The points of one item. Adding their count at once keeps a depth image full of NaNs from
+ * contending for the counter. */
 #define GPCL_GPC_SURVEY_RUN 8u
 
 GPCL_RULE void gpcl_gpc_survey_point(uint32_t i, const gpcl_gpc_survey_point_args *args) {
@@ -72,9 +76,9 @@ GPCL_RULE void gpcl_gpc_survey_point(uint32_t i, const gpcl_gpc_survey_point_arg
       left_out++;
       continue;
     }
-    for (uint32_t number = 0; number < args->hunch_count; number++) {
-      const gpcl_gpc_hunch hunch = args->hunches[number];
-      if (!gpcl_gpc_hunch_holds(&hunch, args->points + (uint64_t)entry * args->layout.stride))
+    for (uint32_t number = 0; number < args->candidate_count; number++) {
+      const gpcl_gpc_step_candidate candidate = args->candidates[number];
+      if (!gpcl_gpc_lies_on_step(&candidate, args->points + (uint64_t)entry * args->layout.stride))
         gpcl_atomic_min(&args->findings[1 + number], 0u);
     }
   }
@@ -148,44 +152,44 @@ typedef struct gpcl_gpc_model_stream_args {
   GPCL_GLOBAL const uint8_t *points;
   GPCL_GLOBAL const uint8_t *rests;
   GPCL_GLOBAL uint16_t *tokens;
-  GPCL_GLOBAL gpcl_stream_span *spans;
+  GPCL_GLOBAL gpcl_stream_range *ranges;
   gpcl_gpc_space space;
   gpcl_gpc_blocks blocks;
   uint32_t stride;
 } gpcl_gpc_model_stream_args;
 
 GPCL_RULE void gpcl_gpc_model_channel(gpcl_token_writer *writer, const gpcl_gpc_channel *channel,
-                                      gpcl_gpc_share share,
+                                      gpcl_gpc_stream stream,
                                       const gpcl_gpc_model_stream_args *args) {
   const bool is_rest = gpcl_gpc_is_rest(channel);
   GPCL_GLOBAL const uint8_t *values = (is_rest ? args->rests : args->points) + channel->offset;
-  GPCL_GLOBAL const uint32_t *order = args->order + share.first;
+  GPCL_GLOBAL const uint32_t *order = args->order + stream.first;
   const uint64_t stride = is_rest ? args->space.rests * sizeof(uint64_t) : args->stride;
-  gpcl_gpc_trail trail = {0, 0};
-  /* The values lie scattered, so each is fetched a round early. */
+  gpcl_gpc_previous previous = {0, 0};
+  /* The values are scattered, so each is loaded an iteration early. */
   uint64_t next = gpcl_load(values + order[0] * stride, channel->size);
-  for (uint32_t i = 1; i <= share.count; i++) {
+  for (uint32_t i = 1; i <= stream.count; i++) {
     const uint64_t bits = next;
-    next = gpcl_load(values + order[GPCL_MIN(i, share.count - 1)] * stride, channel->size);
-    gpcl_gpc_put_element(writer, channel, &trail, bits);
+    next = gpcl_load(values + order[GPCL_MIN(i, stream.count - 1)] * stride, channel->size);
+    gpcl_gpc_put_element(writer, channel, &previous, bits);
   }
 }
 
 GPCL_RULE void gpcl_gpc_model_stream(uint32_t i, const gpcl_gpc_model_stream_args *args) {
   if (!gpcl_item_has_stream(i, args->blocks.spacing))
     return;
-  const gpcl_gpc_share share = gpcl_gpc_share_of(i, args->blocks);
-  const gpcl_gpc_channel channel = gpcl_gpc_channels(args->tables)[share.channel];
-  gpcl_stream_span span = {channel.first_token + (uint64_t)share.block * channel.slot, 0,
-                           channel.model, channel.contexts};
-  gpcl_token_writer writer = {args->tokens + span.begin};
+  const gpcl_gpc_stream stream = gpcl_gpc_stream_of(i, args->blocks);
+  const gpcl_gpc_channel channel = gpcl_gpc_channels(args->tables)[stream.channel];
+  gpcl_stream_range range = {channel.first_token + (uint64_t)stream.block * channel.token_capacity,
+                             0, channel.first_context, channel.contexts};
+  gpcl_token_writer writer = {args->tokens + range.begin};
   if (channel.coding == GPCL_GPC_TREE)
-    gpcl_gpc_put_tree(&writer, &args->space, args->tables->depths, args->sorted_cells + share.first,
-                      share.count);
+    gpcl_gpc_put_tree(&writer, &args->space, args->tables->depths,
+                      args->sorted_cells + stream.first, stream.count);
   else
-    gpcl_gpc_model_channel(&writer, &channel, share, args);
-  span.size = (uint32_t)(writer.next - (args->tokens + span.begin));
-  args->spans[share.stream] = span;
+    gpcl_gpc_model_channel(&writer, &channel, stream, args);
+  range.size = (uint32_t)(writer.next - (args->tokens + range.begin));
+  args->ranges[stream.number] = range;
 }
 
 #endif

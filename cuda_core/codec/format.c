@@ -1,4 +1,4 @@
-/* The rules that the encoder and the decoder both draw from a header. */
+/* What the encoder and the decoder both derive from a header. */
 #include "codec/format.h"
 
 bool gpcl_gpc_add_field(gpcl_gpc_format *format, gpcl_field field, uint8_t role, double step) {
@@ -43,8 +43,8 @@ void gpcl_gpc_number_rests(gpcl_gpc_format *format) {
   gpcl_gpc_space *space = &format->space;
   space->rests = 0;
   for (int axis = 0; axis < 3; axis++) {
-    const bool folds = gpcl_gpc_span(format, axis) >> space->axes[axis].bits != 0;
-    space->axes[axis].rest = folds || has_rings(format, axis) ? space->rests++ : GPCL_NONE;
+    const bool has_high_bits = gpcl_gpc_tick_range(format, axis) >> space->axes[axis].bits != 0;
+    space->axes[axis].rest = has_high_bits || has_rings(format, axis) ? space->rests++ : GPCL_NONE;
   }
 }
 
@@ -61,9 +61,10 @@ bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan) {
   plan->section_count = plan->channels = 0;
   plan->blocks =
       (gpcl_gpc_blocks){points, format->block_size, GPCL_DIVIDE_UP(points, format->block_size), 0};
-  plan->streams = (gpcl_streams){
-      .alphabets = {{GPCL_GPC_LEAF_MODEL, GPCL_GPC_LEAF_MODEL + GPCL_GPC_QUARTER_CONTEXTS},
-                    {GPCL_GPC_NODE_SYMBOLS, 4}}};
+  plan->streams =
+      (gpcl_streams){.alphabets = {{GPCL_GPC_FIRST_LEAF_CONTEXT,
+                                    GPCL_GPC_FIRST_LEAF_CONTEXT + GPCL_GPC_QUARTER_CONTEXTS},
+                                   {GPCL_GPC_NODE_SYMBOLS, 4}}};
   add_section(plan, 0, 1 + rests, GPCL_GPC_TREE_CONTEXTS + rests * GPCL_NUMBER_CONTEXTS);
   for (size_t field = 0; field < header->field_count; field++)
     if (!gpcl_gpc_is_axis(format, field))
@@ -75,7 +76,7 @@ bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan) {
   return streams <= GPCL_MOST_STREAMS;
 }
 
-/* Lists the splits from the last to the first. */
+/* Describes each depth of the tree, from the last split (depth 1) to the first. */
 static void list_depths(const gpcl_gpc_format *format, gpcl_gpc_depth *depths) {
   uint32_t depth = 0, below[3] = {0}; /* the last depth listed for each axis */
   for (uint32_t height = 0; height < GPCL_GPC_AXIS_BITS; height++) {
@@ -91,11 +92,11 @@ static void list_depths(const gpcl_gpc_format *format, gpcl_gpc_depth *depths) {
       at->bit = gpcl_gpc_on_axis((uint64_t)1 << level, (int)axis);
       at->free_mask |= at->bit;
       at->free_bits[axis]++;
-      at->place = gpcl_bit_length(at->bit);
+      at->above_shift = gpcl_bit_length(at->bit);
       at->above = gpcl_low_mask(along->bits - level - 1);
       at->context = row * GPCL_GPC_SPLIT_CONTEXTS;
       at->ancestor = 0;
-      gpcl_gpc_describe_leaf(at, GPCL_GPC_LEAF_MODEL);
+      gpcl_gpc_describe_leaf(at, GPCL_GPC_FIRST_LEAF_CONTEXT);
       if (format->ancestry && below[axis] > 0)
         depths[below[axis]].ancestor = depth;
       below[axis] = depth;
@@ -105,20 +106,21 @@ static void list_depths(const gpcl_gpc_format *format, gpcl_gpc_depth *depths) {
 
 static void list_geometry(const gpcl_gpc_format *format, gpcl_gpc_channel *channels) {
   const uint32_t depth = gpcl_gpc_full_depth(&format->space);
-  channels[0] = (gpcl_gpc_channel){.slot = GPCL_GPC_MOST_TREE_TOKENS(format->block_size, depth),
-                                   .contexts = GPCL_GPC_TREE_CONTEXTS,
-                                   .coding = GPCL_GPC_TREE};
+  channels[0] =
+      (gpcl_gpc_channel){.token_capacity = GPCL_GPC_MOST_TREE_TOKENS(format->block_size, depth),
+                         .contexts = GPCL_GPC_TREE_CONTEXTS,
+                         .coding = GPCL_GPC_TREE};
   for (int axis = 0; axis < 3; axis++) {
     const uint32_t rest = format->space.axes[axis].rest;
     if (rest != GPCL_NONE)
       channels[1 + rest] = (gpcl_gpc_channel){
           .divisor = 1,
-          .slot = format->block_size * GPCL_NUMBER_MOST_TOKENS(64),
+          .token_capacity = format->block_size * GPCL_NUMBER_MOST_TOKENS(64),
           .offset = rest * (uint32_t)sizeof(uint64_t),
-          .model = (uint16_t)(GPCL_GPC_TREE_CONTEXTS + rest * GPCL_NUMBER_CONTEXTS),
+          .first_context = (uint16_t)(GPCL_GPC_TREE_CONTEXTS + rest * GPCL_NUMBER_CONTEXTS),
           .contexts = GPCL_NUMBER_CONTEXTS,
           .size = sizeof(uint64_t),
-          .coding = has_rings(format, axis) ? GPCL_GPC_MISSES : GPCL_GPC_FOLDS};
+          .coding = has_rings(format, axis) ? GPCL_GPC_RING_ERRORS : GPCL_GPC_HIGH_BITS};
   }
 }
 
@@ -128,7 +130,7 @@ static gpcl_gpc_channel describe_field(const gpcl_gpc_format *format,
   const uint8_t role = format->roles[section->field];
   const double step = format->steps[section->field];
   const gpcl_element element = gpcl_element_of(field);
-  gpcl_gpc_channel channel = {.model = (uint16_t)section->first_context,
+  gpcl_gpc_channel channel = {.first_context = (uint16_t)section->first_context,
                               .contexts = (uint16_t)section->contexts,
                               .size = element.size};
   if (!is_real(field, role)) {
@@ -142,9 +144,10 @@ static gpcl_gpc_channel describe_field(const gpcl_gpc_format *format,
   } else {
     channel.coding = GPCL_GPC_REAL_BITS;
   }
-  channel.slot = format->block_size * (role == GPCL_GPC_COLOR_FIELD
-                                           ? 4 * GPCL_NUMBER_MOST_TOKENS(8)
-                                           : GPCL_NUMBER_MOST_TOKENS(8 * gpcl_gpc_width(&channel)));
+  channel.token_capacity =
+      format->block_size * (role == GPCL_GPC_COLOR_FIELD
+                                ? 4 * GPCL_NUMBER_MOST_TOKENS(8)
+                                : GPCL_NUMBER_MOST_TOKENS(8 * gpcl_gpc_width(&channel)));
   return channel;
 }
 
@@ -166,9 +169,9 @@ uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan
   }
   uint64_t tokens = 0;
   for (uint32_t channel = 0; channel < plan->channels; channel++) {
-    channels[channel].slot += GPCL_STATE_TOKENS;
+    channels[channel].token_capacity += GPCL_STATE_TOKENS;
     channels[channel].first_token = tokens;
-    tokens += (uint64_t)channels[channel].slot * plan->blocks.count;
+    tokens += (uint64_t)channels[channel].token_capacity * plan->blocks.count;
   }
   return tokens;
 }

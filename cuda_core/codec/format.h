@@ -1,4 +1,5 @@
-/* All that a frame's header says, and what follows from it. docs/gpc-format.md is the reference. */
+/* The contents of a frame's header, and what follows from them. docs/gpc-format.md is the
+ * reference. */
 #ifndef GPCL_CODEC_FORMAT_H
 #define GPCL_CODEC_FORMAT_H
 
@@ -16,11 +17,11 @@ enum { GPCL_GPC_MERGED = 1, GPCL_GPC_ANCESTRY = 2, GPCL_GPC_KNOWN_FLAGS = 3 };
 /* A reader skips a record that it does not know if its tag is even, and refuses it if odd. */
 enum { GPCL_GPC_LEAF_RECORD = 2, GPCL_GPC_VIEWPOINT_RECORD = 4 };
 
-/* What a field is to the codec. 0, 1 and 2 are the axes. */
+/* A field's role. 0, 1 and 2 are the axes x, y and z. */
 enum {
   GPCL_GPC_PLAIN_FIELD = 3,
   GPCL_GPC_COLOR_FIELD,
-  GPCL_GPC_GRIDDED_FIELD, /* real, and exact although it has a step: every value lies on it */
+  GPCL_GPC_GRIDDED_FIELD, /* a real whose every value lies on its step, so nothing is lost */
   GPCL_GPC_ROLES
 };
 
@@ -30,7 +31,7 @@ typedef struct gpcl_gpc_format {
   double steps[GPCL_MAX_FRAME_FIELDS]; /* as coded; an axis's may be coarser than the frame's */
   gpcl_layout layout;                  /* of the header's points */
   gpcl_gpc_space space;
-  int64_t last[3]; /* ticks */
+  int64_t last[3]; /* each axis's highest tick */
   int32_t slopes[GPCL_GPC_MOST_RINGS];
   uint32_t block_size;
   bool ancestry;
@@ -41,7 +42,7 @@ static inline bool gpcl_gpc_is_axis(const gpcl_gpc_format *format, size_t field)
   return format->roles[field] < GPCL_GPC_PLAIN_FIELD;
 }
 
-static inline uint64_t gpcl_gpc_span(const gpcl_gpc_format *format, int axis) {
+static inline uint64_t gpcl_gpc_tick_range(const gpcl_gpc_format *format, int axis) {
   return (uint64_t)format->last[axis] - (uint64_t)format->space.axes[axis].first;
 }
 
@@ -60,7 +61,7 @@ bool gpcl_gpc_add_field(gpcl_gpc_format *format, gpcl_field field, uint8_t role,
 /* NULL if the field can be coded to that step; otherwise what a step must be. */
 const char *gpcl_gpc_refuse_step(const gpcl_field *field, uint8_t role, double step);
 
-/* Decides which axes have rests, once the space is otherwise complete. */
+/* Decides which axes have rests. Call it once the rest of the space is set. */
 void gpcl_gpc_number_rests(gpcl_gpc_format *format);
 
 /* Returns the header's size. With no `bytes`, writes nothing. */
@@ -69,7 +70,8 @@ size_t gpcl_gpc_write_header(const gpcl_gpc_format *format, uint8_t *bytes);
 gpcl_status gpcl_gpc_read_header(gpcl_error *error, const uint8_t *bytes, size_t size,
                                  gpcl_gpc_format *format);
 
-/* A section is the geometry or one other field: channels that share their place in the index. */
+/* A section of the index is for the geometry or for one other field. Its channels share its
+ * contexts. */
 typedef struct gpcl_gpc_section {
   size_t field; /* not for the first section, which is the geometry */
   uint32_t first_channel;
@@ -78,6 +80,7 @@ typedef struct gpcl_gpc_section {
   uint32_t contexts;
 } gpcl_gpc_section;
 
+/* How a frame divides into sections, channels, blocks and streams. */
 typedef struct gpcl_gpc_plan {
   gpcl_gpc_section sections[GPCL_MAX_FRAME_FIELDS];
   size_t section_count;
@@ -90,13 +93,13 @@ typedef struct gpcl_gpc_plan {
 /* False if the frame has more than GPCL_MOST_STREAMS streams. */
 bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan);
 
-/* `offsets` says where each field lies in a point, or is GPCL_NONE. Returns the room that the
- * encoder needs for tokens. */
+/* `offsets` gives where each field lies in a point, or GPCL_NONE if it is not wanted. Returns the
+ * number of tokens that the encoder must allocate. */
 uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
                               const uint32_t *offsets, gpcl_gpc_tables *tables);
 
-/* Writes the tables and the sizes of the streams, and returns the bytes that they take. With no
- * `bytes`, writes nothing. Sets what each field takes in the header. */
+/* Writes the frequency tables and the streams' sizes, and returns the bytes that they take. With no
+ * `bytes`, writes nothing. Either way it sets the header's `field_bytes`. */
 size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
                             const uint64_t *levels, const uint32_t *sizes, uint8_t *bytes);
 

@@ -1,5 +1,6 @@
-/* Reading a header. A checksum stops accidents but not malice, so every value is checked too: past
- * this file and index.c, no bytes can lead a kernel outside its arrays. */
+/* Reading a frame's header. A checksum catches accidents but not forgery, so every value is checked
+ * too. Once this file and index.c have accepted a frame, no bytes in it can lead a kernel outside
+ * its arrays. */
 #include "codec/bit_string.h"
 #include "codec/format.h"
 #include "entropy/checksum.h"
@@ -23,7 +24,7 @@ static gpcl_status refuse_short(gpcl_error *error, size_t size) {
                    "the frame is cut short: its %zu bytes end inside the header", size);
 }
 
-/* Leaves the reader on the header alone, without its checksum. */
+/* Afterwards the reader ends where the header does, before its checksum. */
 static gpcl_status read_preamble(gpcl_error *error, gpcl_bit_reader *reader,
                                  gpcl_gpc_format *format) {
   const uint32_t present = 8 * (uint32_t)GPCL_MIN(reader->size, sizeof(uint32_t));
@@ -90,7 +91,7 @@ static gpcl_status read_space(gpcl_error *error, gpcl_bit_reader *reader, gpcl_g
   }
   for (int axis = 0; axis < 3 && space->heights != GPCL_GPC_LEVEL; axis++) {
     const int32_t sensor = space->axes[axis].sensor = read_signed(reader, 4);
-    if (sensor < -GPCL_GPC_SENSOR_REACH || sensor > GPCL_GPC_SENSOR_REACH)
+    if (sensor < -GPCL_GPC_FARTHEST_SENSOR || sensor > GPCL_GPC_FARTHEST_SENSOR)
       return GPCL_GPC_DAMAGED(error, "its sensor is out of reach");
   }
   space->rings = space->heights == GPCL_GPC_RINGS ? (uint32_t)gpcl_read_bits(reader, 8) + 1 : 0;
@@ -103,7 +104,7 @@ static gpcl_status read_space(gpcl_error *error, gpcl_bit_reader *reader, gpcl_g
   return GPCL_OK;
 }
 
-/* NULL if it is empty, too long or not ended. */
+/* NULL if the name is empty, too long or not terminated. */
 static const char *read_name(gpcl_bit_reader *reader) {
   const size_t start = reader->bits / 8;
   size_t length = 0;
@@ -173,7 +174,7 @@ static gpcl_status read_record(gpcl_error *error, gpcl_bit_reader *reader,
   return GPCL_OK;
 }
 
-/* Every stream takes a byte at least, which ties what a frame can claim to its size. */
+/* Every stream takes at least a byte, so a frame's size limits the points that it can claim. */
 static gpcl_status check_sizes(gpcl_error *error, gpcl_gpc_format *format) {
   gpcl_frame_header *header = &format->header;
   const size_t overhead = format->header_bytes + GPCL_GPC_CHECKSUM_BYTES;

@@ -1,3 +1,4 @@
+/* Writing a frame's header, in the layout of docs/gpc-format.md. */
 #include "codec/bit_string.h"
 #include "codec/format.h"
 #include "entropy/checksum.h"

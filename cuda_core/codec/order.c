@@ -32,12 +32,13 @@ gpcl_status gpcl_gpc_sort(gpcl_gpc_encoder *encoder) {
   gpcl_wide_key key = {.write = write_keys, .source = encoder, .fields = KEY_FIELDS};
   /* Points of one cell may differ in their rests. To be merged, equal ones must meet. */
   for (int axis = 0; format->header.merged && axis < 3; axis++) {
-    const bool is_miss = axis == 2 && space->heights == GPCL_GPC_RINGS;
-    const uint64_t range = gpcl_gpc_span(format, axis) >> (is_miss ? 0 : space->axes[axis].bits);
+    const bool is_ring_error = axis == 2 && space->heights == GPCL_GPC_RINGS;
+    const uint64_t range =
+        gpcl_gpc_tick_range(format, axis) >> (is_ring_error ? 0 : space->axes[axis].bits);
     key.bits[REST_OF_X + axis] = gpcl_bit_length(range);
   }
-  const bool leaves_out = encoder->kept < encoder->points.count;
-  key.bits[MORTON_CODE] = count_morton_bits(space) + leaves_out;
+  const bool drops_points = encoder->kept < encoder->points.count;
+  key.bits[MORTON_CODE] = count_morton_bits(space) + drops_points;
   gpcl_pairs pairs;
   GPCL_TRY(gpcl_make_pairs(encoder->call->engine, encoder->points.count, &pairs));
   GPCL_TRY(gpcl_sort_by_key(encoder->call->engine, &key, NULL, &pairs));

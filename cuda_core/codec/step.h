@@ -1,8 +1,9 @@
-/* Real numbers to whole steps and back. It is all integer arithmetic, so a device without doubles
- * gives the same bits as one with them.
+/* Rounds real numbers to multiples of a step, and back. It is all integer arithmetic, so a device
+ * without doubles gives the same bits as one with them.
  *
- * A "tick" below 2^52 in size is a number of steps from zero. A value too large for that, or not
- * finite, has as its tick the bits of its magnitude as a double, with its sign: it stays exact. */
+ * The result is a tick. If its magnitude is below 2^52, it is a number of steps from zero. A value
+ * too large for that, or not finite, is kept exactly: its tick is the bits of its magnitude as a
+ * double, with its sign. */
 #ifndef GPCL_CODEC_STEP_H
 #define GPCL_CODEC_STEP_H
 
@@ -46,7 +47,7 @@ GPCL_RULE gpcl_gpc_step gpcl_gpc_make_step(double step) {
 #endif
 
 /* A float's magnitude as a double's. Zero and subnormals become other values far below any step. */
-GPCL_RULE uint64_t gpcl_gpc_widen(uint64_t magnitude) {
+GPCL_RULE uint64_t gpcl_gpc_float_to_double(uint64_t magnitude) {
   const uint64_t bias = magnitude >= GPCL_FLOAT_INFINITY ? 2 : 1;
   return (magnitude << GPCL_GPC_EXTRA_BITS) +
          (bias * GPCL_GPC_EXTRA_BIAS << GPCL_DOUBLE_FRACTION_BITS);
@@ -59,7 +60,7 @@ GPCL_RULE uint64_t gpcl_gpc_round_off(uint64_t value, uint32_t bits) {
 }
 
 /* A double's magnitude as the nearest float's. A NaN keeps the top of its payload. */
-GPCL_RULE uint64_t gpcl_gpc_narrow(uint64_t magnitude) {
+GPCL_RULE uint64_t gpcl_gpc_double_to_float(uint64_t magnitude) {
   const uint64_t fraction = magnitude % GPCL_GPC_FAR_TICK;
   const uint64_t exponent = magnitude >> GPCL_DOUBLE_FRACTION_BITS;
   if (magnitude > GPCL_DOUBLE_INFINITY)
@@ -73,11 +74,11 @@ GPCL_RULE uint64_t gpcl_gpc_narrow(uint64_t magnitude) {
   return GPCL_MIN(rounded, (uint64_t)GPCL_FLOAT_INFINITY);
 }
 
-/* The nearest tick to a float or a double. The quotient is good to 62 bits, so a value that it
- * puts on the wrong side of a tie is nearer to that tie than its own type can show. */
+/* The nearest tick to a float or a double. The quotient is accurate to 62 bits, so it can round the
+ * wrong way only if the value is nearer to a tie than its own type can resolve. */
 GPCL_RULE int64_t gpcl_gpc_tick(uint64_t bits, uint32_t size, const gpcl_gpc_step *step) {
   const uint64_t sign = gpcl_sign_bit(size), negative = 0 - (uint64_t)((bits & sign) != 0);
-  const uint64_t magnitude = size == 8 ? bits & ~sign : gpcl_gpc_widen(bits & ~sign);
+  const uint64_t magnitude = size == 8 ? bits & ~sign : gpcl_gpc_float_to_double(bits & ~sign);
   const int32_t shift = 62 + (int32_t)step->exponent - gpcl_gpc_exponent(magnitude);
   const uint64_t quotient = gpcl_multiply_high(gpcl_gpc_mantissa(magnitude), step->inverse);
   uint64_t tick = shift > 63 ? 0 : shift > 0 ? ((quotient >> shift) + 1) >> 1 : GPCL_GPC_FAR_TICK;
@@ -89,7 +90,7 @@ GPCL_RULE int64_t gpcl_gpc_tick(uint64_t bits, uint32_t size, const gpcl_gpc_ste
 /* The bits of tick * step, rounded to a double and then, if `size` is 4, to a float. */
 GPCL_RULE uint64_t gpcl_gpc_value(int64_t tick, uint32_t size, const gpcl_gpc_step *step) {
 #ifdef GPCL_ON_HOST
-  /* The same in a fifth of the time. */
+  /* The host's doubles give the same bits in a fifth of the time. */
   if ((uint64_t)tick + GPCL_GPC_FAR_TICK - 1 < 2 * GPCL_GPC_FAR_TICK - 1) {
     const double value = (double)tick * gpcl_as_double(step->bits);
     return size == 8 ? gpcl_double_bits(value) : gpcl_float_bits((float)value);
@@ -109,7 +110,8 @@ GPCL_RULE uint64_t gpcl_gpc_value(int64_t tick, uint32_t size, const gpcl_gpc_st
                 gpcl_gpc_round_off(high | (factor * step->mantissa != 0),
                                    62 + carry - GPCL_DOUBLE_FRACTION_BITS);
   }
-  return (size == 8 ? magnitude : gpcl_gpc_narrow(magnitude)) | (negative & gpcl_sign_bit(size));
+  return (size == 8 ? magnitude : gpcl_gpc_double_to_float(magnitude)) |
+         (negative & gpcl_sign_bit(size));
 }
 
 #endif

@@ -1,5 +1,6 @@
-/* The rules for streams shift by a variable at almost every step, so on x86-64 they are compiled
- * again for BMI2. A processor without it gets the portable loop. */
+/* Coding a stream shifts by a variable at almost every step, which BMI2 makes cheaper. So on x86-64
+ * these kernels are compiled a second time, for it. A processor without it gets the portable
+ * loop. */
 
 #include "codec/cpu_kernels.h"
 #include "codec/decode_kernels.h"

@@ -1,15 +1,16 @@
-/* What the encoder chooses by looking at the points. The host chooses, from numbers that every back
- * end finds alike, so the choices are the same on all of them. */
+/* The choices that the encoder makes by looking at the points. The host makes them, from numbers
+ * that are the same on every back end, so every back end writes the same frame. */
 #include "codec/encode.h"
 #include "codec/encode_kernels.h"
 #include "context/bring.h"
 #include "primitives/bounds.h"
 
-/* Enough to meet each beam of a 128-beam lidar about 16 times. */
+/* Enough to sample each beam of a 128-beam lidar about 16 times. */
 #define SAMPLE_POINTS 2048u
-#define HUNCH_POINTS 64u
+/* The points of the sample that a step is tried on, before the engine checks it on all. */
+#define STEP_TEST_POINTS 64u
 
-/* Drivers store counts and hundredths as floats, whose bits cost four times what the counts do. */
+/* Drivers store integers and hundredths as floats, whose bits cost four times as much to code. */
 static const double usual_steps[] = {1,         0.1,   0.01,   1.0 / 255,
                                      1.0 / 256, 0.001, 0.0001, 1.0 / 65535};
 
@@ -28,22 +29,22 @@ static gpcl_status take_sample(const gpcl_gpc_encoder *encoder, gpcl_gpc_sample 
   return gpcl_transfer(engine, GPCL_TO_HOST, on_host, taken, bytes);
 }
 
-/* Any value lies on a step that is finer than its own precision, but gains nothing by it. */
-static bool is_worth_it(const gpcl_gpc_hunch *hunch, const uint8_t *point) {
-  const uint32_t size = hunch->element.size;
+/* Any value lies on a step that is finer than its own precision, but such a step saves nothing. */
+static bool is_worth_it(const gpcl_gpc_step_candidate *candidate, const uint8_t *point) {
+  const uint32_t size = candidate->element.size;
   const int64_t most =
       (int64_t)1 << ((size == 8 ? GPCL_DOUBLE_FRACTION_BITS : GPCL_FLOAT_FRACTION_BITS) - 1);
-  const uint64_t bits = gpcl_load(point + hunch->element.offset, size);
-  const int64_t tick = gpcl_gpc_tick(bits, size, &hunch->step);
+  const uint64_t bits = gpcl_load(point + candidate->element.offset, size);
+  const int64_t tick = gpcl_gpc_tick(bits, size, &candidate->step);
   return !gpcl_is_finite(bits, size) || (tick < most && tick > -most);
 }
 
-static bool fits_sample(const gpcl_gpc_hunch *hunch, const gpcl_gpc_sample *sample) {
-  for (uint32_t i = 0; i < sample->count; i += GPCL_DIVIDE_UP(sample->count, HUNCH_POINTS)) {
+static bool fits_sample(const gpcl_gpc_step_candidate *candidate, const gpcl_gpc_sample *sample) {
+  for (uint32_t i = 0; i < sample->count; i += GPCL_DIVIDE_UP(sample->count, STEP_TEST_POINTS)) {
     const uint8_t *point = sample->points + (size_t)i * sample->layout->stride;
     gpcl_position position;
     if (gpcl_read_position(sample->points, sample->layout, i, &position) &&
-        !(is_worth_it(hunch, point) && gpcl_gpc_hunch_holds(hunch, point)))
+        !(is_worth_it(candidate, point) && gpcl_gpc_lies_on_step(candidate, point)))
       return false;
   }
   return true;
@@ -51,42 +52,43 @@ static bool fits_sample(const gpcl_gpc_hunch *hunch, const gpcl_gpc_sample *samp
 
 /* Gives each exact real field the coarsest usual step that fits the sample, if there is one. */
 static uint32_t guess_steps(gpcl_gpc_encoder *encoder, const gpcl_gpc_sample *sample,
-                            gpcl_gpc_hunch *hunches) {
+                            gpcl_gpc_step_candidate *candidates) {
   gpcl_gpc_format *format = &encoder->format;
   uint32_t count = 0;
   for (uint32_t number = 0; number < format->header.field_count; number++) {
     const gpcl_field *field = &format->header.fields[number];
-    gpcl_gpc_hunch hunch = {
+    gpcl_gpc_step_candidate candidate = {
         .element = gpcl_element_of(field), .count = (uint32_t)field->count, .field = number};
-    hunch.element.offset = encoder->offsets[number];
-    if (format->roles[number] != GPCL_GPC_PLAIN_FIELD || hunch.element.kind != GPCL_REAL)
+    candidate.element.offset = encoder->offsets[number];
+    if (format->roles[number] != GPCL_GPC_PLAIN_FIELD || candidate.element.kind != GPCL_REAL)
       continue;
     for (size_t i = 0; format->steps[number] == 0 && i < sizeof usual_steps / sizeof(double); i++) {
-      hunch.step = gpcl_gpc_make_step(usual_steps[i]);
-      if (!fits_sample(&hunch, sample))
+      candidate.step = gpcl_gpc_make_step(usual_steps[i]);
+      if (!fits_sample(&candidate, sample))
         continue;
       format->steps[number] = usual_steps[i];
       format->roles[number] = GPCL_GPC_GRIDDED_FIELD;
-      hunches[count++] = hunch;
+      candidates[count++] = candidate;
     }
   }
   return count;
 }
 
+/* `findings` gets the number of kept points, and then for each candidate GPCL_NONE if it holds. */
 static gpcl_status survey_points(gpcl_call *call, const gpcl_points *points,
-                                 const gpcl_gpc_hunch *hunches, uint32_t hunch_count,
-                                 uint32_t *findings) {
+                                 const gpcl_gpc_step_candidate *candidates,
+                                 uint32_t candidate_count, uint32_t *findings) {
   gpcl_engine *engine = call->engine;
   const uint32_t runs = GPCL_DIVIDE_UP(points->count, GPCL_GPC_SURVEY_RUN);
   uint32_t *found;
-  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, 1 + hunch_count, 0xFF, &found));
-  GPCL_TRY(gpcl_bring_to_engine(call, hunches, hunch_count * sizeof *hunches, GPCL_MEMORY_HOST,
-                                &hunches));
+  GPCL_TRY(GPCL_FILLED_SCRATCH(engine, 1 + candidate_count, 0xFF, &found));
+  GPCL_TRY(gpcl_bring_to_engine(call, candidates, candidate_count * sizeof *candidates,
+                                GPCL_MEMORY_HOST, &candidates));
   GPCL_TRY(GPCL_LAUNCH(engine, gpc_survey_point, gpcl_weighted(runs, GPCL_GPC_SURVEY_RUN),
-                       .points = points->data, .markers = points->markers, .hunches = hunches,
+                       .points = points->data, .markers = points->markers, .candidates = candidates,
                        .findings = found, .layout = points->layout, .count = points->count,
-                       .hunch_count = hunch_count));
-  GPCL_TRY(gpcl_read_back(engine, findings, found, (1 + hunch_count) * sizeof *found));
+                       .candidate_count = candidate_count));
+  GPCL_TRY(gpcl_read_back(engine, findings, found, (1 + candidate_count) * sizeof *found));
   findings[0] = points->count - (GPCL_NONE - findings[0]);
   return GPCL_OK;
 }
@@ -96,22 +98,22 @@ gpcl_status gpcl_gpc_count_kept(gpcl_call *call, const gpcl_points *points, uint
 }
 
 static gpcl_status find_gridded_fields(gpcl_gpc_encoder *encoder, const gpcl_gpc_sample *sample) {
-  gpcl_gpc_hunch hunches[GPCL_MAX_FRAME_FIELDS];
+  gpcl_gpc_step_candidate candidates[GPCL_MAX_FRAME_FIELDS];
   uint32_t findings[1 + GPCL_MAX_FRAME_FIELDS];
-  const uint32_t count = guess_steps(encoder, sample, hunches);
-  GPCL_TRY(survey_points(encoder->call, &encoder->points, hunches, count, findings));
+  const uint32_t count = guess_steps(encoder, sample, candidates);
+  GPCL_TRY(survey_points(encoder->call, &encoder->points, candidates, count, findings));
   encoder->kept = findings[0];
   for (uint32_t i = 0; i < count; i++) {
     if (findings[1 + i] == GPCL_NONE)
       continue;
-    encoder->format.steps[hunches[i].field] = 0;
-    encoder->format.roles[hunches[i].field] = GPCL_GPC_PLAIN_FIELD;
+    encoder->format.steps[candidates[i].field] = 0;
+    encoder->format.roles[candidates[i].field] = GPCL_GPC_PLAIN_FIELD;
   }
   return GPCL_OK;
 }
 
-/* Far from zero, floats may lie further apart than the step. Their own spacing then serves as the
- * step: it loses nothing, and no bits go on what the input never had. */
+/* Far from zero, floats may be further apart than the step. Their own spacing then serves as the
+ * step, which loses nothing and spends no bits on precision that the input never had. */
 static double find_axis_step(double step, double low, double high, uint32_t size) {
   const double nearest = low > 0 ? low : -high;
   if (nearest <= step)
@@ -132,8 +134,8 @@ static void lay_out_axis(gpcl_gpc_format *format, size_t field, const gpcl_bound
   along->step = gpcl_gpc_make_step(step);
   along->first = gpcl_gpc_tick(low, size, &along->step);
   format->last[axis] = gpcl_gpc_tick(high, size, &along->step);
-  along->bits = GPCL_MIN(gpcl_bit_length(gpcl_gpc_span(format, axis)), GPCL_GPC_AXIS_BITS);
-  /* The shift keeps nodes near to cubes. */
+  along->bits = GPCL_MIN(gpcl_bit_length(gpcl_gpc_tick_range(format, axis)), GPCL_GPC_AXIS_BITS);
+  /* The shift makes up for a coarser step, so that nodes stay roughly cubic. */
   along->shift =
       GPCL_MIN((uint32_t)ilogb(step / format->header.step), GPCL_GPC_AXIS_BITS - along->bits);
 }

@@ -1,5 +1,10 @@
-/* The occupancy of a block of sorted cells, depth first. It is an octree taken one axis at a time:
- * six symbols to a node rather than 255, so a small table can afford a rich context. */
+/* Codes a block of sorted cells as the occupancy of a tree, depth first. It is an octree that
+ * splits one axis at a time. A node then has one of 6 symbols, not of 255, so its frequency table
+ * is small and there can be many contexts.
+ *
+ * A node's context is its axis and bit, and the last node seen at the same depth, which is usually
+ * a neighbour on the same surface. With ancestry, it also includes the previous split on the same
+ * axis. A node with a single point is a leaf (leaf.h). */
 #ifndef GPCL_CODEC_TREE_H
 #define GPCL_CODEC_TREE_H
 
@@ -9,23 +14,24 @@
 #define GPCL_GPC_MOST_DEPTH (3 * GPCL_GPC_AXIS_BITS)
 #define GPCL_GPC_DEPTH_BITS 6
 #define GPCL_GPC_MOST_BLOCK_BITS 10
-#define GPCL_GPC_HIGHEST_LEVEL 11u /* of an axis's bits that have contexts of their own */
+#define GPCL_GPC_HIGHEST_LEVEL 11u /* an axis's higher bits share this one's contexts */
 
-/* A node's symbol. To "both" are added 1 if the low half has several points, and 2 if the high. */
+/* A node's symbol says which halves have points. To GPCL_GPC_BOTH, add 1 if the low half has
+ * several, and 2 if the high half has. */
 enum { GPCL_GPC_LOW_ONLY, GPCL_GPC_HIGH_ONLY, GPCL_GPC_BOTH, GPCL_GPC_NODE_SYMBOLS = 6 };
 
 enum {
-  GPCL_GPC_SPLIT_CONTEXTS = 4 * 7,
-  GPCL_GPC_LEAF_MODEL = 3 * (GPCL_GPC_HIGHEST_LEVEL + 1) * GPCL_GPC_SPLIT_CONTEXTS,
-  GPCL_GPC_REPEAT_MODEL = GPCL_GPC_LEAF_MODEL + GPCL_GPC_LEAF_CONTEXTS,
-  GPCL_GPC_TREE_CONTEXTS = GPCL_GPC_REPEAT_MODEL + GPCL_NUMBER_CONTEXTS
+  GPCL_GPC_SPLIT_CONTEXTS = 4 * 7, /* cases of ancestor * cases of neighbour */
+  GPCL_GPC_FIRST_LEAF_CONTEXT = 3 * (GPCL_GPC_HIGHEST_LEVEL + 1) * GPCL_GPC_SPLIT_CONTEXTS,
+  GPCL_GPC_FIRST_REPEAT_CONTEXT = GPCL_GPC_FIRST_LEAF_CONTEXT + GPCL_GPC_LEAF_CONTEXTS,
+  GPCL_GPC_TREE_CONTEXTS = GPCL_GPC_FIRST_REPEAT_CONTEXT + GPCL_NUMBER_CONTEXTS
 };
 
 GPCL_RULE uint32_t gpcl_gpc_full_depth(const gpcl_gpc_space *space) {
   return space->axes[0].bits + space->axes[1].bits + space->axes[2].bits;
 }
 
-/* A high half that is still to be visited. */
+/* An element of the traversal's stack: a high half that is still to be visited. */
 typedef struct gpcl_gpc_half {
   uint64_t corner;
   uint32_t node; /* its depth, and above that whether it has several points */
@@ -35,23 +41,23 @@ typedef struct gpcl_gpc_half {
 typedef struct gpcl_gpc_walk {
   uint64_t corner; /* of the node */
   uint32_t depth;
-  uint32_t many;
-  uint32_t waiting;
+  uint32_t many;    /* 1 if the node has several points */
+  uint32_t stacked; /* the halves on the stack */
 } gpcl_gpc_walk;
 
-/* For each depth a walk keeps a sighting of the last node there, which is most often a neighbour on
- * the same surface: its place along the axis, then four bits that are ready to add to a context.
- * Those are 4 for the low half alone, 8 for the high, and 12 + 2 for both. */
+/* seen[depth] describes the last node at that depth: its position along the axis, above four bits
+ * that are ready to be added to a context. Those are 4 if only its low half had points, 8 if only
+ * its high half, and 12 + 2 if both. */
 #define GPCL_GPC_UNSEEN 0xFFFFFFF0u
-#define GPCL_GPC_SIGHTINGS 0xEEEE84u /* a digit for each symbol */
+#define GPCL_GPC_SEEN_BITS 0xEEEE84u /* those bits, a hexadecimal digit for each symbol */
 
-GPCL_RULE void gpcl_gpc_clear_sightings(uint32_t *seen, const gpcl_gpc_space *space) {
+GPCL_RULE void gpcl_gpc_clear_seen(uint32_t *seen, const gpcl_gpc_space *space) {
   for (uint32_t depth = 0; depth <= gpcl_gpc_full_depth(space); depth++)
     seen[depth] = GPCL_GPC_UNSEEN;
 }
 
 GPCL_RULE uint32_t gpcl_gpc_along(const gpcl_gpc_walk *walk, GPCL_GLOBAL const gpcl_gpc_depth *at) {
-  return (uint32_t)(walk->corner >> at->place) & at->above;
+  return (uint32_t)(walk->corner >> at->above_shift) & at->above;
 }
 
 GPCL_RULE uint32_t gpcl_gpc_node_context(const gpcl_gpc_walk *walk,
@@ -63,28 +69,28 @@ GPCL_RULE uint32_t gpcl_gpc_node_context(const gpcl_gpc_walk *walk,
          (in_line & 12);
 }
 
-/* Goes to the node's first half that has points. */
+/* Goes to the node's first half that has points, and stacks the other if it has any. */
 GPCL_RULE void gpcl_gpc_descend(gpcl_gpc_walk *walk, GPCL_GLOBAL const gpcl_gpc_depth *at,
                                 uint32_t symbol, uint32_t *seen, gpcl_gpc_half *halves) {
   enum { FIRST_HAS_MANY = 0x2B }; /* a bit for each symbol */
-  seen[walk->depth] = gpcl_gpc_along(walk, at) << 4 | (GPCL_GPC_SIGHTINGS >> 4 * symbol & 15);
+  seen[walk->depth] = gpcl_gpc_along(walk, at) << 4 | (GPCL_GPC_SEEN_BITS >> 4 * symbol & 15);
   walk->depth--;
-  halves[walk->waiting].corner = walk->corner | at->bit;
-  halves[walk->waiting].node = walk->depth | symbol >> 2 << GPCL_GPC_DEPTH_BITS;
-  walk->waiting += symbol >= GPCL_GPC_BOTH;
+  halves[walk->stacked].corner = walk->corner | at->bit;
+  halves[walk->stacked].node = walk->depth | symbol >> 2 << GPCL_GPC_DEPTH_BITS;
+  walk->stacked += symbol >= GPCL_GPC_BOTH;
   walk->corner |= at->bit & (0 - (uint64_t)(symbol == GPCL_GPC_HIGH_ONLY));
   walk->many = FIRST_HAS_MANY >> symbol & 1;
 }
 
 GPCL_RULE void gpcl_gpc_resume(gpcl_gpc_walk *walk, const gpcl_gpc_half *halves) {
-  walk->waiting--;
-  walk->corner = halves[walk->waiting].corner;
-  walk->depth = halves[walk->waiting].node & gpcl_low_mask(GPCL_GPC_DEPTH_BITS);
-  walk->many = halves[walk->waiting].node >> GPCL_GPC_DEPTH_BITS;
+  walk->stacked--;
+  walk->corner = halves[walk->stacked].corner;
+  walk->depth = halves[walk->stacked].node & gpcl_low_mask(GPCL_GPC_DEPTH_BITS);
+  walk->many = halves[walk->stacked].node >> GPCL_GPC_DEPTH_BITS;
 }
 
-/* The first of the sorted cells that has the bit, given that the last has and the first
- * has not. */
+/* The first of the sorted cells that has `bit` set. The first cell must lack it, and the last have
+ * it. */
 GPCL_RULE uint32_t gpcl_gpc_find_half(GPCL_GLOBAL const uint64_t *cells, uint32_t begin,
                                       uint32_t end, uint64_t bit) {
   for (uint32_t left = end - begin - 1; left > 1; left -= left / 2)
@@ -92,7 +98,8 @@ GPCL_RULE uint32_t gpcl_gpc_find_half(GPCL_GLOBAL const uint64_t *cells, uint32_
   return begin + 1;
 }
 
-/* A point shares each node with another, and pays at most this for its leaf or its repeats. */
+/* A node has at least two points, so a point accounts for half a token at each depth. Its leaf or
+ * its repeats take at most 5, and the block's first corner at most 8. */
 #define GPCL_GPC_MOST_TREE_TOKENS(points, depth) ((points) * ((depth) / 2 + 5) + 8)
 
 GPCL_RULE void gpcl_gpc_put_tree(gpcl_token_writer *writer, const gpcl_gpc_space *space,
@@ -115,9 +122,9 @@ GPCL_RULE void gpcl_gpc_put_tree(gpcl_token_writer *writer, const gpcl_gpc_space
   gpcl_gpc_history history = {walk.corner, {0, 0}};
   gpcl_gpc_half halves[GPCL_GPC_MOST_DEPTH];
   uint32_t seen[GPCL_GPC_MOST_DEPTH + 1];
-  gpcl_gpc_clear_sightings(seen, space);
+  gpcl_gpc_clear_seen(seen, space);
   gpcl_gpc_leaf leaf = {0, depths, 0, {0, 0, 0}};
-  for (uint32_t begin = 0, end = count, recent = 0;; begin = end, end = halves[walk.waiting].end) {
+  for (uint32_t begin = 0, end = count, recent = 0;; begin = end, end = halves[walk.stacked].end) {
     const uint64_t first = cells[begin];
     while (walk.many * walk.depth > 0) {
       GPCL_GLOBAL const gpcl_gpc_depth *at = &depths[walk.depth];
@@ -125,7 +132,7 @@ GPCL_RULE void gpcl_gpc_put_tree(gpcl_token_writer *writer, const gpcl_gpc_space
       if ((first ^ cells[end - 1]) & at->bit) {
         const uint32_t middle = gpcl_gpc_find_half(cells, begin, end, at->bit);
         symbol = GPCL_GPC_BOTH + (middle - begin > 1) + 2 * (end - middle > 1);
-        halves[walk.waiting].end = end;
+        halves[walk.stacked].end = end;
         end = middle;
       }
       const uint32_t context = gpcl_gpc_node_context(&walk, at, seen);
@@ -135,11 +142,11 @@ GPCL_RULE void gpcl_gpc_put_tree(gpcl_token_writer *writer, const gpcl_gpc_space
     if (begin > 0)
       gpcl_gpc_put_height(writer, &history, space, &leaf, cells[begin - 1]);
     if (walk.many)
-      gpcl_put_number(writer, GPCL_GPC_REPEAT_MODEL, &recent, end - begin - 2);
+      gpcl_put_number(writer, GPCL_GPC_FIRST_REPEAT_CONTEXT, &recent, end - begin - 2);
     GPCL_GLOBAL const gpcl_gpc_depth *at = &depths[walk.depth];
     leaf = gpcl_gpc_open_leaf(&history, space,
-                              gpcl_gpc_put_place(writer, &history, walk.corner, at, first), at);
-    if (!walk.waiting)
+                              gpcl_gpc_put_xy(writer, &history, walk.corner, at, first), at);
+    if (!walk.stacked)
       break;
     gpcl_gpc_resume(&walk, halves);
   }
@@ -151,7 +158,7 @@ GPCL_RULE void gpcl_gpc_put_tree(gpcl_token_writer *writer, const gpcl_gpc_space
 GPCL_RULE bool gpcl_gpc_get_tree(gpcl_stream_reader *reader, const gpcl_gpc_space *space,
                                  GPCL_GLOBAL const gpcl_gpc_depth *depths,
                                  GPCL_GLOBAL uint64_t *cells, uint32_t count) {
-  gpcl_gpc_walk walk = {0, gpcl_get_piece(reader, GPCL_GPC_DEPTH_BITS), 1, 0};
+  gpcl_gpc_walk walk = {0, gpcl_get_short_bits(reader, GPCL_GPC_DEPTH_BITS), 1, 0};
   if (walk.depth > gpcl_gpc_full_depth(space))
     return false;
   GPCL_UNROLL
@@ -169,7 +176,7 @@ GPCL_RULE bool gpcl_gpc_get_tree(gpcl_stream_reader *reader, const gpcl_gpc_spac
   gpcl_gpc_history history = {walk.corner, {0, 0}};
   gpcl_gpc_half halves[GPCL_GPC_MOST_DEPTH];
   uint32_t seen[GPCL_GPC_MOST_DEPTH + 1];
-  gpcl_gpc_clear_sightings(seen, space);
+  gpcl_gpc_clear_seen(seen, space);
   gpcl_gpc_leaf leaf = {0, depths, 0, {0, 0, 0}};
   uint32_t done = 0;
   for (uint32_t recent = 0;;) {
@@ -182,21 +189,21 @@ GPCL_RULE bool gpcl_gpc_get_tree(gpcl_stream_reader *reader, const gpcl_gpc_spac
     if (done > 0)
       cells[done - 1] = gpcl_gpc_get_height(reader, &history, space, &leaf);
     if (walk.many) {
-      const uint64_t more = gpcl_get_number(reader, GPCL_GPC_REPEAT_MODEL, &recent);
+      const uint64_t more = gpcl_get_number(reader, GPCL_GPC_FIRST_REPEAT_CONTEXT, &recent);
       if (more >= count - done - 1)
         return false;
       for (uint32_t i = 0; i <= (uint32_t)more; i++)
         cells[done++] = walk.corner;
     }
     GPCL_GLOBAL const gpcl_gpc_depth *at = &depths[walk.depth];
-    leaf = gpcl_gpc_open_leaf(&history, space,
-                              gpcl_gpc_get_place(reader, &history, walk.corner, at), at);
-    if (++done == count || !walk.waiting)
+    leaf =
+        gpcl_gpc_open_leaf(&history, space, gpcl_gpc_get_xy(reader, &history, walk.corner, at), at);
+    if (++done == count || !walk.stacked)
       break;
     gpcl_gpc_resume(&walk, halves);
   }
   cells[done - 1] = gpcl_gpc_get_height(reader, &history, space, &leaf);
-  return done == count && !walk.waiting;
+  return done == count && !walk.stacked;
 }
 
 #endif

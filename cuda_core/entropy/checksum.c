@@ -1,3 +1,4 @@
+/* CRC-32C by slicing-by-8, or with SSE4.2's instruction where the processor has it. */
 #include "entropy/checksum.h"
 
 #include <pthread.h>
@@ -39,10 +40,10 @@ static uint32_t add_words(uint32_t remainder, const uint8_t *bytes, size_t words
 #if defined(__x86_64__)
 __attribute__((target("sse4.2"))) static uint32_t
 add_words_by_instruction(uint32_t remainder, const uint8_t *bytes, size_t words) {
-  uint64_t wide = remainder;
+  uint64_t extended = remainder;
   for (size_t i = 0; i < words; i++)
-    wide = __builtin_ia32_crc32di(wide, word_at(bytes + SLICES * i));
-  return (uint32_t)wide;
+    extended = __builtin_ia32_crc32di(extended, word_at(bytes + SLICES * i));
+  return (uint32_t)extended;
 }
 #define HAS_INSTRUCTION __builtin_cpu_supports("sse4.2")
 #else

@@ -1,5 +1,6 @@
-/* A context's table is stored as sixteen levels of four bits, symbol 0 lowest. A symbol's frequency
- * follows the cube of its level, which spends precision where symbols are common. */
+/* A context's frequency table is stored as a 4-bit level for each of its 16 symbols, symbol 0
+ * lowest. A frequency is proportional to the cube of its level, so 4 bits cover a wide range, with
+ * the smallest relative steps where symbols are common. */
 #ifndef GPCL_ENTROPY_TABLE_H
 #define GPCL_ENTROPY_TABLE_H
 
@@ -29,14 +30,13 @@ GPCL_RULE uint32_t gpcl_cube(uint32_t level) {
   return level * level * level;
 }
 
-/* The symbols up to the last that has a level. */
+/* The number of symbols, up to the last one whose level is not 0. */
 GPCL_RULE uint32_t gpcl_count_levels(uint64_t levels) {
   return GPCL_DIVIDE_UP(gpcl_bit_length(levels), GPCL_LEVEL_BITS);
 }
 
-/* Levels of 0 stand for a context that has no table, whose symbols are all as likely. */
-GPCL_RULE void gpcl_spread_levels(uint64_t levels, uint32_t symbols,
-                                  GPCL_GLOBAL uint32_t *entries) {
+/* If all levels are 0, the context has no table and its symbols are equally likely. */
+GPCL_RULE void gpcl_levels_to_cdf(uint64_t levels, uint32_t symbols, GPCL_GLOBAL uint32_t *cdf) {
   if (levels == 0)
     levels = 0x1111111111111111ul >> (GPCL_RANS_SYMBOLS - symbols) * GPCL_LEVEL_BITS;
   uint32_t total = 0, present = 0;
@@ -51,7 +51,7 @@ GPCL_RULE void gpcl_spread_levels(uint64_t levels, uint32_t symbols,
     present_so_far += level > 0;
     const uint32_t end =
         level > 0 ? so_far * (GPCL_RANS_TOTAL - present) / total + present_so_far : start;
-    entries[symbol] = gpcl_make_entry(symbol, start, end - start);
+    cdf[symbol] = gpcl_make_cdf_word(symbol, start, end - start);
     start = end;
   }
 }
@@ -74,7 +74,7 @@ GPCL_RULE uint64_t gpcl_fit_levels(GPCL_GLOBAL const uint32_t *counts) {
 
 #define GPCL_LOG_UNIT 256 /* fixed-point steps in a bit */
 
-/* Never above log2(x), and at most 0.04 below. */
+/* log2(x) in units of 1 / GPCL_LOG_UNIT. Never too high, and at most 0.04 bits too low. */
 GPCL_RULE int32_t gpcl_rough_log(uint32_t x) {
   const uint32_t whole = gpcl_bit_length(x) - 1;
   /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): x is never 0. */
@@ -87,14 +87,14 @@ GPCL_RULE int32_t gpcl_rough_log(uint32_t x) {
  * gpcl_encode_bound() relies on. */
 GPCL_RULE bool gpcl_table_pays(uint64_t levels, uint32_t symbols,
                                GPCL_GLOBAL const uint32_t *counts,
-                               GPCL_GLOBAL const uint32_t *entries) {
+                               GPCL_GLOBAL const uint32_t *cdf) {
   const uint32_t used = gpcl_count_levels(levels);
   int64_t saved = -(int64_t)((used + 2) * GPCL_LEVEL_BITS * GPCL_LOG_UNIT);
   for (uint32_t symbol = 0; symbol < used; symbol++) {
     if (counts[symbol] > 0)
-      saved += (int64_t)counts[symbol] *
-               (gpcl_rough_log(gpcl_entry_frequency(entries[symbol]) * symbols) -
-                (int32_t)(GPCL_RANS_BITS * GPCL_LOG_UNIT));
+      saved +=
+          (int64_t)counts[symbol] * (gpcl_rough_log(gpcl_cdf_frequency(cdf[symbol]) * symbols) -
+                                     (int32_t)(GPCL_RANS_BITS * GPCL_LOG_UNIT));
   }
   return saved > 0;
 }

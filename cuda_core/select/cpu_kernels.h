@@ -1,4 +1,4 @@
-/* The kernels of this folder that have a tuned loop on the CPU. */
+/* The tests that have a tuned loop on the CPU. */
 #ifndef GPCL_SELECT_CPU_KERNELS_H
 #define GPCL_SELECT_CPU_KERNELS_H
 

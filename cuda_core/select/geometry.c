@@ -1,8 +1,9 @@
-/* Transforms, boxes and ranges, from the caller's doubles to the numbers that kernels use. */
+/* Launches the transform, and the box and range tests. The caller's doubles are first rounded to
+ * the type that the kernels compute in: float, unless the cloud has doubles. */
 #include "select/kernels.h"
 #include "select/select.h"
 
-/* Eigen's isIdentity() for floats, which PCL uses to skip a step. */
+/* The tolerance of Eigen's isIdentity() for floats. PCL skips a transform that passes that test. */
 #define IDENTITY_TOLERANCE 1e-5f
 
 static uint32_t arithmetic_size(const gpcl_source *source) {
@@ -16,7 +17,8 @@ static gpcl_matrix to_matrix(const double *rows, uint32_t size) {
   return matrix;
 }
 
-/* Doubles are there for their precision: 1e-5 of a UTM coordinate is tens of metres. */
+/* With doubles only an exact identity is skipped, since 1e-5 of a UTM coordinate is tens of
+ * metres. */
 static bool is_identity(const double *rows, uint32_t size) {
   for (int i = 0; i < 12; i++) {
     const float wanted = i / 4 == i % 4 ? 1.0f : 0.0f, value = (float)rows[i];
@@ -35,12 +37,12 @@ static void invert_rotation(const double angles[3], uint32_t size, double rows[1
     c[axis] = cos(angle);
     s[axis] = sin(angle);
   }
-  const double turned[3][3] = {
+  const double rotation[3][3] = {
       {c[2] * c[1], c[2] * s[1] * s[0] - s[2] * c[0], c[2] * s[1] * c[0] + s[2] * s[0]},
       {s[2] * c[1], s[2] * s[1] * s[0] + c[2] * c[0], s[2] * s[1] * c[0] - c[2] * s[0]},
       {-s[1], c[1] * s[0], c[1] * c[0]}};
   for (int i = 0; i < 12; i++)
-    rows[i] = i % 4 == 3 ? 0 : turned[i % 4][i / 4];
+    rows[i] = i % 4 == 3 ? 0 : rotation[i % 4][i / 4];
 }
 
 gpcl_status gpcl_prepare_test(gpcl_engine *engine, gpcl_points *points, bool negative,

@@ -1,4 +1,5 @@
-/* Kernels that move or test one point. A test changes only the markers of points still kept. */
+/* Kernels that transform or test one point. A test changes only the markers of points that are
+ * still kept, so tests can be chained without compacting the cloud between them. */
 #ifndef GPCL_SELECT_KERNELS_H
 #define GPCL_SELECT_KERNELS_H
 
@@ -56,17 +57,19 @@ GPCL_RULE void gpcl_move_point(uint32_t i, const gpcl_move_point_args *args) {
   }
 }
 
-/* What every test is given. */
+/* The arguments that all tests share. */
 typedef struct gpcl_test {
   GPCL_GLOBAL const uint8_t *points;
-  GPCL_GLOBAL const uint8_t *before; /* NULL for the first test, then `markers` */
+  /* The markers so far: NULL for the first test, then `markers`. */
+  GPCL_GLOBAL const uint8_t *before;
   GPCL_GLOBAL uint8_t *markers;
   gpcl_layout layout;
   uint32_t negative;
   uint32_t non_finite_marker;
 } gpcl_test;
 
-/* False if the point's fate is settled without looking further. */
+/* False if there is nothing left to test: the point was dropped before, or is not finite and has
+ * now been marked. */
 GPCL_RULE bool gpcl_begin_test(uint32_t i, const gpcl_test *test, gpcl_position *position) {
   if (test->before && test->before[i] != GPCL_KEPT)
     return false;
@@ -118,7 +121,7 @@ GPCL_RULE void gpcl_test_range(uint32_t i, const gpcl_test_range_args *args) {
 
 typedef struct gpcl_test_limits_args {
   gpcl_test test;
-  uint64_t low; /* inclusive order keys: exact for every type, and no doubles needed */
+  uint64_t low; /* inclusive, as order keys: exact for every type, with no doubles */
   uint64_t high;
   gpcl_element element; /* of size 0 to test the position alone */
   uint32_t keep_non_finite;

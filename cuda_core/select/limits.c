@@ -1,4 +1,5 @@
-/* Limits on a field, from the caller's doubles to order keys of the field's own type. */
+/* The test of a field against limits (PCL's PassThrough). The caller's doubles are converted to
+ * order keys of the field's own type, so the kernel compares integers, exactly. */
 #include "select/kernels.h"
 #include "select/select.h"
 
@@ -10,7 +11,8 @@ static long double value_of_key(uint64_t key, gpcl_element element) {
          (long double)(element.kind == GPCL_SIGNED ? gpcl_sign_bit(element.size) : 0);
 }
 
-/* Finds the first key whose value is above `limit`, or with `or_equal` not below it. */
+/* A binary search for the first key whose value is above `limit`, or with `or_equal` not below it.
+ * False if there is none. */
 static bool find_first_key(gpcl_element element, double limit, bool or_equal, uint64_t *key) {
   const uint64_t sign = gpcl_sign_bit(element.size);
   uint64_t low = element.kind == GPCL_REAL ? sign - gpcl_infinity(element.size) : 0;

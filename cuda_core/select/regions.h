@@ -5,7 +5,8 @@
 
 #include "common/point.h"
 
-/* Numbers here are the bits of floats, or of doubles if any coordinate is a double. */
+/* In these three structs, numbers are the bits of floats, or of doubles if any coordinate is a
+ * double. */
 typedef struct gpcl_matrix {
   uint64_t at[3][4];
 } gpcl_matrix;
@@ -25,10 +26,10 @@ typedef struct gpcl_range_rule {
   uint64_t max_squared;
 } gpcl_range_rule;
 
-/* The order of the additions is that of PCL's SSE2 build. Like PCL, the box asks whether a point
- * is outside, so a NaN that a transform makes is inside. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): `real` and `truth` are types. */
-#define GPCL_DEFINE_GEOMETRY(suffix, real, truth, number)                                          \
+/* The order of the additions is that of PCL's SSE2 build. Like PCL, the box test asks whether a
+ * point is outside, so a point that a transform turns into a NaN counts as inside. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `real` and `mask` are types. */
+#define GPCL_DEFINE_GEOMETRY(suffix, real, mask, number)                                           \
   GPCL_RULE void gpcl_transform_##suffix(real p[3], const gpcl_matrix *m) {                        \
     const real x = p[0], y = p[1], z = p[2];                                                       \
     GPCL_UNROLL                                                                                    \
@@ -37,7 +38,7 @@ typedef struct gpcl_range_rule {
                (y * number(m->at[row][1]) + (z * number(m->at[row][2]) + number(m->at[row][3])));  \
   }                                                                                                \
                                                                                                    \
-  GPCL_RULE truth gpcl_outside_box_##suffix(real p[3], const gpcl_box_rule *box) {                 \
+  GPCL_RULE mask gpcl_outside_box_##suffix(real p[3], const gpcl_box_rule *box) {                  \
     if (box->transforms)                                                                           \
       gpcl_transform_##suffix(p, &box->transform);                                                 \
     GPCL_UNROLL                                                                                    \
@@ -45,7 +46,7 @@ typedef struct gpcl_range_rule {
       p[axis] -= number(box->translation[axis]);                                                   \
     if (box->rotates)                                                                              \
       gpcl_transform_##suffix(p, &box->inverse_rotation);                                          \
-    truth outside = {0};                                                                           \
+    mask outside = {0};                                                                            \
     GPCL_UNROLL                                                                                    \
     for (int axis = 0; axis < 3; axis++) {                                                         \
       outside |= p[axis] < number(box->min[axis]);                                                 \
@@ -54,16 +55,16 @@ typedef struct gpcl_range_rule {
     return outside;                                                                                \
   }                                                                                                \
                                                                                                    \
-  GPCL_RULE truth gpcl_outside_range_##suffix(const real p[3], const gpcl_range_rule *range) {     \
+  GPCL_RULE mask gpcl_outside_range_##suffix(const real p[3], const gpcl_range_rule *range) {      \
     const real squared = (p[0] * p[0] + p[1] * p[1]) + p[2] * p[2];                                \
-    const truth too_near = squared < number(range->min_squared);                                   \
-    const truth too_far = squared > number(range->max_squared);                                    \
+    const mask too_near = squared < number(range->min_squared);                                    \
+    const mask too_far = squared > number(range->max_squared);                                     \
     return too_near | too_far;                                                                     \
   }                                                                                                \
                                                                                                    \
   /* One of `box` and `range` is NULL. Rules are inlined where the compiler knows which. */        \
-  GPCL_RULE truth gpcl_outside_region_##suffix(real p[3], const gpcl_box_rule *box,                \
-                                               const gpcl_range_rule *range) {                     \
+  GPCL_RULE mask gpcl_outside_region_##suffix(real p[3], const gpcl_box_rule *box,                 \
+                                              const gpcl_range_rule *range) {                      \
     return box ? gpcl_outside_box_##suffix(p, box) : gpcl_outside_range_##suffix(p, range);        \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
