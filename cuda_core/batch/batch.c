@@ -77,7 +77,7 @@ size_t gpcl_batch_workspace(size_t clouds) {
 }
 
 size_t gpcl_batch_sort_workspace(size_t count) {
-  /* Covers the radix sort's histograms on every back end. */
+  /* Covers the radix sort's histograms on a GPU. */
   const size_t digit_counts = (size_t)512 << 10;
   return 4 * count * sizeof(uint32_t) + digit_counts;
 }

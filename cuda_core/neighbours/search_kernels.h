@@ -24,7 +24,7 @@ typedef struct gpcl_search_args {
   /* The mean distance to all neighbours but the nearest, which is the point itself. NaN for an
    * invalid query. If this is set, the rows are only scratch, with one for each item. */
   GPCL_GLOBAL float *means;
-  GPCL_GLOBAL const uint32_t *start_leaves; /* may be NULL, and any one GPCL_NONE */
+  GPCL_GLOBAL const uint32_t *start_leaves; /* optional; GPCL_NONE for a query that has none */
   uint64_t max_distance;                    /* the largest squared distance that counts, as bits */
   gpcl_tree_shape shape;
   gpcl_layout layout; /* of `queries` */

@@ -76,7 +76,7 @@ GPCL_RULE size_t choose_pivot(const uint8_t *tree_points, size_t begin, size_t e
   size_t drawn[3];
   gpcl_neighbour keys[3];
   for (int i = 0; i < 3; i++) {
-    *random = *random * 1664525u + 1013904223u; /* a full-period LCG */
+    *random = *random * 1664525u + 1013904223u; /* a linear congruential generator */
     drawn[i] = begin + ((end - begin) * (uint64_t)*random >> 32);
     keys[i] = key_along(tree_points, drawn[i], axis, is_double);
   }

@@ -79,8 +79,8 @@ GPCL_RULE uint32_t gpcl_word_offset(uint32_t real_rows, uint32_t row, uint32_t l
 }
 
 GPCL_RULE uint32_t gpcl_leaf_entry(GPCL_GLOBAL const uint8_t *leaf, uint32_t lane, bool is_double) {
-  return ((
-      GPCL_GLOBAL const uint32_t *)leaf)[gpcl_word_offset(GPCL_LEAF_REAL_ROWS, 0, lane, is_double)];
+  const uint32_t offset = gpcl_word_offset(GPCL_LEAF_REAL_ROWS, 0, lane, is_double);
+  return ((GPCL_GLOBAL const uint32_t *)leaf)[offset];
 }
 
 GPCL_RULE uint32_t gpcl_branch_word(GPCL_GLOBAL const uint8_t *branch, uint32_t row, uint32_t lane,

@@ -9,9 +9,9 @@
 #define GPCL_SAMPLING_KERNELS(X) X(sampling_make_tile, 7)
 GPCL_SAMPLING_KERNELS(GPCL_DECLARE_KERNEL)
 
-/* In a cloud. It is CUDA's largest block, so that each tile can have a thread. */
+/* The most tiles in a cloud is CUDA's largest block size, so that each tile can have a thread. */
 #define GPCL_SAMPLING_MOST_TILES 1024u
-#define GPCL_SAMPLING_SMALLEST_TILE 32u
+#define GPCL_SAMPLING_SMALLEST_TILE 32u /* points: one for each lane of a warp */
 
 /* A point's `min_distance` is its squared distance to the nearest sample, stored as the float's
  * bits plus one. That orders as the floats do, and leaves 0 for points that must never be
@@ -46,8 +46,9 @@ GPCL_RULE uint32_t gpcl_sampling_initial_distance(const gpcl_sampling_args *args
                                                   gpcl_batch_point point) {
   /* gpcl_sampling_options sets the limit at a squared norm of 1/1000, inclusive. 0.001f is the
    * first float above that, so `<` is the right test. */
+  const float limit = 0.001f;
   const bool skipped =
-      args->skip_near_origin && gpcl_batch_squared_norm(point.x, point.y, point.z) < 0.001f;
+      args->skip_near_origin && gpcl_batch_squared_norm(point.x, point.y, point.z) < limit;
   return gpcl_batch_is_finite(point) && !skipped ? GPCL_SAMPLING_INFINITELY_FAR
                                                  : GPCL_SAMPLING_EXCLUDED;
 }
