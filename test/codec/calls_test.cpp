@@ -68,7 +68,7 @@ TEST(CodecArguments, AreRefusedWhenNull) {
   EXPECT_EQ(gpcl_encode_bound(nullptr, &options) + gpcl_encode_bound(&view, nullptr), 0u);
 }
 
-TEST_P(Codec, SaysHowMuchRoomIsNeeded) {
+TEST_P(Codec, SaysWhatCapacityIsNeeded) {
   const Cloud cloud = finite_scan(xyzi16(), 300);
   const gpcl_cloud view = cloud.view();
   const gpcl_encode_options options = at_step(0.01);
@@ -137,7 +137,7 @@ TEST_P(Codec, TakesAndGivesPointsInEveryKindOfMemory) {
   }
 }
 
-// With no points, so that the whole frame lies past an element for each.
+// The cloud is empty, so a check that covered only one element for each point would see nothing.
 TEST_P(Codec, RefusesAFrameThatIsNotInThePinnedMemoryThatItClaims) {
   if (backend() != GPCL_BACKEND_CUDA)
     GTEST_SKIP() << "only CUDA writes to pinned memory";

@@ -122,8 +122,8 @@ TEST_P(Codec, TreatsAForgedFrameAsTheCpuAndThePlainDecoderDo) {
   for (const char *name : {"rings", "cones", "wide"}) {
     const Bytes frame = read_file(std::string("data/golden/v1_") + name + ".gpc");
     for (int round = 0; round < 30; ++round) {
-      const size_t reach = round % 2 ? word_at(frame, kHeaderBytes) : frame.size();
-      const Bytes changed = forged(frame, random.below(reach), GPCL_UINT8, random.below(256));
+      const size_t limit = round % 2 ? word_at(frame, kHeaderBytes) : frame.size();
+      const Bytes changed = forged(frame, random.below(limit), GPCL_UINT8, random.below(256));
       const std::string message = complaint(context(), changed);
       ASSERT_EQ(message, complaint(one_cpu_thread(), changed));
       ++(message.empty() ? accepted : refused);

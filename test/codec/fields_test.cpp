@@ -58,7 +58,7 @@ TEST_P(Codec, KeepsHundredthsExactlyAndCheaply) {
   const gpcl_frame_header header = check_all_kept(cloud, at_step(0.01)).header();
   EXPECT_LT(header.field_bytes[3], cloud.count * 9 / 8);
   EXPECT_EQ(header.field_steps[3], 0);
-  // The last point is in no sample.
+  // The encoder's sample misses the last point, so only its check of all points can find this.
   for (const float stray : {0.123456f, -0.0f}) {
     cloud.set(cloud.count - 1, "intensity", stray);
     check_all_kept(cloud, at_step(0.01));

@@ -143,9 +143,9 @@ private:
                                            : out[age] < 2 + power(free) / 8 ? 2
                                                                             : 3);
       const int64_t guess = std::clamp<int64_t>(h[age], 0, top),
-                    room = std::min(guess, top - guess);
-      const int64_t offset = (miss > 2 * room ? miss : room - to_signed(miss)) % power(free);
-      cell[Z] += guess == room ? offset : top - offset;
+                    margin = std::min(guess, top - guess);
+      const int64_t offset = (miss > 2 * margin ? miss : margin - to_signed(miss)) % power(free);
+      cell[Z] += guess == margin ? offset : top - offset;
     }
     slopes_ = {cones ? grid_.slope(cell) : cell[Z], slopes_[0]};
     last_ = cell;

@@ -1,4 +1,4 @@
-// What comes back of the points.
+// The points that a frame gives back, and how exactly.
 #include "support.h"
 
 #include <cfloat>
@@ -115,7 +115,7 @@ TEST_P(Codec, StaysUnderTheBoundOnNoise) {
   for (uint8_t &byte : cloud.bytes)
     byte = static_cast<uint8_t>(random.bits());
   check_all_kept(cloud, at_step(1e-9));
-  // Pairs that part only at the last split make the deepest trees, and so the most tokens.
+  // Pairs that differ only at the last split make the deepest trees, and so the most tokens.
   std::vector<Position> pairs;
   for (int i = 0; i < 256; ++i) {
     const auto cell = [&] { return static_cast<double>(2 * random.below(1 << 20)); };

@@ -198,7 +198,8 @@ Frame Codec::check_all_kept(const Cloud &cloud, const gpcl_encode_options &optio
   return frame;
 }
 
-// The CPU's default and its one thread differ only in the threads, which five stand for.
+// Leaves out the CPU's default and one-thread configurations: the one with five threads covers
+// them.
 std::vector<Backend> codec_backends() {
   std::vector<Backend> all = every_backend();
   all.erase(all.begin(), all.begin() + 2);

@@ -7,7 +7,7 @@
 namespace core_test {
 namespace {
 
-// A squared distance, and a place among the input points.
+// A squared distance, and the point's position among the input points.
 using Neighbour = std::pair<double, int32_t>;
 using Ranking = std::vector<Neighbour>;
 
@@ -69,12 +69,12 @@ const std::vector<Ranking> &rankings_of(const Cloud &cloud, const Cloud &queries
   return has_doubles(cloud) ? rank_all<double>(cloud, queries) : rank_all<float>(cloud, queries);
 }
 
-void add_row(const Ranking &ranking, size_t found, size_t length, const Indices &names,
+void add_row(const Ranking &ranking, size_t found, size_t length, const Indices &input_indices,
              Rows &rows) {
   rows.begin.push_back(static_cast<uint32_t>(rows.indices.size()));
   rows.counts.push_back(static_cast<uint32_t>(found));
   for (size_t i = 0; i < length; ++i) {
-    rows.indices.push_back(i < found ? names[ranking[i].second] : -1);
+    rows.indices.push_back(i < found ? input_indices[ranking[i].second] : -1);
     rows.distances.push_back(i < found ? ranking[i].first : kInfinity);
   }
 }
@@ -105,34 +105,34 @@ float mean_distance(const Ranking &ranking, size_t k) {
 } // namespace
 
 Rows brute_nearest(const Cloud &cloud, const Cloud &queries, size_t k) {
-  const Indices names = cloud.input();
+  const Indices input_indices = cloud.input();
   Rows rows;
   for (const Ranking &ranking : rankings_of(cloud, queries))
-    add_row(ranking, std::min(k, ranking.size()), k, names, rows);
+    add_row(ranking, std::min(k, ranking.size()), k, input_indices, rows);
   return rows;
 }
 
 Rows brute_radius(const Cloud &cloud, const Cloud &queries, const gpcl_radius_options &options) {
-  const Indices names = cloud.input();
+  const Indices input_indices = cloud.input();
   Rows rows;
   for (const Ranking &ranking : rankings_of(cloud, queries)) {
     size_t found = count_within(ranking, options.radius, options.strict, has_doubles(cloud));
     if (options.max_neighbours)
       found = std::min(found, options.max_neighbours);
-    add_row(ranking, found, found, names, rows);
+    add_row(ranking, found, found, input_indices, rows);
   }
   return rows;
 }
 
 Verdict brute_outliers(const Cloud &cloud, const gpcl_radius_outlier_options &options) {
-  const Indices names = cloud.input();
+  const Indices input_indices = cloud.input();
   const std::vector<Ranking> &rankings = rankings_in_whole(cloud);
   Verdict verdict;
-  for (size_t i = 0; i < names.size(); ++i) {
+  for (size_t i = 0; i < input_indices.size(); ++i) {
     const bool inlier = count_within(rankings[i], options.radius, options.strict,
                                      has_doubles(cloud)) > options.min_neighbours;
-    const bool kept = cloud.is_finite(names[i]) && inlier != options.negative;
-    (kept ? verdict.kept : verdict.removed).push_back(names[i]);
+    const bool kept = cloud.is_finite(input_indices[i]) && inlier != options.negative;
+    (kept ? verdict.kept : verdict.removed).push_back(input_indices[i]);
   }
   return verdict;
 }
@@ -152,11 +152,11 @@ Verdict brute_outliers(const Cloud &cloud, const gpcl_statistical_outlier_option
       counted > 1 ? std::sqrt((squares - sum * sum / counted) / (counted - 1)) : kNan;
   const double threshold = sum / counted + options.multiplier * deviation;
   Verdict verdict{{}, {}, {sum / counted, deviation, threshold}};
-  const Indices names = cloud.input();
-  for (size_t i = 0; i < names.size(); ++i) {
+  const Indices input_indices = cloud.input();
+  for (size_t i = 0; i < input_indices.size(); ++i) {
     const bool dropped = options.negative ? means[i] <= threshold : means[i] > threshold;
-    const bool kept = !dropped && (options.keep_non_finite || cloud.is_finite(names[i]));
-    (kept ? verdict.kept : verdict.removed).push_back(names[i]);
+    const bool kept = !dropped && (options.keep_non_finite || cloud.is_finite(input_indices[i]));
+    (kept ? verdict.kept : verdict.removed).push_back(input_indices[i]);
   }
   return verdict;
 }

@@ -40,7 +40,7 @@ testing::AssertionResult same_rows(const Rows &rows, const Rows &expected);
 
 Operation radius_outliers(const gpcl_radius_outlier_options &options);
 Operation statistical_outliers(const gpcl_statistical_outlier_options &options);
-// It has no reference, and asks for no `removed` unless told to.
+// A chain of steps, with no reference result of its own.
 Operation steps_of(const std::vector<gpcl_step> &steps, bool indices, bool removed = false);
 
 // Two levels of boxes, with a leaf that is not full.
@@ -48,7 +48,7 @@ constexpr size_t kTwoLevels = 1100;
 
 // Shuffled points with whole coordinates, some repeated: nearly every distance is a tie.
 Cloud lattice(const Layout &layout = xyzi16());
-// A scan with a heap of points at both zeros, and strays from the least float to the greatest.
+// A scan with many duplicates at +0 and -0, and outliers from the least float to the greatest.
 Cloud scan_with_strays();
 
 } // namespace core_test

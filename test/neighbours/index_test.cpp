@@ -1,4 +1,4 @@
-// An index's life: its memory, its travels between back ends, and its refusals.
+// An index's memory, its use on another back end than built it, and the errors that it gives.
 #include "calls.h"
 #include "core/support/faults.h"
 
@@ -47,15 +47,15 @@ TEST_P(IndexLife, FillsTheCallersArrayOrSaysTheNeed) {
   const Index index(context(), cloud);
   const gpcl_radius_options radius{0.5, false, 0};
   const Indices expected = brute_radius(cloud, cloud, radius).indices;
-  Indices room(expected.size(), -7);
-  gpcl_array indices = make_array(room.data(), room.size() - 1);
+  Indices buffer(expected.size(), -7);
+  gpcl_array indices = make_array(buffer.data(), buffer.size() - 1);
   const gpcl_neighbours outputs{&indices, nullptr, nullptr, nullptr};
   EXPECT_EQ(gpcl_radius_search(context(), index.get(), nullptr, &radius, &outputs),
             GPCL_ERROR_CAPACITY);
-  EXPECT_EQ(room.back(), -7);
+  EXPECT_EQ(buffer.back(), -7);
   indices.capacity = indices.count;
   EXPECT_EQ(gpcl_radius_search(context(), index.get(), nullptr, &radius, &outputs), GPCL_OK);
-  EXPECT_EQ(room, expected);
+  EXPECT_EQ(buffer, expected);
 }
 
 TEST_P(IndexLife, WorksInPinnedAndDeviceMemory) {

@@ -31,19 +31,19 @@ protected:
   static void check_chain(const std::vector<gpcl_step> &steps, const Cloud &cloud, bool indices,
                           const Request &request = {}) {
     Cloud current = cloud;
-    Indices names = cloud.input();
+    Indices input_indices = cloud.input();
     for (const gpcl_step &step : steps) {
       const Outcome outcome = attempt(steps_of({step}, indices), current);
       ASSERT_EQ(outcome.status, GPCL_OK) << outcome.error;
       Indices kept = indices ? outcome.get<int32_t>("indices") : Indices{};
       for (int32_t &index : kept)
-        index = &step == steps.data() ? index : names.at(index);
-      names = kept;
+        index = &step == steps.data() ? index : input_indices.at(index);
+      input_indices = kept;
       current = Cloud(cloud.layout, outcome.arrays.at("points"));
     }
     EXPECT_GT(current.count, 0U);
     Expected expected;
-    expected.arrays = {{"points", current.bytes}, {"indices", to_bytes(names)}};
+    expected.arrays = {{"points", current.bytes}, {"indices", to_bytes(input_indices)}};
     EXPECT_TRUE(meets(attempt(steps_of(steps, indices), cloud, request), expected));
   }
 };
@@ -78,7 +78,8 @@ TEST_P(Outliers, StatisticalHasPclsSumsForAnyK) {
   }
 }
 
-// Over more points than a GPU has partial sums. Near twins give terms so small that the sums round.
+// There are more points than a GPU has partial sums. Points that almost coincide give terms so
+// small that the sums round, and must then be added in order.
 TEST_P(Outliers, StatisticalSumsAsInInputOrder) {
   Cloud cloud = scan(xyz12(), 5000);
   for (const bool rounds : {false, true}) {
@@ -233,7 +234,7 @@ GPCL_RUN_ON_EVERY_BACKEND(Outliers);
 using LongLists = OnBackend;
 
 TEST_P(LongLists, OfALargeKGiveMeansInBatches) {
-  const Cloud cloud = scan(xyz12(), 2100); // times k, more than one launch has heaps for
+  const Cloud cloud = scan(xyz12(), 2100); // their heaps of k need several launches
   const Operation filter = statistical_outliers({2050, 1, false, false, nullptr});
   static const Expected expected = filter.reference(cloud);
   EXPECT_TRUE(meets(attempt(filter, cloud), expected));

@@ -11,7 +11,7 @@ protected:
     return scan(layout, 75, {centre[0] + 2, centre[1] - 1, centre[2] + 0.5});
   }
 
-  // Both searches, from the cloud's own points and from others.
+  // Checks nearest and radius searches, with the cloud's own points as queries and with others.
   static void check_searches(const Cloud &cloud, const Cloud &queries, double radius) {
     const Index index(context(), cloud);
     for (const Cloud *from : {&queries, static_cast<const Cloud *>(nullptr)}) {
@@ -64,7 +64,7 @@ TEST_P(Search, IncludesPointsAtTheRadiusUnlessStrict) {
   }
 }
 
-TEST_P(Search, ServesEverySizeAroundALeafAndAGroup) {
+TEST_P(Search, ServesEverySizeAroundALeafAndABranch) {
   for (const size_t count : {0, 1, 2, 31, 32, 33, 65})
     check_searches(scan(xyz12(), count), some_queries(), 1);
   const Cloud queries = some_queries(), none = scan(xyz12(), 0);
@@ -152,7 +152,7 @@ TEST_P(Search, IsExactInALargeCloud) {
   EXPECT_EQ(rows, brute_nearest(cloud, queries, k).indices);
 }
 
-TEST_P(Search, CountsALargeHeapOfDuplicates) {
+TEST_P(Search, CountsManyDuplicates) {
   const size_t count = 34000;
   const Index index(context(), Cloud(xyz12(), Bytes(count * xyz12().stride)));
   EXPECT_TRUE(index.within(nullptr, {0, false, 0}, "counts").counts ==

@@ -5,7 +5,7 @@
 namespace pointnet_test {
 namespace {
 
-// A cloud that every back end scans, and one that every back end indexes.
+// A cloud that takes the linear scan on every back end, and one that takes the hash grid.
 constexpr int32_t kScanned = 200, kIndexed = 33000;
 
 class BallQuery : public OnBackend {
@@ -21,7 +21,7 @@ protected:
     return balls;
   }
 
-  // Also in a cloud filled up with distant points, which takes the index.
+  // Also in a cloud filled up with distant points, which takes the hash grid.
   static Balls check_both_ways(Floats points, const Floats &centres, double radius,
                                size_t nsample) {
     Balls balls = check(one_cloud(points), one_cloud(centres), radius, nsample);
@@ -103,7 +103,7 @@ TEST_P(BallQuery, FindsEveryHitWhereFloatsAreCoarse) {
   }
 }
 
-TEST_P(BallQuery, FindsLonePointsAmongHeapsOfDuplicates) {
+TEST_P(BallQuery, FindsLonePointsAmongManyDuplicates) {
   Points points = random_rows(random, {kIndexed}, 2);
   for (size_t i = 3 * 500; i < points.values.size(); ++i)
     if (i / 3 % 4999 != 0)

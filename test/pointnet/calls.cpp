@@ -22,10 +22,11 @@ Ints random_sizes(Random &random, size_t clouds, int32_t most) {
   return sizes;
 }
 
-Points random_rows(Random &random, const Ints &sizes, double reach, size_t width, double middle) {
+Points random_rows(Random &random, const Ints &sizes, double half_width, size_t width,
+                   double middle) {
   Points rows{Floats(total(sizes) * width), width, sizes};
   for (float &value : rows.values)
-    value = static_cast<float>(middle + random.uniform(-reach, reach));
+    value = static_cast<float>(middle + random.uniform(-half_width, half_width));
   return rows;
 }
 

@@ -14,8 +14,8 @@ using core_test::every_backend;
 using core_test::Random;
 
 Ints random_sizes(Random &random, size_t clouds, int32_t most);
-// Uniform in the cube from `middle - reach` to `middle + reach`.
-Points random_rows(Random &random, const Ints &sizes, double reach, size_t width = 3,
+// Uniform in the cube from `middle - half_width` to `middle + half_width`.
+Points random_rows(Random &random, const Ints &sizes, double half_width, size_t width = 3,
                    double middle = 0);
 // On the multiples of `step` up to `steps` from zero: full of duplicates and of equal distances.
 Points lattice_points(Random &random, const Ints &sizes, float step, int steps);

@@ -18,7 +18,7 @@ struct Case {
   Ints expected;
 };
 
-// A stacked layer, with clouds large enough for the index and the tiles if `points` is.
+// A stacked layer, whose size `points` decides whether the hash grid and the tiles are used.
 std::list<Case> every_operation(gpcl_memory memory, int32_t points) {
   Random random(7);
   const Points cloud = random_rows(random, {points, 90}, 1);
@@ -98,12 +98,12 @@ TEST_F(Refusal, NamesABadIndexOrLayout) {
   expect(gpcl_group_features(context.get(), &good, &indices, &options, &result), "a stacked batch");
 }
 
-TEST_F(Refusal, SaysHowMuchRoomAResultNeedsOrLendsIt) {
+TEST_F(Refusal, SaysWhatCapacityAResultNeedsOrLendsIt) {
   ASSERT_EQ(query(good), GPCL_OK);
   const auto *lent = static_cast<const int32_t *>(result.data);
   EXPECT_EQ(Ints(lent, lent + result.count), (Ints{0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1}));
-  int32_t room[11];
-  result.data = room;
+  int32_t buffer[11];
+  result.data = buffer;
   result.capacity = 11;
   expect(query(good), "room for 12 elements", GPCL_ERROR_CAPACITY);
   EXPECT_EQ(result.count, 12U);
@@ -130,7 +130,7 @@ TEST_P(Layer, TakesPinnedAndDeviceMemory) {
       EXPECT_TRUE(same(result_of(each.call), each.expected)) << core_test::memory_name(memory);
 }
 
-TEST_P(Layer, SpoilsWhatBadSizesOrIndicesOnTheDeviceTouch) {
+TEST_P(Layer, PoisonsTheResultsOfBadSizesOrIndicesOnTheDevice) {
   if (!core_test::is_usable(GPCL_BACKEND_CUDA))
     GTEST_SKIP() << "no CUDA device";
   Random random(8);
@@ -209,7 +209,7 @@ TEST_P(LayerInCudaQueue, IsCapturedInAGraphThatOutlivesTheContextsMemory) {
     }
     cu("cuGraphExecDestroy", runnable);
     cu("cuGraphDestroy", graph);
-    // The next capture then starts with work of the context's own behind it.
+    // An ordinary call, so that the next capture follows uncaptured work in the same context.
     EXPECT_EQ(each.call.launch(fresh.get()), GPCL_OK);
     cu("cuStreamSynchronize", stream_);
   }
