@@ -11,10 +11,11 @@ bool isUsable(const Target &target) {
          (gpcl_describe_device(target.backend, 0, &info) && info.usable);
 }
 
-Context openContext(const Target &target) {
+Context openContext(const Target &target, bool portable) {
   gpcl_context_options options{};
   options.backend = target.backend;
   options.threads = target.threads;
+  options.portable = portable;
   Context context(gpcl_context_create(&options), gpcl_context_destroy);
   if (!context)
     throw std::bad_alloc();

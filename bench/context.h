@@ -30,7 +30,8 @@ constexpr Target kCudaOnDevice{"CUDA, on the device", GPCL_BACKEND_CUDA, 0, GPCL
 // Waits for the back end's driver, if it is still starting.
 bool isUsable(const Target &target);
 
-Context openContext(const Target &target);
+// With `portable`, the context runs the portable kernels in place of the tuned ones.
+Context openContext(const Target &target, bool portable = false);
 
 // Throws the context's message on a failure.
 void require(gpcl_context *context, gpcl_status status);

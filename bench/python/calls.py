@@ -75,10 +75,11 @@ def cases(path: str) -> list[tuple[str, Callable[[], object]]]:
 def main() -> None:
     gpcl.warm_up()
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}; median microseconds")
-    print(f"{'':36}{'returns':>9}{'in C':>9}{'finished':>9}")
+    print("\n| Call | Until it returns | Of that, in C | Until the GPU has finished |")
+    print("|---|--:|--:|--:|")
     for name, call in cases(sys.argv[1] if len(sys.argv) > 1 else "data/street.pcd"):
         times = microseconds(call, False), inside_c(call), microseconds(call, True)
-        print(f"{name:36}" + "".join(f"{each:9.1f}" for each in times), flush=True)
+        print(f"| {name} |" + "".join(f" {each:.0f} |" for each in times), flush=True)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ int main(int argc, char **argv) {
                             {"scans", bench::printOtherScans},
                             {"small", bench::printSmallClouds},
                             {"growth", bench::printGrowth},
+                            {"tuned", bench::printTunedPaths},
                             {"memory", bench::printMemory},
                             {"long", bench::printLongRun}});
 }

@@ -14,6 +14,7 @@ void printCrops(const Input &input);
 void printOtherScans(const Input &input);
 
 void printPace(const Input &input);
+void printTunedPaths(const Input &input);
 
 void printGrowth(const Input &input);
 void printSmallClouds(const Input &input);
