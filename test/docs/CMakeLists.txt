@@ -6,6 +6,7 @@ gpcl_use_examples(manual_first_example c c)
 add_test(NAME manual_first_example COMMAND manual_first_example)
 set_tests_properties(manual_first_example PROPERTIES PASS_REGULAR_EXPRESSION "^2 voxels\n$")
 
+# It also includes the later examples of c.md, which are generated above.
 add_executable(manual_fragments fragments.c)
 foreach(page codec neighbours octree pointnet)
   gpcl_use_examples(manual_fragments ${page} c)

@@ -6,6 +6,20 @@
 /* NOLINTBEGIN(readability-misleading-indentation): the manual does not indent its fragments. */
 enum { SIDE = 10, POINTS = SIDE * SIDE };
 
+static bool uses_a_buffer(gpcl_context *context, gpcl_cloud scan) {
+#include "c_2.inc"
+  /* Each voxel holds four points of the lattice, and is its own nearest neighbour. */
+  return nearest.count == (size_t)POINTS / 4 * 5 && ((const int32_t *)nearest.data)[5] == 1;
+}
+
+static bool runs_tasks(gpcl_context *context, gpcl_cloud scan) {
+  gpcl_array points = {0};
+  const gpcl_outputs outputs = {.points = &points};
+#include "c_3.inc"
+  /* Each point has a voxel to itself, and 15 lie within 1 of the origin. */
+  return points.count == POINTS - 15;
+}
+
 static bool searches(gpcl_context *context, gpcl_cloud map, gpcl_cloud scan) {
 #include "neighbours_1.inc"
   /* Within 0.3 of a corner of the lattice lie itself and two more points. */
@@ -63,7 +77,9 @@ int main(void) {
     }
   const gpcl_cloud cloud = gpcl_float_cloud(&lattice[0][0][0], POINTS, 3);
   gpcl_context *context = gpcl_context_create(NULL);
-  int failures = check(searches(context, cloud, cloud), "neighbours");
+  int failures = check(uses_a_buffer(context, cloud), "c");
+  failures += check(runs_tasks(context, cloud), "c");
+  failures += check(searches(context, cloud, cloud), "neighbours");
   failures += check(removes_outliers(context, cloud), "neighbours");
   failures += check(searches_octree(context, cloud, cloud), "octree");
   failures += check(compresses(context, cloud), "codec");
