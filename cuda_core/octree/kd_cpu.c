@@ -61,9 +61,10 @@ static void split_blocks(void *argument, size_t part, size_t first, size_t last)
   }
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the job writes through it. */
+/* NOLINTBEGIN(readability-non-const-parameter): the job writes through it. */
 void gpcl_cpu_split_kd_forest(gpcl_engine *engine, const gpcl_kd_forest *forest,
                               uint8_t *tree_points) {
+  /* NOLINTEND(readability-non-const-parameter) */
   split_job job = {forest, tree_points, 0};
   const size_t blocks = GPCL_DIVIDE_UP(forest->points->count, GPCL_FANOUT);
   const size_t parts = gpcl_count_parts(engine->workers, blocks, SMALL_RANGE / GPCL_FANOUT);
