@@ -72,6 +72,7 @@ enum { GPCL_MATRIX_SIZE = 12 };
 /* In a parameter: its offset, type and count, from the member's declaration. An enumeration counts
  * as uint32_t, an array decays to double *, and a const double * points to a matrix. */
 // clang-format off
+// NOLINTBEGIN(bugprone-sizeof-expression): the division is used for arrays of doubles only
 #define GPCL_MEMBER(options, member)                                                               \
   .offset = offsetof(options, member),                                                             \
   .type = _Generic(((options *)0)->member,                                                         \
@@ -87,6 +88,7 @@ enum { GPCL_MATRIX_SIZE = 12 };
                     double *: sizeof(((options *)0)->member) / (sizeof(double)),                   \
                     const double *: GPCL_MATRIX_SIZE,                                              \
                     default: 1)
+// NOLINTEND(bugprone-sizeof-expression)
 // clang-format on
 
 /* Parameters that several operations have. */
