@@ -20,6 +20,6 @@ endif()
 gpcl_note_part("Preload library" "built for ${pcl_file}")
 
 gpcl_add_preload(gpcl_preload ${CMAKE_CURRENT_SOURCE_DIR}/../classes.cmake)
-# The module only maps types, once for each point type: the work is libgpcl's.
-target_compile_options(gpcl_preload_pcl PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
+# The module is compiled once for each point type, and only maps and copies: -O3 would gain nothing.
+target_compile_options(gpcl_preload_pcl PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 install(TARGETS gpcl_preload gpcl_preload_pcl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

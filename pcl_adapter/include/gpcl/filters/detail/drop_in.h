@@ -102,7 +102,7 @@ protected:
 
   void reportFailure() {
     PCL_ERROR("[gpcl::%s::filter] %s\n", Access::name(*this).c_str(), getLastError().c_str());
-    Access::removed(*this)->clear();
+    writableRemoved<PointT>(*this).clear();
   }
 
   void failOutput(CloudOf<PointT> &output) const {

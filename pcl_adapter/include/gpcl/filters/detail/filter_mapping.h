@@ -91,6 +91,16 @@ gpcl_cloud viewInput(Workspace &workspace, pcl::Filter<PointT> &filter, Merged m
   return cloud;
 }
 
+// The filter's list of removed indices, to write to. PCL's own code may have pointed it at the
+// caller's input indices, which must not be overwritten.
+template <typename PointT>
+pcl::Indices &writableRemoved(pcl::Filter<PointT> &filter) {
+  pcl::IndicesPtr &removed = FilterAccess<PointT>::removed(filter);
+  if (removed == FilterAccess<PointT>::indices(filter))
+    removed.reset(new pcl::Indices);
+  return *removed;
+}
+
 inline void assignIndices(const gpcl_array &from, pcl::Indices &to) {
   assignElements(from.data, from.count, to);
 }
@@ -116,6 +126,10 @@ template <typename PointT>
 struct FilterMapping : DefaultMapping {
   // Whether PCL builds the output cloud by calling the virtual applyFilter(indices).
   static constexpr bool kCloudFollowsIndices = false;
+
+  // Whether PCL would spend most of the call's time copying points. The preload library copies them
+  // twice if the output cloud must grow, so it leaves such a call to PCL.
+  static bool mostlyCopies(const pcl::Filter<PointT> & /*filter*/) { return false; }
 
   static void describeInput(Workspace &workspace, pcl::Filter<PointT> &filter, Merged merged,
                             verify::Trial &trial) {
