@@ -24,3 +24,5 @@ gpcl_class(RadiusOutlierRemoval HEADER filters/radius_outlier_removal.h ${wrappe
   MEMBERS_BEFORE_1_11 ${cloud})
 gpcl_class(StatisticalOutlierRemoval HEADER filters/statistical_outlier_removal.h ${wrapped_filter}
   MEMBERS_BEFORE_1_11 ${cloud})
+gpcl_class(ExtractIndices HEADER filters/extract_indices.h ${selecting_filter} WRAPPER applyFilter
+  MEMBERS "applyFilterIndices(pcl::Indices &)" ${cloud})

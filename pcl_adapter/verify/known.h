@@ -26,6 +26,8 @@ extern "C" {
   X(NON_FINITE_QUERY, "PCL's radius filter aborts on NaN or infinity")                             \
   X(NEIGHBOUR_COUNT, "the number of neighbours is negative, or more than there are")               \
   X(HUGE_DISTANCE, "a point is too far for PCL to square its distance")                            \
+  X(INDEX_OUT_OF_RANGE, "an index is out of range, so there is no point to compare")               \
+  X(SHORT_LAST_FIELD, "PCL writes the user filter value past the end of a point")                  \
   X(OUT_OF_MEMORY, "the comparison ran out of memory")                                             \
   X(PCL_THREW, "PCL threw an exception")
 

@@ -22,6 +22,14 @@ target_compile_definitions(drop_in_test PRIVATE PCL_NO_PRECOMPILE)
 
 gpcl_use_examples(drop_in_test pcl cpp)
 
+gpcl_add_adapter_test(extract_indices_test SOURCES extract_indices_test.cpp)
+add_test(NAME extract_indices_under_verify
+         COMMAND extract_indices_test --gtest_brief=1 --gtest_filter=*/cpu)
+set_tests_properties(extract_indices_under_verify PROPERTIES
+  ENVIRONMENT GPCL_VERIFY=1
+  PASS_REGULAR_EXPRESSION ": 0 mismatched of [1-9][0-9][0-9][0-9] calls compared with PCL. 0 with"
+  FAIL_REGULAR_EXPRESSION "FAILED;Sanitizer;runtime error")
+
 if(TARGET gpcl_io)
   gpcl_add_adapter_test(against_pcl_test LIBRARIES gpcl_io SOURCES
     subjects.cpp message.cpp voxel_reference.cpp against_pcl.cpp

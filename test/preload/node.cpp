@@ -2,6 +2,8 @@
 // prints a line of results for each.
 #include "node.h"
 
+#include <pcl/filters/extract_indices.h>
+
 #include <cstdio>
 #include <map>
 #include <stdexcept>
@@ -62,6 +64,31 @@ Numbers cropRemoved() {
   filter.setIndices(pcl::IndicesPtr(new pcl::Indices{5, 1, 70, 900, 33, 2, 2999, 8}));
   outputOf<pcl::Indices>(filter);
   return numbersOf(*filter.getRemovedIndices());
+}
+
+template <typename PointT, typename Input>
+pcl::ExtractIndices<PointT> extractIndices(const Input &input, bool negative) {
+  pcl::ExtractIndices<PointT> filter;
+  filter.setInputCloud(input);
+  const pcl::IndicesPtr indices(new pcl::Indices);
+  for (int i = 0; i < 1000; ++i)
+    indices->push_back(i * i % 1499); // unsorted, with repeats
+  filter.setIndices(indices);
+  filter.setNegative(negative);
+  return filter;
+}
+
+Numbers extractOrganized() {
+  auto filter = extractIndices<Point>(makeScan(), false);
+  filter.setKeepOrganized(true);
+  filter.setUserFilterValue(-99);
+  return outputOf<Cloud>(filter);
+}
+
+Numbers extractIntoLargeCloud() {
+  Cloud output = *makeScan(5000);
+  extractIndices<Point>(makeScan(), false).filter(output);
+  return numbersOf(output);
 }
 
 struct FirstTenInBox : pcl::CropBox<Blob> {
@@ -150,6 +177,15 @@ const std::map<std::string, Numbers (*)()> &cases() {
        }},
       {"statistical_subclass",
        [] { return outputOf<Blob>(statisticalOutliers<FixedStatistics>(makeBlob())); }},
+      {"extract", [] { return outputOf<Cloud>(extractIndices<Point>(makeScan(), true)); }},
+      {"extract_copy", [] { return outputOf<Cloud>(extractIndices<Point>(makeScan(), false)); }},
+      {"extract_listed", extractIntoLargeCloud},
+      {"extract_organized", extractOrganized},
+      {"extract_indices",
+       [] { return outputOf<Indices>(extractIndices<Point>(makeScan(), true)); }},
+      {"extract_blob", [] { return outputOf<Blob>(extractIndices<Blob>(makeBlob(), false)); }},
+      {"extract_blob_indices",
+       [] { return outputOf<Indices>(extractIndices<Blob>(makeBlob(), true)); }},
       {"threads", manyThreads},
       {"fork", afterFork},
       {"exception", exceptionThroughPcl}};

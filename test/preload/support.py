@@ -34,6 +34,10 @@ TYPED_CASES = {
     "pass_indices": ["PassThrough" + TYPED],
     "radius": ["RadiusOutlierRemoval" + TYPED],
     "statistical": ["StatisticalOutlierRemoval" + TYPED],
+    "extract": ["ExtractIndices" + TYPED],
+    "extract_listed": ["ExtractIndices" + TYPED],
+    "extract_organized": ["ExtractIndices" + TYPED],
+    "extract_indices": ["ExtractIndices" + TYPED],
 }
 BLOB_CASES = {
     "voxel_blob": ["VoxelGrid" + BLOB],
@@ -43,6 +47,8 @@ BLOB_CASES = {
     "radius_blob": ["RadiusOutlierRemoval" + BLOB],
     "radius_blob_indices": ["RadiusOutlierRemoval" + BLOB],
     "statistical_blob": ["StatisticalOutlierRemoval" + BLOB],
+    "extract_blob": ["ExtractIndices" + BLOB],
+    "extract_blob_indices": ["ExtractIndices" + BLOB],
 }
 CASES = {**TYPED_CASES, **BLOB_CASES}
 # In a caller built with AVX, on a PCL built without it, the other cases fail in PCL alone.
