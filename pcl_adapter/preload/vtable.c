@@ -46,7 +46,7 @@ static int describe_page(struct dl_phdr_info *library, size_t size, void *data) 
     const uintptr_t page_end = wanted->start + wanted->size;
     if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
       wanted->is_data |= start < page_end && wanted->start < end;
-    /* The loader leaves a last, partial, page writable. */
+    /* The loader protects whole pages only, so a partial last page stays writable. */
     if (segment->p_type == PT_GNU_RELRO)
       wanted->is_sealed |= start < page_end && page_end <= end;
   }

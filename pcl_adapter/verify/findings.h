@@ -1,4 +1,4 @@
-/* What a comparison finds. Counts are of points, and are seen from gpcl's side. */
+/* What a comparison finds. Counts are of points. "Missing" and "extra" describe gpcl's output. */
 #ifndef GPCL_VERIFY_FINDINGS_H
 #define GPCL_VERIFY_FINDINGS_H
 
@@ -25,7 +25,7 @@ typedef struct fault_mark {
 typedef struct findings {
   size_t faults[FAULT_KINDS];
   bool reordered;
-  double largest_error; /* the distance between two points that stand for each other */
+  double largest_error; /* the distance between two corresponding points */
   uint64_t known;       /* a bit for each known_difference that showed */
   char first[256];      /* the first mismatch in words; "" if there is none */
   /* The caller may lend an array for the positions of the first faults. */
@@ -43,7 +43,7 @@ void summarize_findings(const findings *found, char *text, size_t size);
 void note_mismatch(findings *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* `detail` ends the sentence that describes a first mismatch. */
 void note_fault(findings *found, fault_kind kind, position where, const char *detail);
-/* Two points that stand for each other, but whose fields differ. */
+/* Two corresponding points whose fields differ. */
 void note_unequal_pair(findings *found, position ours, position theirs);
 void note_error(findings *found, double distance);
 void note_known(findings *found, known_difference known);

@@ -58,7 +58,8 @@ __attribute__((constructor)) static void read_environment(void) {
   pthread_atfork(take_lock, drop_lock, start_child);
 }
 
-/* Launchers often hide standard error. A file's buffer keeps several processes' lines apart. */
+/* Launchers often hide standard error. A file is buffered, so the lines of several processes
+ * do not interleave. */
 static FILE *open_report(void) {
   FILE *file = report_path ? fopen(report_path, "ae") : NULL;
   if (report_path && !file)

@@ -36,7 +36,7 @@ void count_refusal(totals *row, known_difference reason) {
   row->known[reason]++;
 }
 
-/* Not the mean, which would be mostly the start of the GPU's driver. */
+/* The median, because a mean would be dominated by the start of the GPU's driver. */
 static double median_of(const double seconds[TIMES_KEPT], size_t compared) {
   size_t count = compared < TIMES_KEPT ? compared : TIMES_KEPT;
   double sorted[TIMES_KEPT];

@@ -2,7 +2,7 @@ if(NOT TARGET gpcl::pcl)
   return()
 endif()
 
-# Few files include PCL's headers, which are slow: the lists of subjects, and two small programs.
+# Few files include PCL's headers, which are slow: the lists of subjects, and three small programs.
 # -O1 without debug information is the quickest build that still runs quickly.
 function(gpcl_add_adapter_test name)
   gpcl_add_test(${name} ${ARGN})

@@ -21,7 +21,7 @@ testing::AssertionResult sameCloud(const Message &got, const Message &expected);
 
 testing::AssertionResult mentions(const std::string &error, const std::string &cause);
 
-// A PCL type, a user's type and the blob, less any that lacks `filter`.
+// A PCL point type, a user's point type and the blob, if it has `filter`.
 std::vector<const Subject *> formsOf(Filter filter);
 
 // About four points to a voxel of the default Job, and a sixth of them in its box.

@@ -252,7 +252,7 @@ TEST(Process, FiltersAfterStaticObjectsAreDestroyed) {
 TEST(Manual, ItsChainRunsAsWritten) {
   const Eigen::Affine3f sensor_to_base(Eigen::Translation3f(0, 0, 10));
   const Cloud::Ptr scan(new Cloud);
-  // Two in one voxel, then one that each step drops.
+  // Two points that share a voxel, and then one for each step to drop.
   for (const Point &point : {Point(5, 0, -9), Point(5.125f, 0, -9), Point(90, 0, -9),
                              Point(1.5f, 0, -9), Point(5, 0, 0)})
     scan->push_back(point);

@@ -1,5 +1,5 @@
-// The tests' one kind of cloud. It has the shape of a sensor_msgs PointCloud2, and owes PCL
-// nothing.
+// The tests' one kind of cloud. It has the shape of a sensor_msgs PointCloud2, and uses nothing
+// of PCL.
 #pragma once
 
 #include <gpcl/gpcl.h>

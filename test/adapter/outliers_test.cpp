@@ -149,7 +149,7 @@ TEST_P(Outliers, StatisticalKeepsNonFinitePointsAsPclDoes) {
     }
 }
 
-// Before 1.15 PCL aborts on them, so it is asked about the others alone.
+// Before 1.15 PCL aborts on points that are not finite, so it is given only the finite ones.
 TEST_P(Outliers, RadiusRemovesNonFinitePoints) {
   const Message input = withHoles(smallCloud(xyzi()));
   Job finite = radius;

@@ -1,5 +1,5 @@
-// Runs a filter of PCL or gpcl on one point type, behind an interface that names neither: PCL's
-// headers are slow, so the cases are compiled without them.
+// Runs a filter of PCL or gpcl on one point type. The interface needs none of PCL's headers, which
+// are slow to compile, so the test cases are compiled without them.
 #pragma once
 
 #include "message.h"

@@ -34,7 +34,7 @@ TEST_P(UniformSampling, ListsThePointsThatPclRemoves) {
 }
 
 TEST_P(UniformSampling, KeepsDistantVoxelsApartWhenGridExceedsInt32) {
-  // 2^16 x 2^16 cells to a layer, so PCL's index for the two layers is the same.
+  // A layer has 2^16 x 2^16 cells, so PCL's 32-bit index is the same for both layers.
   job.leaf.fill(1);
   const Message input = cloudAt(xyzi().prototype, {{0, 0, 1}, {65535, 65535, 0}, {0, 0, 0}});
   EXPECT_TRUE(sameCloud(run(xyzi(), job, input).cloud, gather(input, {2, 1, 0})));

@@ -15,8 +15,8 @@ using Cloud = pcl::PointCloud<Point>;
 using Search = pcl::search::Search<Point>::Ptr;
 using OctKD = gpcl::search::OctKD<Point>;
 
-// Five wavy patches, well apart.
-Cloud::Ptr patches() {
+// Five wavy surfaces, well apart.
+Cloud::Ptr wavySurfaces() {
   std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cloud on every run
   std::uniform_real_distribution<float> unit(0, 1);
   Cloud::Ptr cloud(new Cloud);
@@ -35,7 +35,7 @@ TEST(OctKD, GivesKdTreesNormalsOnSeveralThreads) {
   for (const int k : {0, 15}) {
     const auto normals_with = [k](const Search &search) {
       pcl::NormalEstimationOMP<Point, pcl::Normal> estimation(4);
-      estimation.setInputCloud(patches());
+      estimation.setInputCloud(wavySurfaces());
       estimation.setSearchMethod(search);
       estimation.setKSearch(k);
       estimation.setRadiusSearch(k ? 0 : 0.2);
@@ -62,7 +62,7 @@ TEST(OctKD, IsSetAsTheManualShows) {
 TEST(OctKD, GivesKdTreesClusters) {
   const auto clusters_with = [](const Search &search) {
     pcl::EuclideanClusterExtraction<Point> extraction;
-    extraction.setInputCloud(patches());
+    extraction.setInputCloud(wavySurfaces());
     extraction.setSearchMethod(search);
     extraction.setClusterTolerance(0.05);
     std::vector<pcl::PointIndices> found;
@@ -80,7 +80,7 @@ TEST(OctKD, GivesKdTreesClusters) {
 }
 
 TEST(OctKD, FollowsIndicesAndLimitsAndSkipsNans) {
-  const Cloud::Ptr cloud = patches();
+  const Cloud::Ptr cloud = wavySurfaces();
   (*cloud)[10].x = NAN;
   cloud->is_dense = false;
   const auto chosen = pcl::make_shared<pcl::Indices>(pcl::Indices{45, 10, 5, 20, 1, 30});
@@ -102,7 +102,7 @@ TEST(OctKD, FollowsIndicesAndLimitsAndSkipsNans) {
 TEST(OctKD, FindsNothingAfterABadDepth) {
   OctKD search;
   search.setDepth(40);
-  search.setInputCloud(patches());
+  search.setInputCloud(wavySurfaces());
   EXPECT_NE(search.getLastError().find("depth is 40"), std::string::npos);
   pcl::Indices indices{1};
   std::vector<float> distances;

@@ -120,7 +120,7 @@ TEST_P(OctreeQueries, ServeOneAtATimeFromTheHost) {
   EXPECT_TRUE(std::is_permutation(indices.begin(), indices.end(), near.begin(), near.end()));
 }
 
-// The means of a field of six doubles are a box for each leaf.
+// Each point has a field of six doubles, so each leaf's mean of that field can serve as a box.
 TEST_P(OctreeQueries, TakeBoxesThatTheLastCallLent) {
   Cloud cloud = finite_scan(with_value(GPCL_FLOAT64, 6), 3000);
   for (size_t i = 0; i < cloud.count; ++i)
@@ -171,7 +171,7 @@ TEST_P(OctreeFault, IsFinishedOnTheCpuUnderAutoAndLeaksNothing) {
   });
 }
 
-// Only the tuned path orders the points as a k-d tree for so many neighbours.
+// With this many neighbours, only the tuned path puts the points in k-d order.
 TEST(KdOrder, KeepsTheSameInliersOfALargeCloudOn_cuda) {
   if (!is_usable(GPCL_BACKEND_CUDA))
     GTEST_SKIP() << "there is no CUDA device";

@@ -38,7 +38,7 @@ Numbers voxelIntoGrowingCloud() {
   return numbersOf(output);
 }
 
-Numbers voxelIntoRoomyCloud() {
+Numbers voxelIntoLargeCloud() {
   Cloud output = *makeScan(5000);
   output.header.seq = 1;
   voxelGrid<Point>(makeScan()).filter(output);
@@ -150,7 +150,7 @@ const std::map<std::string, Numbers (*)()> &cases() {
       {"voxel", [] { return outputOf<Cloud>(voxelGrid<Point>(makeScan())); }},
       {"voxel_in_place", voxelInPlace},
       {"voxel_growing", voxelIntoGrowingCloud},
-      {"voxel_roomy", voxelIntoRoomyCloud},
+      {"voxel_large_output", voxelIntoLargeCloud},
       {"voxel_layout", voxelLayout},
       {"voxel_blob", voxelBlob},
       {"crop", [] { return outputOf<Cloud>(cropBox<CropBox<Point>>(makeScan())); }},

@@ -32,7 +32,7 @@ using Cloud = pcl::PointCloud<Point>;
 using Blob = pcl::PCLPointCloud2;
 using Numbers = std::vector<double>;
 
-// Multiples of 1/64 add exactly, so PCL's means are as good as gpcl's.
+// Multiples of 1/64 add exactly, so PCL's float sums have no rounding error.
 inline Cloud::Ptr makeScan(std::size_t count = 3000) {
   std::mt19937 random(7);
   const auto draw = [&](unsigned steps) { return static_cast<float>(random() % steps) / 64; };
@@ -115,7 +115,7 @@ pcl::PassThrough<PointT> passThrough(const Input &input, const char *field = "in
   return filter;
 }
 
-// PCL would take a cloud in rows for a camera's.
+// PCL would assume that a cloud with several rows comes from a pinhole camera.
 template <typename Pointer>
 Pointer inOneRow(Pointer cloud) {
   cloud->width *= std::exchange(cloud->height, 1);

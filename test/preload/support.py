@@ -25,7 +25,7 @@ TYPED_CASES = {
     "voxel": ["VoxelGrid" + TYPED],
     "voxel_in_place": ["VoxelGrid" + TYPED],
     "voxel_growing": ["VoxelGrid" + TYPED] * 4,
-    "voxel_roomy": ["VoxelGrid" + TYPED],
+    "voxel_large_output": ["VoxelGrid" + TYPED],
     "voxel_layout": ["VoxelGrid" + TYPED],
     "crop": ["CropBox" + TYPED],
     "crop_organized": ["CropBox" + TYPED],

@@ -30,8 +30,8 @@ inline bool hasEnded(std::istream &stream) {
   return stream.eof() && !stream.bad();
 }
 
-// Extends `bytes` to `size`, or as far as the stream goes. It grows with what arrives, so a size
-// that is only claimed allocates little.
+// Extends `bytes` to `size`, or as far as the stream goes. It grows as data arrives, so a
+// frame that merely claims a huge size cannot cause a huge allocation.
 inline void readUpTo(std::size_t size, std::istream &stream, std::vector<std::uint8_t> &bytes) {
   constexpr std::size_t kLeastGrowth = std::size_t{1} << 16;
   while (bytes.size() < size && stream.good()) {
@@ -50,7 +50,7 @@ inline void readFrame(std::istream &stream, Workspace &workspace) {
   // From docs/gpc-format.md: a header's fixed part, and where that gives the header's size.
   constexpr std::size_t kFixedBytes = 38;
   constexpr std::size_t kHeaderSizeOffset = 8;
-  // That size is not yet checked. The most fields with the longest names take 35 KiB.
+  // That size is unchecked so far, so cap it. The largest valid header takes 35 KiB.
   constexpr std::size_t kMostHeaderBytes = std::size_t{1} << 20;
 
   std::vector<std::uint8_t> &bytes = workspace.bytes;

@@ -45,7 +45,7 @@ struct Frames {
     const std::uint64_t bytes = std::uint64_t{points.count} * header.stride;
     if (bytes > std::numeric_limits<std::uint32_t>::max())
       throw std::runtime_error("the frame's points take more than the 4 GiB of a message's row");
-    // The names lie in the frame, which may be this message's data.
+    // Copy the field names first: they point into the frame, which may be this message's data.
     decltype(message.fields) fields(header.field_count);
     for (std::size_t i = 0; i < header.field_count; ++i) {
       fields[i].name = header.fields[i].name;

@@ -41,8 +41,9 @@ struct Frames<pcl::PointCloud<PointT>> {
   }
 
 private:
-  // The fields as PCL registers them, so that any type or message can read the frame. A centroid
-  // averages even those that pcl::VoxelGrid resets: they would be stored as zeros.
+  // The fields as PCL registers them, so that any type or message can read the frame. With a
+  // leaf size, fields that pcl::VoxelGrid would reset are averaged, or they would be stored as
+  // zeros.
   static FieldTable<PointT> describeFields() {
     FieldTable<PointT> table(Merged::kPositionOnly);
     for (gpcl_field &field : table.fields) {
