@@ -10,6 +10,8 @@ function(gpcl_apply_core_settings target)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   # Neither changes a result; they let floorf and sqrtf be inlined.
   target_compile_options(${target} PRIVATE -fno-math-errno -fno-trapping-math)
+  # Lets the library inline its own public functions, such as gpcl_type_size().
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   # The CPU's loops count on the vectoriser, which -O2 would hold back.
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
   target_compile_options(${target} PRIVATE
