@@ -36,7 +36,8 @@ using Point = pcl::PointXYZ;
 using Cloud = pcl::PointCloud<Point>;
 
 // The layout of release 0.1, with 64-bit pointers and libstdc++. See gpcl/detail/release.h.
-#if defined(__LP64__) && _GLIBCXX_USE_CXX11_ABI
+// clang-tidy runs without -fno-access-control.
+#if defined(__LP64__) && _GLIBCXX_USE_CXX11_ABI && !defined(__clang_analyzer__)
 template <typename PclFilter, typename... More>
 struct ReleasedFilter : PclFilter, gpcl::BackendControl {
   std::tuple<const void *, More...> members;

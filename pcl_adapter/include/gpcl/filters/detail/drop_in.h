@@ -65,6 +65,8 @@ public:
   }
 
 protected:
+  using PclFilter::applyFilter;
+
   void applyFilter(CloudOf<PointT> &output) override {
     static_cast<Self &>(*this).fillCloud(output);
   }
@@ -84,7 +86,7 @@ protected:
       inheritFakeIndices<PointT>(*this);
       return true;
     } catch (const std::exception &failure) {
-      report().fail(failure);
+      lastCallReport().fail(failure);
       reportFailure();
       return false;
     }
@@ -94,7 +96,7 @@ protected:
   template <typename Output>
   bool runMapping(Output &output) {
     const auto run_pcl = [this](Output &to) { this->runPcl(to); };
-    if (serve(getBackend(), report(), static_cast<PclFilter &>(*this), run_pcl, output))
+    if (serve(getBackend(), lastCallReport(), static_cast<PclFilter &>(*this), run_pcl, output))
       return true;
     reportFailure();
     return false;
@@ -179,6 +181,7 @@ private:
       return Base::applyFilter(output);
     this->forgetLastCall(); // the override need not call gpcl at all
     CloudOf<PointT> selected;
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call): only PCL's calls the indices overload
     pcl::FilterIndices<PointT>::applyFilter(selected);
     if (this->getLastError().empty())
       output = std::move(selected);
