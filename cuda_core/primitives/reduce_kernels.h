@@ -10,6 +10,9 @@ GPCL_PRIMITIVES_REDUCE_KERNELS(GPCL_DECLARE_KERNEL)
 
 /* The rows that one node of the tree combines. Changing it changes the bits of sums of doubles. */
 #define GPCL_REDUCTION_FAN 64u
+/* A GPU runs too few of these threads to hide the latency of loads, so each starts this many before
+ * it uses the first. */
+#define GPCL_REDUCTION_BATCH 16u
 /* Enough for the 21 + 6 sums of a rigid pose's normal equations, with an error and a count. */
 #define GPCL_MOST_COLUMNS 32
 
@@ -56,9 +59,16 @@ GPCL_RULE void gpcl_reduce_rows(uint32_t i, const gpcl_reduce_rows_args *args) {
   const uint32_t begin = i / args->column_count * GPCL_REDUCTION_FAN;
   const uint32_t end = GPCL_MIN(begin + GPCL_REDUCTION_FAN, args->row_count);
   uint64_t result = column.reduction == GPCL_MINIMUM ? ~(uint64_t)0 : 0;
-  for (uint32_t row = begin; row < end; row++) {
-    GPCL_GLOBAL const uint8_t *at = args->rows + (uint64_t)row * args->stride + column.offset;
-    result = gpcl_combine(column.reduction, result, gpcl_load_aligned(at, column.size));
+  for (uint32_t first = begin; first < end; first += GPCL_REDUCTION_BATCH) {
+    uint64_t terms[GPCL_REDUCTION_BATCH];
+    GPCL_UNROLL
+    for (uint32_t j = 0; j < GPCL_REDUCTION_BATCH; j++) {
+      const uint64_t row = GPCL_MIN(first + j, end - 1);
+      terms[j] = gpcl_load_aligned(args->rows + row * args->stride + column.offset, column.size);
+    }
+    GPCL_UNROLL
+    for (uint32_t j = 0; j < GPCL_REDUCTION_BATCH; j++)
+      result = first + j < end ? gpcl_combine(column.reduction, result, terms[j]) : result;
   }
   args->results[i] = result;
 }

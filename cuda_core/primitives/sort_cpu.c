@@ -98,17 +98,6 @@ GPCL_DEFINE_VECTORIZED_WORK(scatter_pairs,
 GPCL_DEFINE_VECTORIZED_WORK(scatter_words,
                             scatter_by_digit(*(sort_job *)job, true, part, begin, end))
 
-GPCL_RULE void turn_counts_into_offsets(sort_job job, size_t parts) {
-  uint32_t offset = 0;
-  for (size_t digit = 0; digit <= job.mask; digit++) {
-    for (size_t part = 0; part < parts; part++) {
-      const uint32_t count = job.counters[part * job.part_stride + digit];
-      job.counters[part * job.part_stride + digit] = offset;
-      offset += count;
-    }
-  }
-}
-
 /* A rank sort for a few keys: each goes after all lower keys, and after the equal ones before it.
  */
 GPCL_RULE void rank_items(sort_job job, uint32_t count) {
@@ -177,9 +166,9 @@ static void sort(gpcl_engine *engine, sort_job *job, uint32_t count, uint32_t bi
     job->mask = (uint32_t)(((uint64_t)1 << GPCL_MIN(digit_bits, end - job->shift)) - 1);
     gpcl_share(engine->workers, count, parts, words ? count_words : count_pairs, job);
     if (parts == 1)
-      turn_counts_into_offsets(*job, 1);
+      gpcl_counts_to_offsets(job->counters, job->mask + 1, 1, job->part_stride);
     else
-      turn_counts_into_offsets(*job, parts);
+      gpcl_counts_to_offsets(job->counters, job->mask + 1, parts, job->part_stride);
     gpcl_share(engine->workers, count, parts, words ? scatter_words : scatter_pairs, job);
     swap_arrays(job);
   }

@@ -7,6 +7,22 @@
 
 gpcl_status gpcl_cpu_sort_pairs(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits);
 
+/* The middle step of a pass. Each of `parts` has a counter for each digit value, `part_stride`
+ * apart. Turns each count into the position of that part's first item with that digit, and returns
+ * the total. */
+GPCL_RULE uint32_t gpcl_counts_to_offsets(uint32_t *counters, size_t digit_values, size_t parts,
+                                          size_t part_stride) {
+  uint32_t offset = 0;
+  for (size_t digit = 0; digit < digit_values; digit++) {
+    for (size_t part = 0; part < parts; part++) {
+      const uint32_t count = counters[part * part_stride + digit];
+      counters[part * part_stride + digit] = offset;
+      offset += count;
+    }
+  }
+  return offset;
+}
+
 /* As with pairs, a sort may swap the arrays. */
 typedef struct gpcl_cpu_words {
   uint64_t *items;

@@ -31,39 +31,48 @@ gpcl_status gpcl_sort_by_cell(gpcl_engine *engine, const gpcl_points *points,
   return gpcl_sort_by_key(engine, &key, entries, pairs);
 }
 
-gpcl_status gpcl_group_by_sorting(gpcl_engine *engine, const gpcl_cell_job *job,
-                                  const gpcl_grid_params *grid, gpcl_pairs pairs) {
-  const gpcl_points *points = job->points;
-  uint32_t *in_cells;
-  GPCL_TRY(GPCL_SCRATCH(engine, 1, &in_cells));
-  GPCL_TRY(gpcl_transfer(engine, GPCL_TO_ENGINE, job->grid, grid, sizeof *grid));
+gpcl_status gpcl_sort_into_buckets(gpcl_engine *engine, const gpcl_points *points,
+                                   const gpcl_grid_params *grid, gpcl_pairs pairs,
+                                   gpcl_bucket_table *table, uint32_t *bucket_of_point) {
+  if (points->count == 0)
+    GPCL_TRY(gpcl_fill(engine, table->in_cells, 0, sizeof *table->in_cells));
   GPCL_TRY(gpcl_sort_by_cell(engine, points, grid, NULL, &pairs));
+  table->order = pairs.values;
 
   /* The sort's spare arrays are free now. */
   uint8_t *starts = (uint8_t *)pairs.spare_keys;
-  uint32_t *begin = pairs.spare_values;
+  table->begin = pairs.spare_values;
   const bool keys_are_whole = grid->parts == 1 && grid->part_limit[0] <= UINT32_MAX;
   GPCL_TRY(GPCL_LAUNCH(engine, mark_new_cell, gpcl_exactly(points->count), .points = points->data,
-                       .markers = points->markers, .order = pairs.values,
+                       .markers = points->markers, .order = table->order,
                        .whole_keys = keys_are_whole ? pairs.keys : NULL, .starts = starts,
-                       .in_cells = in_cells, .grid = *grid, .layout = points->layout,
+                       .in_cells = table->in_cells, .grid = *grid, .layout = points->layout,
                        .count = points->count));
   GPCL_TRY(gpcl_compact_markers(engine, &(gpcl_compaction){.markers = starts,
-                                                           .entries = begin,
-                                                           .entry_count = job->bucket_count,
+                                                           .entries = table->begin,
+                                                           .entry_count = table->bucket_count,
                                                            .count = points->count,
                                                            .mask = 1}));
+  if (!bucket_of_point)
+    return GPCL_OK;
+  GPCL_TRY(gpcl_fill(engine, bucket_of_point, 0xFF, points->count * sizeof *bucket_of_point));
+  return GPCL_LAUNCH(engine, assign_bucket, gpcl_up_to(points->count, table->bucket_count),
+                     .order = table->order, .begin = table->begin,
+                     .bucket_count = table->bucket_count, .in_cells = table->in_cells,
+                     .bucket_of_point = bucket_of_point);
+}
 
-  const gpcl_extent buckets = gpcl_up_to(points->count, job->bucket_count);
-  if (job->bucket_of_point) {
-    GPCL_TRY(gpcl_fill(engine, job->bucket_of_point, 0xFF, points->count * sizeof(uint32_t)));
-    GPCL_TRY(GPCL_LAUNCH(engine, assign_bucket, buckets, .order = pairs.values, .begin = begin,
-                         .bucket_count = job->bucket_count, .in_cells = in_cells,
-                         .bucket_of_point = job->bucket_of_point));
-  }
+gpcl_status gpcl_group_by_sorting(gpcl_engine *engine, const gpcl_cell_job *job,
+                                  const gpcl_grid_params *grid, gpcl_pairs pairs) {
+  const gpcl_points *points = job->points;
+  gpcl_bucket_table table = {.bucket_count = job->bucket_count};
+  GPCL_TRY(GPCL_SCRATCH(engine, 1, &table.in_cells));
+  GPCL_TRY(gpcl_transfer(engine, GPCL_TO_ENGINE, job->grid, grid, sizeof *grid));
+  GPCL_TRY(gpcl_sort_into_buckets(engine, points, grid, pairs, &table, job->bucket_of_point));
   if (!job->plan.centroids)
     return GPCL_OK;
-  return GPCL_LAUNCH(engine, merge_bucket, buckets, .points = points->data, .order = pairs.values,
-                     .begin = begin, .bucket_count = job->bucket_count, .in_cells = in_cells,
+  return GPCL_LAUNCH(engine, merge_bucket, gpcl_up_to(points->count, table.bucket_count),
+                     .points = points->data, .order = table.order, .begin = table.begin,
+                     .bucket_count = table.bucket_count, .in_cells = table.in_cells,
                      .plan = job->plan, .lattice = *job->lattice, .layout = points->layout);
 }

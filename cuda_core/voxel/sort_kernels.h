@@ -8,7 +8,8 @@
 #define GPCL_VOXEL_SORT_KERNELS(X)                                                                 \
   X(find_key_word, 5)                                                                              \
   X(mark_new_cell, 6)                                                                              \
-  X(assign_bucket, 5)
+  X(assign_bucket, 5)                                                                              \
+  X(measure_bucket, 6)
 GPCL_VOXEL_SORT_KERNELS(GPCL_DECLARE_KERNEL)
 
 GPCL_RULE uint64_t gpcl_sort_key_part(GPCL_GLOBAL const uint8_t *points,
@@ -87,6 +88,23 @@ GPCL_RULE void gpcl_assign_bucket(uint32_t bucket, const gpcl_assign_bucket_args
   const uint32_t end = gpcl_bucket_end(args->begin, bucket, args->bucket_count, args->in_cells);
   for (uint32_t i = args->begin[bucket]; i < end; i++)
     args->bucket_of_point[args->order[i]] = bucket;
+}
+
+typedef struct gpcl_measure_bucket_args {
+  GPCL_GLOBAL const uint32_t *begin;
+  GPCL_GLOBAL const uint32_t *bucket_count;
+  GPCL_GLOBAL const uint32_t *in_cells;
+  GPCL_GLOBAL uint32_t *begin_copy;
+  GPCL_GLOBAL uint32_t *end;
+  GPCL_GLOBAL uint32_t *count;
+} gpcl_measure_bucket_args;
+
+GPCL_RULE void gpcl_measure_bucket(uint32_t bucket, const gpcl_measure_bucket_args *args) {
+  const uint32_t begin = args->begin[bucket];
+  const uint32_t end = gpcl_bucket_end(args->begin, bucket, args->bucket_count, args->in_cells);
+  args->begin_copy[bucket] = begin;
+  args->end[bucket] = end;
+  args->count[bucket] = end - begin;
 }
 
 #endif
