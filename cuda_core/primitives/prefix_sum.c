@@ -1,15 +1,17 @@
 #include "primitives/prefix_sum.h"
 
+#include "common/bits.h"
 #include "primitives/prefix_sum_group_kernels.h"
 
 /* Enough to fill a large GPU, and few enough that each can add up the totals of all before it. */
 #define MOST_GROUPS 2048u
 
-/* Memory bounds it, so one thread does it. */
+/* One thread does it, in one pass: sharing it would take two. */
 GPCL_RULE void sum_on_cpu(gpcl_addends addends, uint32_t size, uint32_t *sums) {
   uint32_t sum = 0;
   for (uint32_t i = 0; i < addends.count; i++) {
-    const uint32_t addend = gpcl_addend_at(addends.values, addends.order, size, i);
+    const size_t at = addends.order ? addends.order[i] : i;
+    const uint32_t addend = (uint32_t)gpcl_load((const uint8_t *)addends.values + at * size, size);
     sums[i] = sum;
     sum += addend;
   }
