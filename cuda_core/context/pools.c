@@ -44,8 +44,8 @@ static void free_unheld(gpcl_context *context) {
       gpcl_engine_trim(context->engines[id], true);
 }
 
-/* A large lent result may have kept its block past the last call. Free it now, or the next result
- * would be put there and keep it again. */
+/* The last call's lent result may keep the context over its cap. Free that block first, or this
+ * call's result would reuse it, and it would never be freed. */
 void gpcl_enforce_cap_before(gpcl_context *context, const gpcl_request *request) {
   if (!is_past_cap(context))
     return;

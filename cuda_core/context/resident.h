@@ -18,7 +18,7 @@ typedef struct gpcl_resident {
 gpcl_status gpcl_renew_resident(gpcl_call *call, gpcl_resident *resident, size_t bytes,
                                 uint8_t **data);
 
-/* Once the contents are written, and the call has waited for that. */
+/* Marks `data` as the valid copy. Call it after waiting for the kernels that wrote it. */
 void gpcl_commit_resident(const gpcl_call *call, gpcl_resident *resident, const uint8_t *data);
 
 /* Forgets every copy, and keeps their memory for later contents. */

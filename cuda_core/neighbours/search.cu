@@ -56,8 +56,9 @@ GPCL_RULE double gpcl_add_roots(double sum, uint32_t distance, uint32_t lanes) {
   return sum;
 }
 
-/* Finds a query's k nearest, or their mean distance. With entries and all four rows it serves any
- * k: each pass finds the next 128 neighbours. */
+/* Finds a query's k nearest, or their mean distance. Each lane keeps `rows` candidates in
+ * registers. With four rows and `with_entry` it serves any k, because each pass finds the next 128
+ * neighbours. */
 GPCL_RULE void gpcl_warp_list_nearest(const gpcl_search_args *args, int rows, bool with_entry) {
   const uint32_t i = gpcl_warp_item(), capacity = rows * GPCL_WARP;
   if (i >= args->items)

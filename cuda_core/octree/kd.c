@@ -97,8 +97,8 @@ gpcl_status gpcl_build_kd_forest(gpcl_engine *engine, const gpcl_kd_forest *fore
   return GPCL_OK;
 }
 
-/* Poses as an octree with a single leaf. Only the order is used and not the planes, so if `height`
- * were too small, that would only slow the searches. */
+/* Runs the octree's builder on one leaf that holds every point. Only the order of the points is
+ * used, not the planes, so too small a `height` would only slow the searches. */
 gpcl_status gpcl_build_kd_tree(gpcl_engine *engine, const gpcl_points *points, uint8_t *data) {
   const gpcl_tree_shape shape = gpcl_shape_tree(points);
   const uint32_t count = points->count, leaf[2] = {0, count};

@@ -8,7 +8,7 @@
 static gpcl_status sort_on_gpu(gpcl_engine *engine, gpcl_pairs *pairs, uint32_t bits) {
   const gpcl_spans spans = gpcl_cut_into_spans(pairs->count, GPCL_GROUP_SIZE);
   gpcl_sum_digit_args sums = {.groups = spans.groups};
-  /* Taken even with nothing to sort, so that a later, larger scan allocates nothing. */
+  /* Take the counters even for 0 or 1 keys, so that the pool is large enough for the next call. */
   GPCL_TRY(GPCL_SCRATCH(engine, GPCL_DIGIT_TOTALS + GPCL_GROUP_SIZE, &sums.counts));
   if (pairs->count < 2)
     return GPCL_OK;

@@ -156,7 +156,7 @@ static void sort(gpcl_engine *engine, sort_job *job, uint32_t count, uint32_t bi
     swap_arrays(job);
     return;
   }
-  /* A part gets no more counters than keys, or adding them up would cost the most. */
+  /* Limit the digit's width, so that summing the histograms costs less than moving the keys. */
   const size_t parts = gpcl_count_parts(engine->workers, count, GPCL_CPU_GRAIN);
   const uint32_t widest =
       GPCL_MIN(GPCL_MAX(gpcl_bit_length(count / parts / parts), LEAST_DIGIT_BITS), most);

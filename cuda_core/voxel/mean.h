@@ -51,7 +51,7 @@ GPCL_RULE float gpcl_cell_reach(float cell, float leaf) {
   return (fabsf(cell) + 1.0f) * leaf;
 }
 
-/* One more than the reach's own biased exponent, since that product may have been rounded down. */
+/* The biased exponent of a cell's bound on |x|, plus one in case that bound was rounded down. */
 GPCL_RULE uint32_t gpcl_exponent_above(float reach) {
   return (gpcl_float_bits(reach) >> GPCL_FLOAT_FRACTION_BITS) + 1;
 }

@@ -26,8 +26,8 @@ GPCL_RULE gpcl_words larger(gpcl_words a, gpcl_words b) {
   return (gpcl_words)gpcl_choose((gpcl_ints)a > (gpcl_ints)b, (gpcl_ints)a, (gpcl_ints)b);
 }
 
-/* The lanes that suit gpcl_fixed_point_factor(). */
-GPCL_RULE gpcl_ints have_ordinary_scale(gpcl_words largest) {
+/* The lanes whose exponent is in the fast range, which gpcl_fixed_point_factor() serves. */
+GPCL_RULE gpcl_ints are_in_fast_range(gpcl_words largest) {
   const gpcl_ints exponent = (gpcl_ints)(largest >> GPCL_FLOAT_FRACTION_BITS);
   return (exponent >= GPCL_FLOAT_UNIT_BITS) & (exponent <= (int32_t)GPCL_LARGEST_FLOAT_EXPONENT);
 }
@@ -69,11 +69,11 @@ static void share_magnitudes(void *argument, size_t part, size_t begin, size_t e
   }
 }
 
-/* A lane whose scale is not ordinary adds zero. */
+/* A lane whose exponent is outside the fast range adds zero. Its mean is corrected later. */
 GPCL_RULE void add_to_partial(const void *state, size_t i, size_t partial) {
   const floats *job = state;
   const gpcl_words largest = job->magnitudes[partial],
-                   ordinary = (gpcl_words)have_ordinary_scale(largest);
+                   ordinary = (gpcl_words)are_in_fast_range(largest);
   const uint32_t from = (2u * GPCL_FLOAT_BIAS + GPCL_FLOAT_UNIT_BITS) << GPCL_FLOAT_FRACTION_BITS;
   const gpcl_floats factors = (gpcl_floats)((from - (largest & GPCL_FLOAT_INFINITY)) & ordinary);
   const gpcl_floats scaled = (gpcl_floats)(bits_of(job, i) & ordinary) * factors;
@@ -91,7 +91,7 @@ GPCL_DEFINE_VECTORIZED_WORK(add_floats, add_to_partials(*(floats *)job, part, be
 GPCL_RULE gpcl_ints means_of(const gpcl_four_sums *sum, uint32_t count, gpcl_words largest) {
   const gpcl_ints fixed = __builtin_convertvector(*sum / (double)count, gpcl_ints);
   const gpcl_floats scale =
-      (gpcl_floats)(largest & GPCL_FLOAT_INFINITY & (gpcl_words)have_ordinary_scale(largest));
+      (gpcl_floats)(largest & GPCL_FLOAT_INFINITY & (gpcl_words)are_in_fast_range(largest));
   const gpcl_floats means = __builtin_convertvector(fixed, gpcl_floats) *
                             gpcl_power_of_two(-GPCL_FLOAT_UNIT_BITS) * scale;
   return (gpcl_ints)means |
@@ -109,11 +109,12 @@ GPCL_RULE void write_means(floats job, size_t begin, size_t end) {
     gpcl_fetch_later_partial(order, i, job.magnitudes, sizeof *job.magnitudes);
     const uint32_t partial = order[i], count = counts[bucket];
     const gpcl_ints largest = (gpcl_ints)job.magnitudes[partial];
-    const gpcl_ints special = ~have_ordinary_scale((gpcl_words)largest);
+    const gpcl_ints special = ~are_in_fast_range((gpcl_words)largest);
     gpcl_four_sums sum;
     i = gpcl_add_up_partials(job.sums, order, i, first_of_bucket[bucket + 1], &sum);
     gpcl_ints means = means_of(&sum, count, (gpcl_words)largest);
-    /* A lone point keeps its bits. It has lost none if its scale is its own, and is ordinary. */
+    /* A voxel of one point must return it unchanged. The fixed-point mean does so only if that
+     * point set the scale and its exponent is in the fast range. */
     if (gpcl_lane_bits(special | job.by_cell) && count == 1)
       means = (gpcl_ints)bits_of(&job, partials->member[partial]);
     else

@@ -111,8 +111,8 @@ static gpcl_status group_by_partials(gpcl_cpu_merging *merging, const gpcl_cell_
   return GPCL_OK;
 }
 
-/* A grid too large for partials takes the portable sort. Both use the same scratch, so that a stray
- * point in one scan of many allocates nothing. */
+/* If a cell's key and a partial's number do not fit one word, the portable sort takes over. It
+ * reuses the same scratch, so that one far stray point causes no allocation. */
 gpcl_status gpcl_group_on_cpu(gpcl_engine *engine, const gpcl_cell_job *job) {
   gpcl_cpu_merging merging;
   GPCL_TRY(take_scratch(engine, job, &merging));

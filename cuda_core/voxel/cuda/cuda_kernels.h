@@ -32,7 +32,7 @@ GPCL_VOXEL_CUDA_CUDA_KERNELS(GPCL_DECLARE_CUDA_KERNEL)
  * holds a few lidar points. */
 #define GPCL_USUAL_ROW_BITS 6u
 #define GPCL_LONGEST_OWN_ROW_BITS 7u
-/* Three key parts of 64 bits, at one bit a level. */
+/* A key has up to 192 bits, and each level resolves at least one. */
 #define GPCL_MOST_LEVELS 192
 
 /* A block gathers the bits of this many iterations, in this many words of shared memory. Half or

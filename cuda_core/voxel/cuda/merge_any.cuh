@@ -120,7 +120,7 @@ GPCL_RULE void gpcl_rank_and_merge_any(const gpcl_rank_args *args) {
   __shared__ gpcl_grid_params grid;
   __shared__ gpcl_value values[GPCL_SHARED_VALUES];
   const bool shares_values = args->plan.value_count <= GPCL_SHARED_VALUES;
-  /* The first warp is left free to draw the ticket. */
+  /* Warp 0 copies nothing, because it is about to fetch the block's first tile number. */
   const uint32_t number = threadIdx.x - GPCL_WARP;
   if (shares_values && number < args->plan.value_count)
     values[number] = args->plan.values[number];

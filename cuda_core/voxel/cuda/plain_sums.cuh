@@ -28,9 +28,10 @@ GPCL_RULE uint32_t gpcl_first_exponent(const gpcl_lattice *lattice, int axis) {
   return gpcl_exponent_above(gpcl_cell_reach(0, gpcl_as_float(lattice->leaf[axis])));
 }
 
-/* The fixed-point values shift the mean of the upper words by up to about a quarter, so rounding
- * recovers the code. With a scale that has no code they may shift it by a half. The code for "none"
- * therefore leaves a gap of one. */
+/* An addend is code * 2^32 + value, so sum / count / 2^32 is the code plus the mean value / 2^32. A
+ * value is within about 2^30 of zero, which adds at most a quarter, and rounding recovers the code.
+ * If the scale has no code, a value may reach 2^31 and the rounding may be off by one. The code for
+ * "none" is therefore two above the last real code. */
 GPCL_RULE uint32_t gpcl_scale_code(const gpcl_rank_args *args, uint32_t above_first) {
   return above_first < args->plain.scale_codes ? above_first : args->plain.scale_codes + 1;
 }

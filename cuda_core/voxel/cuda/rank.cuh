@@ -174,8 +174,10 @@ GPCL_RULE void gpcl_clear_records(const gpcl_rank_args *args, gpcl_tile_span buc
     gpcl_clear_array(args->plain.heads, sizeof *args->plain.heads, buckets);
 }
 
-/* If the next level is the last and has short rows, each tile clears just the rows of its own
- * ranks. Otherwise the tiles share the whole bitmap. */
+/* Each occupied bit of this level gets a row of 2^shift bits in the next, at the position of its
+ * rank. If the next level is the last and its rows are short, a tile clears only the rows of the
+ * bits that it has just ranked, which is far less than the bitmap. Otherwise the tiles divide the
+ * whole bitmap among them. */
 GPCL_RULE void gpcl_clear_next_level(const gpcl_rank_args *args, const gpcl_schedule *schedule,
                                      const gpcl_level *level, gpcl_tile_span ranks) {
   gpcl_tile_span lines = gpcl_share_of(schedule, args->bitmap_lines);

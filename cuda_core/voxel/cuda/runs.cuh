@@ -59,7 +59,8 @@ GPCL_RULE void gpcl_add_quad_runs(uint32_t bucket, const uint32_t *buckets, cons
     const int64_t earlier = __shfl_up_sync(GPCL_WHOLE_WARP, (long long)open, distance);
     open += distance <= unbroken ? earlier : 0;
   }
-  /* Take over the open run of the quad before. The first quad gets the last one's, which is zero.
+  /* Start with the sum of a run that began in an earlier quad. The first quad's shuffle wraps
+   * around to the last quad, which leaves no run open, and so gets zero.
    */
   int64_t sum = __shfl_sync(GPCL_WHOLE_WARP, (long long)open, GPCL_LANE - GPCL_QUAD);
   GPCL_UNROLL

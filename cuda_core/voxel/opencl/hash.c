@@ -106,7 +106,8 @@ static uint32_t guess_slots(const hashing *job, uint32_t expected_cells) {
   return (uint32_t)GPCL_MIN(GPCL_MAX(cells * SLOTS_PER_CELL, FEWEST_SLOTS), job->most_slots);
 }
 
-/* One wait brings both the bounds and the claims, unless the cells depend on the bounds. */
+/* Downloads the bounds and the hash table's counters in one wait. With GPCL_ANCHOR_MINIMUM the
+ * cells depend on the bounds, so those must come first. */
 static gpcl_status find_cells(hashing *job) {
   gpcl_engine *engine = job->engine;
   uint32_t *history = engine->history[gpcl_hash_claim_kernel.number];
