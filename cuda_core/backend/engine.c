@@ -118,3 +118,14 @@ gpcl_status gpcl_read_back(gpcl_engine *engine, void *to, const void *from, size
   GPCL_TRY(gpcl_transfer(engine, GPCL_TO_HOST, to, from, bytes));
   return gpcl_wait(engine);
 }
+
+gpcl_status gpcl_read_back_staged(gpcl_engine *engine, void *to, const void *from, size_t bytes) {
+  gpcl_pool *staging = &engine->pools[GPCL_POOL_STAGING];
+  const gpcl_pool_mark mark = gpcl_pool_set_mark(staging);
+  void *pinned;
+  GPCL_TRY(gpcl_pool_take(staging, bytes, &pinned));
+  GPCL_TRY(gpcl_read_back(engine, pinned, from, bytes));
+  memcpy(to, pinned, bytes);
+  gpcl_pool_release(staging, mark);
+  return GPCL_OK;
+}

@@ -80,6 +80,9 @@ static inline gpcl_status gpcl_wait(gpcl_engine *engine) {
 /* Copies to the host and waits. */
 gpcl_status gpcl_read_back(gpcl_engine *engine, void *to, const void *from, size_t bytes);
 
+/* The same through pinned memory, which is faster for a few kilobytes or less. */
+gpcl_status gpcl_read_back_staged(gpcl_engine *engine, void *to, const void *from, size_t bytes);
+
 /* ---- Launches ---- */
 
 /* Runs an item kernel once for each item. */

@@ -42,13 +42,14 @@ static gpcl_status find_on_cpu(gpcl_engine *engine, const gpcl_points *points,
 static gpcl_status find_on_gpu(gpcl_engine *engine, const gpcl_points *points,
                                gpcl_bounds *bounds) {
   const gpcl_spans spans = gpcl_cut_into_spans(points->count, GPCL_GROUP_SIZE);
-  gpcl_bounds *of_group, *on_host;
+  const gpcl_pool_mark mark = gpcl_mark_scratch(engine);
+  gpcl_bounds *of_group, on_host[GPCL_GROUP_SIZE];
   GPCL_TRY(GPCL_SCRATCH(engine, GPCL_GROUP_SIZE, &of_group));
   GPCL_TRY(GPCL_LAUNCH_GROUPS(
       engine, bound_span, spans.groups, .points = points->data, .markers = points->markers,
       .of_group = of_group, .layout = points->layout, .count = points->count, .span = spans.size));
-  GPCL_TRY(gpcl_take(engine, GPCL_POOL_STAGING, GPCL_GROUP_SIZE * sizeof *on_host, &on_host));
-  GPCL_TRY(gpcl_read_back(engine, on_host, of_group, spans.groups * sizeof *on_host));
+  GPCL_TRY(gpcl_read_back_staged(engine, on_host, of_group, spans.groups * sizeof *on_host));
+  gpcl_release_scratch(engine, mark);
   gpcl_clear_bounds(bounds);
   for (uint32_t group = 0; group < spans.groups; group++)
     gpcl_join_bounds(bounds, &on_host[group]);

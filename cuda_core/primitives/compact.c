@@ -73,9 +73,12 @@ static gpcl_status compact_on_gpu(gpcl_engine *engine, const gpcl_compaction *co
                                  .span = spans.size,
                                  .mask = compaction->mask,
                                  .invert = compaction->invert};
+  const gpcl_pool_mark mark = gpcl_mark_scratch(engine);
   GPCL_TRY(GPCL_SCRATCH(engine, GPCL_GROUP_SIZE, &args.of_group));
   GPCL_TRY(gpcl_launch_groups(engine, &gpcl_count_listed_kernel, spans.groups, &args));
-  return gpcl_launch_groups(engine, &gpcl_list_entries_kernel, spans.groups, &args);
+  GPCL_TRY(gpcl_launch_groups(engine, &gpcl_list_entries_kernel, spans.groups, &args));
+  gpcl_release_scratch(engine, mark);
+  return GPCL_OK;
 }
 
 gpcl_status gpcl_compact_markers(gpcl_engine *engine, const gpcl_compaction *compaction) {

@@ -33,14 +33,12 @@ gpcl_status gpcl_reduce(gpcl_engine *engine, const gpcl_table *table, uint64_t *
 }
 
 gpcl_status gpcl_reduce_to_host(gpcl_engine *engine, const gpcl_table *table, uint64_t *results) {
-  const size_t bytes = table->column_count * sizeof *results;
   const gpcl_pool_mark mark = gpcl_mark_scratch(engine);
-  uint64_t *in_engine, *pinned;
-  GPCL_TRY(gpcl_take(engine, GPCL_POOL_STAGING, bytes, &pinned));
+  uint64_t *in_engine;
   GPCL_TRY(GPCL_SCRATCH(engine, table->column_count, &in_engine));
   GPCL_TRY(gpcl_reduce(engine, table, in_engine));
-  GPCL_TRY(gpcl_read_back(engine, pinned, in_engine, bytes));
-  memcpy(results, pinned, bytes);
+  GPCL_TRY(
+      gpcl_read_back_staged(engine, results, in_engine, table->column_count * sizeof *results));
   gpcl_release_scratch(engine, mark);
   return GPCL_OK;
 }

@@ -12,6 +12,7 @@
 
 extern "C" {
 #include "context/context.h"
+#include "primitives/bounds.h"
 #include "primitives/compact.h"
 #include "primitives/prefix_sum.h"
 #include "primitives/reduce.h"
@@ -69,6 +70,7 @@ protected:
       value = static_cast<T>(random() & mask);
     return values;
   }
+  uint64_t allocations() const { return gpcl_get_memory_use(context_.get()).allocations; }
   size_t scratch_bytes() const { return engine->pools[GPCL_POOL_SCRATCH].bytes; }
 
   gpcl_engine *engine = nullptr;
@@ -256,6 +258,27 @@ TEST_P(Primitives, ALoopThatReleasesItsScratchTakesNoMoreThanOneTurn) {
   }
   EXPECT_EQ(scratch_bytes(), after_one_turn);
   EXPECT_EQ(download(before, kept.size()), kept);
+}
+
+TEST_P(Primitives, KeepNoMemoryBetweenTheTurnsOfALoop) {
+  constexpr uint32_t count = 100;
+  gpcl_points points{};
+  points.data = reinterpret_cast<const uint8_t *>(upload(Words(size_t{3} * count)));
+  points.count = count;
+  points.layout = {12, {0, 4, 8}, {4, 4, 4}};
+  const gpcl_table table = {points.data, count, 4, 1, {{0, 4, GPCL_MAXIMUM}}};
+  const gpcl_compaction list = {
+      points.data, allocate<uint32_t>(count), allocate<uint32_t>(1), count, 1, 0};
+  uint64_t after_one_turn = 0;
+  for (int turn = 0; turn < 400; turn++) {
+    gpcl_bounds bounds;
+    uint64_t largest = 0;
+    ASSERT_EQ(gpcl_find_bounds(engine, &points, &bounds), GPCL_OK);
+    ASSERT_EQ(gpcl_reduce_to_host(engine, &table, &largest), GPCL_OK);
+    ASSERT_EQ(gpcl_compact_markers(engine, &list), GPCL_OK);
+    after_one_turn = turn == 0 ? allocations() : after_one_turn;
+  }
+  EXPECT_EQ(allocations(), after_one_turn);
 }
 
 TEST_P(Primitives, MarksNestToAnyDepth) {
