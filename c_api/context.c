@@ -1,4 +1,5 @@
 /* A context's getters and setters, and the memory that it holds. */
+#include "context/buffer.h"
 #include "context/dispatch.h"
 
 const char *gpcl_last_error(const gpcl_context *context) {
@@ -71,6 +72,8 @@ gpcl_status gpcl_reserve(gpcl_context *context, const gpcl_memory_use *use) {
 }
 
 void gpcl_trim(gpcl_context *context) {
+  for (gpcl_buffer *buffer = context ? context->buffers : NULL; buffer; buffer = buffer->later)
+    gpcl_free_resident(&buffer->next);
   for (int id = 0; context && id < GPCL_BACKEND_SLOTS; id++)
     if (context->engines[id])
       gpcl_engine_trim(context->engines[id], false);

@@ -31,6 +31,10 @@ void gpcl_free(gpcl_context *context, gpcl_memory memory, void *data) {
   gpcl_engine_leave(engine, false);
 }
 
+static bool is_cuda_memory(gpcl_memory memory) {
+  return memory == GPCL_MEMORY_DEVICE || memory == GPCL_MEMORY_PINNED;
+}
+
 /* The back end that can make the copy with no stop on the way. Host data for a buffer goes to the
  * context's back end, but under `auto` it waits on the host until a GPU needs it. */
 static gpcl_backend choose_copier(const gpcl_context *context, gpcl_memory to_memory,
@@ -38,8 +42,12 @@ static gpcl_backend choose_copier(const gpcl_context *context, gpcl_memory to_me
   const gpcl_backend named = context->settings.options.backend;
   if (to_memory == GPCL_MEMORY_DEVICE || from_memory == GPCL_MEMORY_DEVICE)
     return GPCL_BACKEND_CUDA;
-  if (from_memory == GPCL_MEMORY_BUFFER)
-    return gpcl_buffer_backend(from);
+  if (from_memory == GPCL_MEMORY_BUFFER) {
+    const gpcl_buffer *buffer = from;
+    const bool stays_on_host =
+        gpcl_is_host_memory(to_memory) && buffer->contents.copies[GPCL_BACKEND_CPU];
+    return stays_on_host ? GPCL_BACKEND_CPU : gpcl_buffer_backend(buffer);
+  }
   return named == GPCL_BACKEND_AUTO ? GPCL_BACKEND_CPU : named;
 }
 
@@ -60,7 +68,7 @@ static gpcl_status copy_entered(gpcl_call *call, void *to, gpcl_memory to_memory
   GPCL_TRY(gpcl_transfer(call->engine, direction, to, from, bytes));
   GPCL_TRY(gpcl_wait(call->engine));
   if (buffer) {
-    gpcl_end_buffer_write(call, buffer, to, bytes);
+    gpcl_end_buffer_write(call, buffer, to);
     gpcl_settle_buffer(buffer, true);
   }
   return GPCL_OK;
@@ -92,7 +100,8 @@ gpcl_status gpcl_copy(gpcl_context *context, void *to, gpcl_memory to_memory, co
   GPCL_TRY(gpcl_find_engine(context, GPCL_BACKEND_CPU, GPCL_WAKE_AND_WAIT, &call.host));
   GPCL_TRY(gpcl_find_engine(context, id, GPCL_WAKE_AND_WAIT, &call.engine));
   call.cuda = id == GPCL_BACKEND_CUDA ? call.engine : NULL;
-  GPCL_TRY(gpcl_engine_enter(call.engine, context->stream, true));
+  GPCL_TRY(gpcl_engine_enter(call.engine, context->stream,
+                             is_cuda_memory(to_memory) || is_cuda_memory(from_memory)));
   const gpcl_status status = copy_entered(&call, to, to_memory, from, from_memory, bytes);
   gpcl_engine_leave(call.engine, false);
   gpcl_rest_workers(&context->workers);

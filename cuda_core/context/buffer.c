@@ -34,6 +34,10 @@ size_t gpcl_buffer_size(const gpcl_buffer *buffer) {
   return buffer ? buffer->contents.bytes : 0;
 }
 
+size_t gpcl_buffer_memory_use(const gpcl_buffer *buffer) {
+  return buffer ? gpcl_resident_use(&buffer->contents) + gpcl_resident_use(&buffer->next) : 0;
+}
+
 gpcl_backend gpcl_buffer_backend(const gpcl_buffer *buffer) {
   for (int id = GPCL_BACKEND_CUDA; buffer && id < GPCL_BACKEND_SLOTS; id++)
     if (buffer->contents.copies[id])
@@ -72,9 +76,7 @@ gpcl_status gpcl_begin_buffer_write(gpcl_call *call, gpcl_buffer *buffer, size_t
   return GPCL_OK;
 }
 
-void gpcl_end_buffer_write(const gpcl_call *call, gpcl_buffer *buffer, const void *memory,
-                           size_t bytes) {
-  buffer->next.bytes = bytes;
+void gpcl_end_buffer_write(const gpcl_call *call, gpcl_buffer *buffer, const void *memory) {
   gpcl_commit_resident(call, &buffer->next, memory);
 }
 

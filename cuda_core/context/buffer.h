@@ -27,15 +27,15 @@ gpcl_status gpcl_check_buffer(gpcl_error *error, const gpcl_buffer *list, const 
 /* The buffer's contents in the memory of the call's engine; NULL if it is empty or NULL itself. */
 gpcl_status gpcl_read_buffer(gpcl_call *call, const void *data, const void **contents);
 
-/* A write has three steps. This gives engine memory for up to `bytes`. */
+/* Step one of a write: gives `bytes` of engine memory to write to. */
 gpcl_status gpcl_begin_buffer_write(gpcl_call *call, gpcl_buffer *buffer, size_t bytes,
                                     void **memory);
 
-/* Once the first `bytes` of that memory are written, and the call has waited for it. */
-void gpcl_end_buffer_write(const gpcl_call *call, gpcl_buffer *buffer, const void *memory,
-                           size_t bytes);
+/* Step two: records that the memory is written. Call it after waiting for the device. */
+void gpcl_end_buffer_write(const gpcl_call *call, gpcl_buffer *buffer, const void *memory);
 
-/* Makes a write that has ended the buffer's contents, or forgets it. */
+/* Step three: if `keep` is set and a write has ended, makes that the buffer's contents. Otherwise
+ * discards the write. */
 void gpcl_settle_buffer(gpcl_buffer *buffer, bool keep);
 
 #endif

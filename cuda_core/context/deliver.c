@@ -181,6 +181,23 @@ static gpcl_status write_to_device(gpcl_call *call, void *const *to, bool over_i
   return started && wait ? gpcl_wait(call->cuda) : GPCL_OK;
 }
 
+/* Kernels write a result of known length straight to its buffer. Any other is copied there, so that
+ * a thinned cloud does not keep memory for the whole input. */
+static gpcl_status copy_to_buffers(gpcl_call *call) {
+  bool started = false;
+  for (size_t i = 0; i < call->result_count; i++) {
+    gpcl_result *result = &call->results[i];
+    if (!is_in_buffer(result) || !result->extent.actual)
+      continue;
+    const void *from = result->data;
+    const size_t bytes = result->count * result->size;
+    GPCL_TRY(gpcl_begin_buffer_write(call, result->array->data, bytes, &result->data));
+    GPCL_TRY(gpcl_transfer(call->engine, GPCL_WITHIN_ENGINE, result->data, from, bytes));
+    started = true;
+  }
+  return started ? gpcl_wait(call->engine) : GPCL_OK;
+}
+
 static gpcl_status hand_over(gpcl_call *call, bool wait) {
   void *to[GPCL_MOST_RESULTS] = {0};
   for (size_t i = 0; i < call->result_count; i++)
@@ -196,7 +213,7 @@ static gpcl_status hand_over(gpcl_call *call, bool wait) {
   for (size_t i = 0; i < call->result_count; i++) {
     const gpcl_result *result = &call->results[i];
     if (is_in_buffer(result))
-      gpcl_end_buffer_write(call, to[i], result->data, result->count * result->size);
+      gpcl_end_buffer_write(call, to[i], result->data);
     else if (!is_on_device(result) && to[i] != result->on_host)
       gpcl_shared_copy(call->host->workers, to[i], result->on_host, result->count * result->size);
     result->array->data = to[i];
@@ -225,6 +242,7 @@ gpcl_status gpcl_deliver_filtered(gpcl_call *call, const uint32_t *output_count)
   }
   GPCL_TRY(check_capacities(call));
   GPCL_TRY(download_the_rest(call));
+  GPCL_TRY(copy_to_buffers(call));
   for (size_t i = 0; i < call->result_count; i++) {
     gpcl_result *result = &call->results[i];
     result->provided = ask_for_memory(result);

@@ -37,9 +37,10 @@ gpcl_status gpcl_add_result(gpcl_call *call, gpcl_array *array, const char *name
   if (!array)
     return gpcl_take(call->engine, GPCL_POOL_SCRATCH, bytes, pointer);
   gpcl_result result = {.array = array, .name = name, .size = size, .extent = extent};
-  if (array->memory == GPCL_MEMORY_BUFFER)
+  const bool is_buffer = array->memory == GPCL_MEMORY_BUFFER;
+  if (is_buffer && !extent.actual)
     GPCL_TRY(gpcl_begin_buffer_write(call, array->data, bytes, &result.data));
-  else if (gpcl_engine_reaches(call, array->memory) &&
+  else if (!is_buffer && gpcl_engine_reaches(call, array->memory) &&
            gpcl_may_write_early(call, &result, extent.most))
     result.data = array->data;
   else

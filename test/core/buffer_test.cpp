@@ -1,6 +1,8 @@
 // Clouds and arrays that stay with a back end between calls.
 #include "support/faults.h"
 
+#include <deque>
+
 namespace core_test {
 namespace {
 
@@ -92,6 +94,30 @@ TEST_P(Buffers, CarryACloudFromCallToCallAndAllocateNothingOnceWarm) {
   EXPECT_EQ(gpcl_buffer_backend(points.buffer()), backend());
   EXPECT_TRUE(points.read(cloud.layout.stride) ==
               attempt(chain(several_steps()), cloud, only("points")).arrays.at("points"));
+}
+
+TEST_P(Buffers, KeepMemoryForTheResultNotForTheInput) {
+  const Cloud cloud = scan(xyzi16(), 50000);
+  const Context fresh = fresh_context();
+  Output points(fresh.get());
+  ASSERT_EQ(run_step(fresh.get(), cloud.view(), voxels(100), &points.array), GPCL_OK);
+  const size_t for_one_result = gpcl_buffer_memory_use(points.buffer());
+  EXPECT_GE(for_one_result, gpcl_buffer_size(points.buffer()));
+  EXPECT_LT(for_one_result, cloud.bytes.size() / 10);
+  ASSERT_EQ(run_step(fresh.get(), cloud.view(), voxels(100), &points.array), GPCL_OK);
+  gpcl_trim(fresh.get());
+  EXPECT_EQ(gpcl_buffer_memory_use(points.buffer()), for_one_result);
+}
+
+// A map may keep each of its keyframes in one.
+TEST_P(Buffers, MayNumberInTheThousands) {
+  const Context fresh = fresh_context();
+  std::deque<Buffer> keyframes;
+  for (int32_t i = 0; i < 2100; i++)
+    keyframes.emplace_back(kBuffer, to_bytes(Indices{i}), 0, fresh.get());
+  Output points(fresh.get());
+  EXPECT_EQ(run_step(fresh.get(), scan(xyzi16(), 700).view(), voxels(1), &points.array), GPCL_OK);
+  EXPECT_EQ(keyframes.back().read(), to_bytes(Indices{2099}));
 }
 
 TEST_P(Buffers, KeepTheirContentsWhenACallFails) {
@@ -267,6 +293,22 @@ TEST_P(BuffersOnAGpu, DrawEvenASmallCallToItUnderAuto) {
   EXPECT_EQ(gpcl_last_backend(fresh.get()), backend());
   ASSERT_EQ(run_step(fresh.get(), view, limits, &points.array), GPCL_OK);
   EXPECT_EQ(gpcl_last_backend(fresh.get()), GPCL_BACKEND_CPU);
+}
+
+TEST_P(BuffersOnAGpu, AreReadWithoutItOnceTheHostHasACopy) {
+  const Cloud cloud = scan(xyzi16(), 100);
+  const Context fresh = fresh_context();
+  const Buffer buffer(kBuffer, cloud.bytes, 0, fresh.get());
+  gpcl_cloud view = cloud.view();
+  view.data = buffer.data();
+  view.memory = kBuffer;
+  Output on_host(fresh.get(), kHost);
+  ASSERT_EQ(gpcl_set_backend(fresh.get(), GPCL_BACKEND_CPU), GPCL_OK);
+  ASSERT_EQ(run_step(fresh.get(), view, voxels(1), &on_host.array), GPCL_OK);
+  gpcl_test_fail_gpu_call(fresh.get(), 1);
+  EXPECT_TRUE(buffer.read() == cloud.bytes);
+  EXPECT_TRUE(gpcl_test_fault_pending(fresh.get()));
+  gpcl_test_fail_gpu_call(fresh.get(), 0);
 }
 
 TEST_P(BuffersOnAGpu, SurviveTheFailureOfAnyDriverCall) {

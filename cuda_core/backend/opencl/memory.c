@@ -29,7 +29,7 @@ static gpcl_status map(gpcl_opencl_engine *cl, mapping *pinned) {
 }
 
 static gpcl_status allocate_pinned(gpcl_opencl_engine *cl, size_t bytes, void **block) {
-  if (cl->pinned_count == GPCL_OPENCL_MOST_SLOTS)
+  if (cl->pinned_count == GPCL_OPENCL_MOST_PINNED)
     return refuse_slot(cl);
   mapping pinned = {.bytes = bytes};
   CREATE(cl, pinned.buffer, clCreateBuffer, cl->device->context,

@@ -9,7 +9,9 @@
 #include "backend/opencl/driver.h"
 
 #define GPCL_OPENCL_OFFSET_BITS 48
-#define GPCL_OPENCL_MOST_SLOTS 1024
+/* Each of the caller's buffers and indexes takes a slot or two. Only the engine pins memory. */
+#define GPCL_OPENCL_MOST_SLOTS (1 << (64 - GPCL_OPENCL_OFFSET_BITS))
+#define GPCL_OPENCL_MOST_PINNED 1024
 
 typedef struct gpcl_opencl_engine {
   gpcl_engine engine;
@@ -21,7 +23,7 @@ typedef struct gpcl_opencl_engine {
     cl_mem buffer;
     void *data;
     size_t bytes;
-  } pinned[GPCL_OPENCL_MOST_SLOTS];
+  } pinned[GPCL_OPENCL_MOST_PINNED];
   size_t pinned_count;
 } gpcl_opencl_engine;
 

@@ -14,9 +14,10 @@
  * that GPU is lost, so are contents that exist only there, and a call that reads them fails.
  *
  * As an output, a buffer grows as needed; a `capacity` other than 0 is a limit. Its contents are
- * replaced only if the call succeeds, and it may be an input of the same call. For that it keeps
- * memory for two results. An array that lives beside `data`, such as a cloud's `indices`, is then
- * a buffer too. gpcl_copy() fills a buffer or reads one. A compressed frame cannot be in one. */
+ * replaced only if the call succeeds, and it may be an input of the same call. For that, a buffer
+ * that has been written twice keeps memory for two results, and gpcl_trim() frees the spare one. An
+ * array that lives beside `data`, such as a cloud's `indices`, is then a buffer too. gpcl_copy()
+ * fills a buffer or reads one. A compressed frame cannot be in one. */
 #ifndef GPCL_C_BUFFER_H
 #define GPCL_C_BUFFER_H
 
@@ -27,7 +28,7 @@ extern "C" {
 #endif
 
 /* Belongs to one context: use, create and destroy it only when you could use that context.
- * gpcl_trim() leaves it alone. Destroying the context empties it. */
+ * gpcl_trim() keeps its contents. Destroying the context empties it. */
 typedef struct gpcl_buffer gpcl_buffer;
 
 /* Makes an empty buffer, and touches no GPU. NULL if `context` is, or when out of memory. */
@@ -38,6 +39,10 @@ GPCL_API void gpcl_buffer_destroy(gpcl_buffer *buffer);
 
 /* The bytes of its contents; 0 for NULL. */
 GPCL_API size_t gpcl_buffer_size(const gpcl_buffer *buffer);
+
+/* The bytes of memory that it holds, over all back ends; 0 for NULL. They are not part of the
+ * context's gpcl_memory_use, nor of its `scratch_cap`. */
+GPCL_API size_t gpcl_buffer_memory_use(const gpcl_buffer *buffer);
 
 /* The GPU back end that holds its contents, or else GPCL_BACKEND_CPU. */
 GPCL_API gpcl_backend gpcl_buffer_backend(const gpcl_buffer *buffer);

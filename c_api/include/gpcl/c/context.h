@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* Owns a CUDA stream, worker threads, pinned buffers and scratch memory. Reuse one for all your
+/* Owns a CUDA stream, worker threads, pinned memory and scratch. Reuse one for all your
  * scans: after the first few calls it allocates nothing. One thread at a time
  * may use a context; any number of contexts may work at once. */
 typedef struct gpcl_context gpcl_context;
@@ -75,7 +75,7 @@ GPCL_API gpcl_status gpcl_warm_up(gpcl_context *context);
 /* Waits for calls that only queued their work, such as those with `device_count`. */
 GPCL_API gpcl_status gpcl_synchronize(gpcl_context *context);
 
-/* What a context holds, in bytes, over all back ends. */
+/* What a context holds, in bytes, over all back ends, apart from your buffers and indexes. */
 typedef struct gpcl_memory_use {
   size_t scratch;       /* working memory, on the device or the host */
   size_t copies;        /* copies of input and output, where the kernels run */

@@ -6,8 +6,9 @@
  * If every input and result is in device memory, a call returns once its work
  * is queued on the context's stream, and never waits for the device. It therefore cannot report
  * bad `sizes` or indices in device memory. It still stays within its arrays, and the elements that
- * they affect become -1 in a result of indices and NaN in a result of floats. The same goes for a
- * buffer. In host or pinned memory, bad sizes and indices are an error. */
+ * they affect become -1 in a result of indices and NaN in a result of floats. Bad sizes and indices
+ * in a gpcl_buffer are not reported either. In host or pinned memory, bad sizes and indices are an
+ * error. */
 #ifndef GPCL_C_POINTNET_H
 #define GPCL_C_POINTNET_H
 
@@ -31,8 +32,9 @@ typedef struct gpcl_batch {
 
 /* Your own device memory, aligned to 256 bytes, for a call to use as scratch. It is in use until
  * the stream has run the call, and only calls that are wholly on the device use it. Given a
- * workspace, a buffer for each result and a context that has warmed up, a call allocates nothing
- * and keeps no state, so it may be captured in a CUDA graph. NULL: the context's own memory. */
+ * workspace, your own device memory for each result and a context that has warmed up, a call
+ * allocates nothing and keeps no state, so it may be captured in a CUDA graph. NULL: the context's
+ * own memory. */
 typedef struct gpcl_workspace {
   void *data;
   size_t bytes; /* at least what the operation's _workspace() function says */
