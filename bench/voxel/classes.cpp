@@ -1,6 +1,7 @@
 #include "classes.h"
 
 #include <gpcl/filters/crop_box.h>
+#include <gpcl/filters/extract_indices.h>
 #include <gpcl/filters/voxel_grid.h>
 #include <pcl/point_types.h>
 
@@ -114,6 +115,19 @@ Call cropBoxClass(const Target *target, const Points &points) {
       target, toCloud<pcl::PointXYZ>(points), [](auto &filter) {
         filter.setMin(corner(kBoxMin));
         filter.setMax(corner(kBoxMax));
+      });
+}
+
+Call extractGroundClass(const Target *target, const Points &points, bool negative) {
+  constexpr float kGroundHeight = -1.4f; // just above the road, for a sensor on a car's roof
+  const auto ground = pcl::make_shared<pcl::Indices>();
+  for (std::size_t i = 0; i < points.size(); ++i)
+    if (points[i].z < kGroundHeight)
+      ground->push_back(static_cast<int>(i));
+  return callOf<pcl::ExtractIndices<pcl::PointXYZI>, gpcl::ExtractIndices<pcl::PointXYZI>>(
+      target, toCloud<pcl::PointXYZI>(points), [=](auto &filter) {
+        filter.setIndices(ground);
+        filter.setNegative(negative);
       });
 }
 

@@ -16,6 +16,7 @@ constexpr double kBoxMin[3] = {-30, -30, -2.5}, kBoxMax[3] = {30, 30, 2.5};
 // constructs its filter, as many nodes do, and reuses the output cloud. A failure throws.
 Call voxelGridClass(const Target *target, PointType type, const Points &points, float leaf);
 Call cropBoxClass(const Target *target, const Points &points);
+Call extractGroundClass(const Target *target, const Points &points, bool negative);
 
 // While it exists, gpcl's classes use this many threads; 0 means the default.
 class ClassThreads {

@@ -1,4 +1,4 @@
-// Times the voxel grid and the crop box beside PCL's, for docs/benchmarks.md.
+// Times the voxel grid, the crop box and ExtractIndices beside PCL's, for docs/benchmarks.md.
 #include "tables.h"
 
 int main(int argc, char **argv) {
@@ -13,5 +13,6 @@ int main(int argc, char **argv) {
                             {"growth", bench::printGrowth},
                             {"tuned", bench::printTunedPaths},
                             {"memory", bench::printMemory},
-                            {"long", bench::printLongRun}});
+                            {"long", bench::printLongRun},
+                            {"extract", bench::printExtraction}});
 }

@@ -94,6 +94,22 @@ void printCrops(const Input &input) {
   table.add({"Crop and voxel grid as one chain"}, chains);
 }
 
+void printExtraction(const Input &input) {
+  const std::vector<Target> targets = {kCpuOneThread, kCpu};
+  const Table table("Extracting indices", {""}, namesOf(targets, {"PCL"}));
+  for (const bool negative : {false, true}) {
+    const Timing pcl = measureRival(extractGroundClass(nullptr, input.scan(), negative));
+    std::vector<Cell> cells = {rivalTime(pcl)};
+    for (const Target &target : targets) {
+      const ClassThreads threads(target.threads);
+      const Timing timing = measure(extractGroundClass(&target, input.scan(), negative));
+      requireSameCount(timing, pcl);
+      cells.push_back(gpclTime(timing, pcl));
+    }
+    table.add({negative ? "All but the ground, with `setNegative`" : "The ground"}, cells);
+  }
+}
+
 void printOtherScans(const Input &input) {
   const std::vector<Contender> contenders = {gpclClass(kCpuOneThread), gpclClass(kCuda),
                                              gpclFunction(kCudaOnDevice), cubOnDevice()};

@@ -11,6 +11,7 @@ void printFirstCalls(const Input &input);
 void printLeaves(const Input &input);
 void printPointTypes(const Input &input);
 void printCrops(const Input &input);
+void printExtraction(const Input &input);
 void printOtherScans(const Input &input);
 
 void printPace(const Input &input);
