@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* A longer chain allocates its list of steps in each call. */
+/* A longer chain has its steps in memory that the context keeps. */
 enum { STEPS_ON_STACK = 16 };
 
 typedef struct task_list {
@@ -18,6 +18,11 @@ static gpcl_status get_task(gpcl_error *error, const void *tasks, size_t number,
   (void)error;
   *task = ((const gpcl_task *)tasks)[number];
   return GPCL_OK;
+}
+
+/* A gpcl_step does not tell its release, and this is all that every release's struct has. */
+static size_t first_size(const gpcl_row *row) {
+  return row->earlier_sizes[0] ? row->earlier_sizes[0] : row->about.options_size;
 }
 
 static gpcl_status translate_step(gpcl_error *error, const void *steps, size_t number,
@@ -37,8 +42,7 @@ static gpcl_status translate_step(gpcl_error *error, const void *steps, size_t n
   for (size_t i = 0; i < sizeof members / sizeof *members; i++) {
     if (!members[i].options)
       continue;
-    const gpcl_operation *operation = &members[i].row->about;
-    *task = (gpcl_task){operation, members[i].options, operation->options_size};
+    *task = (gpcl_task){&members[i].row->about, members[i].options, first_size(members[i].row)};
     set++;
   }
   if (set != 1)
@@ -75,15 +79,16 @@ static gpcl_status run_list(gpcl_context *context, const gpcl_cloud *cloud, cons
     gpcl_any_options copies[STEPS_ON_STACK];
     return run_with(context, cloud, list, outputs, steps, copies);
   }
-  gpcl_chain_step *steps = calloc(list->count, sizeof *steps);
-  gpcl_any_options *copies = calloc(list->count, sizeof *copies);
-  const gpcl_status status = steps && copies
-                                 ? run_with(context, cloud, list, outputs, steps, copies)
-                                 : GPCL_FAIL(&context->error, GPCL_ERROR_MEMORY,
-                                             "out of host memory for %zu steps", list->count);
-  free(steps);
-  free(copies);
-  return status;
+  if (list->count > context->long_chain_capacity) {
+    free(context->long_chain);
+    context->long_chain = calloc(list->count, sizeof(gpcl_any_options) + sizeof(gpcl_chain_step));
+    context->long_chain_capacity = context->long_chain ? list->count : 0;
+    if (!context->long_chain)
+      return GPCL_FAIL(&context->error, GPCL_ERROR_MEMORY, "out of host memory for %zu steps",
+                       list->count);
+  }
+  gpcl_any_options *copies = context->long_chain;
+  return run_with(context, cloud, list, outputs, (gpcl_chain_step *)(copies + list->count), copies);
 }
 
 gpcl_status gpcl_run_filters(gpcl_context *context, const gpcl_cloud *cloud, const gpcl_task *tasks,

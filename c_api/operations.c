@@ -33,6 +33,13 @@ const gpcl_parameter *gpcl_get_parameter(const gpcl_operation *operation, size_t
   return NULL;
 }
 
+static bool is_earlier_size(const gpcl_row *row, size_t size) {
+  for (size_t i = 0; i < GPCL_MOST_EARLIER_SIZES && row->earlier_sizes[i]; i++)
+    if (size == row->earlier_sizes[i])
+      return true;
+  return false;
+}
+
 gpcl_status gpcl_open_task(gpcl_error *error, const gpcl_task *task, const gpcl_row **row,
                            const void **options, gpcl_any_options *copy) {
   GPCL_TRY(gpcl_check_given(error, task, "the task"));
@@ -43,15 +50,16 @@ gpcl_status gpcl_open_task(gpcl_error *error, const gpcl_task *task, const gpcl_
   const size_t size = task->operation->options_size;
   if (size > 0 && !task->options)
     return GPCL_REFUSE(error, "the options of %s are NULL", name);
-  if (task->options_size > size || (size > 0 && task->options_size == 0))
-    return GPCL_REFUSE(error,
-                       "options_size is %zu, but the options of %s have %zu bytes in this release",
-                       task->options_size, name, size);
   *options = task->options;
-  if (task->options_size < size) {
-    memset(copy, 0, size);
-    *options = memcpy(copy, task->options, task->options_size);
-  }
+  if (task->options_size == size)
+    return GPCL_OK;
+  if (!is_earlier_size(*row, task->options_size))
+    return GPCL_REFUSE(error,
+                       "options_size is %zu, but the options of %s have %zu bytes in this release; "
+                       "pass the sizeof the struct itself",
+                       task->options_size, name, size);
+  memset(copy, 0, size);
+  *options = memcpy(copy, task->options, task->options_size);
   return GPCL_OK;
 }
 

@@ -44,10 +44,14 @@ typedef union gpcl_any_options {
   unsigned char bytes[256];
 } gpcl_any_options;
 
+enum { GPCL_MOST_EARLIER_SIZES = 4 };
+
 typedef struct gpcl_row {
   gpcl_operation about;             /* the public part; must come first */
   const gpcl_parameter *parameters; /* up to one with no name; NULL if there is none */
   const char *step_complaint;       /* if a step's value lists too few or too many; may be NULL */
+  /* Each size that its options struct had in an earlier release, oldest first; the rest are 0. */
+  size_t earlier_sizes[GPCL_MOST_EARLIER_SIZES];
   /* Checks the options; NULL if all are valid. `input` is NULL if there is no cloud yet. */
   gpcl_status (*check)(gpcl_error *error, const void *options, const gpcl_input *input);
   const char *log_name;

@@ -23,6 +23,7 @@ void gpcl_context_destroy(gpcl_context *context) {
   for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
     gpcl_engine_close(context->engines[id]);
   gpcl_stop_workers(&context->workers);
+  free(context->long_chain);
   free(context);
 }
 

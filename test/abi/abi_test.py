@@ -15,8 +15,15 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-GROWN = ["context_options", "encode_options", "outputs", "frame_header", "memory_use"]
-RESULT = "2 in range, 2 encoded, memory in use\n"
+GROWN = [
+    "context_options",
+    "encode_options",
+    "voxel_options",
+    "outputs",
+    "frame_header",
+    "memory_use",
+]
+RESULT = "2 in range, 2 voxels by step, 2 by task, 2 by call, 2 encoded, memory in use\n"
 
 
 def run(*command, **options):
@@ -70,6 +77,21 @@ class Release:
                 text = text.replace(end, f"  uint64_t added[4];\n{end}")
             header.write_text(text)
         return "\n".join(earlier)
+
+    def replace(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text, f"{name} lacks {old}"
+        (self.folder / name).write_text(text.replace(old, new))
+
+    def use_added_voxel_option(self):
+        """Makes the voxel grid read its last new member, and refuse anything but zero there."""
+        check = "  GPCL_TRY(gpcl_check_grid_spec("
+        refusal = '  if (voxel->added[3])\n    return GPCL_REFUSE(error, "added is set");\n'
+        self.replace("c_api/voxel.c", check, refusal + check)
+
+    def list_earlier_voxel_size(self):
+        size = ".earlier_sizes = {offsetof(gpcl_voxel_options, added)},"
+        self.replace("c_api/voxel.c", ".check = ", f"{size} .check = ")
 
     def keep_earlier_symbols(self, earlier_structs):
         wrappers = (HERE / "earlier_symbols.c.in").read_text()
@@ -152,6 +174,8 @@ class Interface(unittest.TestCase):
     def test_growing_by_the_rule_keeps_old_code_working_beside_new(self):
         later = Release(Path(self.scratch.name, "later"))
         later.keep_earlier_symbols(later.grow())
+        later.use_added_voxel_option()
+        later.list_earlier_voxel_size()
         later.build()
         self.assert_passes_check(later)
         new_program = later.compile_user("program")

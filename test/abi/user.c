@@ -34,9 +34,19 @@ GPCL_API void use_gpcl(gpcl_context *context) {
 
   gpcl_range *range = GUARDED(gpcl_range);
   range->max = 1;
-  const gpcl_task task = {gpcl_find_operation("range"), range, sizeof *range};
+  gpcl_task task = {gpcl_find_operation("range"), range, sizeof *range};
   require(context, gpcl_run_filters(context, &cloud, &task, 1, outputs));
   printf("%zu in range, ", points.count);
+
+  gpcl_voxel_options *voxel = GUARDED(gpcl_voxel_options);
+  voxel->grid = (gpcl_grid_spec){.leaf = {1, 1, 1}};
+  require(context, gpcl_run_chain(context, &cloud, &(gpcl_step){.voxel = voxel}, 1, outputs));
+  printf("%zu voxels by step, ", points.count);
+  task = (gpcl_task){gpcl_find_operation("voxel_grid"), voxel, sizeof *voxel};
+  require(context, gpcl_run_filters(context, &cloud, &task, 1, outputs));
+  printf("%zu by task, ", points.count);
+  require(context, gpcl_voxel_grid(context, &cloud, voxel, outputs));
+  printf("%zu by call, ", points.count);
 
   gpcl_encode_options *options = GUARDED(gpcl_encode_options);
   options->leaf = 1;

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstring>
 #include <random>
 #include <set>
@@ -11,6 +12,17 @@ namespace operations_test {
 namespace {
 
 using Floats = std::vector<float>;
+
+// The size of each operation's options in each release. A release adds those that are new.
+const std::pair<const char *, size_t> released_sizes[] = {
+    {"voxel_grid", 104}, {"crop_box", 120}, {"pass_through", 32}, {"range", 24}, {"transform", 96},
+    {"remove_radius_outliers", 16}, {"remove_statistical_outliers", 32}};
+
+bool is_released_size(const gpcl_operation *operation, size_t size) {
+  return std::any_of(std::begin(released_sizes), std::end(released_sizes), [&](const auto &each) {
+    return std::strcmp(each.first, operation->name) == 0 && each.second == size;
+  });
+}
 
 class Table : public testing::Test {
 protected:
@@ -137,15 +149,37 @@ TEST_F(Table, AChainMayHaveAnyLength) {
   const Floats alone = result(run({tasks.back()}));
   EXPECT_LT(alone.size(), points.size());
   EXPECT_EQ(result(run(tasks)), alone);
+  tasks.insert(tasks.begin(), 60, tasks.front());
+  EXPECT_EQ(result(run(tasks)), alone);
+  tasks.erase(tasks.begin(), tasks.end() - 20);
+  EXPECT_EQ(result(run(tasks)), alone);
 }
 
-TEST_F(Table, MembersPastTheCallersSizeCountAsZero) {
-  const Floats inside = result(run({task_of("range", range)}));
-  range.negative = true;
-  gpcl_task task = task_of("range", range);
-  EXPECT_NE(result(run({task})), inside);
-  task.options_size = offsetof(gpcl_range, negative);
-  EXPECT_EQ(result(run({task})), inside);
+// test/abi shows that an earlier size is accepted once a struct has grown.
+TEST_F(Table, ASizeThatNoReleaseHadIsRefused) {
+  for (const gpcl_operation *operation : all_operations()) {
+    SCOPED_TRACE(operation->name);
+    gpcl_task task = default_task(operation);
+    for (size_t size = 0; size <= operation->options_size + 8; ++size) {
+      task.options_size = size;
+      if (size == operation->options_size || is_released_size(operation, size))
+        continue;
+      ASSERT_EQ(gpcl_check_task(context.get(), &task), GPCL_ERROR_ARGUMENT) << size;
+      EXPECT_EQ(gpcl_print_task(&task, nullptr, 0), 0u);
+      expect_refused(task, "options_size is");
+    }
+  }
+}
+
+TEST_F(Table, EachSizeThatAReleaseHadIsAccepted) {
+  if (sizeof(void *) != 8)
+    GTEST_SKIP() << "the sizes are those of a 64-bit machine";
+  for (const auto &[name, size] : released_sizes) {
+    gpcl_task task = default_task(gpcl_find_operation(name));
+    task.options_size = size;
+    EXPECT_EQ(gpcl_check_task(context.get(), &task), GPCL_OK)
+        << name << " has grown; add " << size << " to its row's earlier_sizes";
+  }
 }
 
 TEST_F(Table, AMalformedTaskIsRefusedWithItsCause) {

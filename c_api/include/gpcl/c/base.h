@@ -7,10 +7,14 @@
  * - New members at the end of a struct, where zero means what the struct meant before. They start
  *   at or past its earlier size, never in its padding. Each function that takes or returns the
  *   struct then gets a new symbol, as in CUDA's driver API: `#define gpcl_encode gpcl_encode_v2`.
- *   The earlier symbol stays, as a wrapper that converts. A gpcl_task carries the size of its
- *   options, so gpcl_run_filters() needs no new symbol for those.
- * - A struct that is an element of an array or a part of another struct never grows: gpcl_field,
- *   gpcl_step, gpcl_task, gpcl_grid_spec and so on. Nor do gpcl_cloud and gpcl_array. */
+ *   The earlier symbol stays, as a wrapper that converts.
+ * - Options that grow need no new symbol for a chain. A gpcl_task carries their size, and the table
+ *   of operations lists each earlier one. A gpcl_step carries none, so the library always reads
+ *   what it points to at the size that it had in release 0.1.
+ * - A struct never grows if it is an element of an array or a part of another struct: gpcl_field,
+ *   gpcl_step, gpcl_task, gpcl_grid_spec, gpcl_limits and so on. Nor does one that the library
+ *   writes through a pointer in another: gpcl_array, gpcl_grid and gpcl_outlier_statistics. Nor
+ *   does gpcl_cloud. */
 #ifndef GPCL_C_BASE_H
 #define GPCL_C_BASE_H
 

@@ -15,7 +15,8 @@ typedef struct gpcl_range {
   bool negative; /* keep the points outside instead */
 } gpcl_range;
 
-/* One step of a chain: set exactly one member. */
+/* One step of a chain: set exactly one member. It offers the filters and options of release 0.1.
+ * Members that later releases add to these structs are not read here; gpcl_run_filters() has them. */
 typedef struct gpcl_step {
   const double *transform; /* 3 x 4: moves x, y and z, as pcl::transformPointCloud */
   const gpcl_range *range;
@@ -26,14 +27,15 @@ typedef struct gpcl_step {
   const gpcl_statistical_outlier_options *statistical_outliers;
 } gpcl_step;
 
-/* Gives what the steps would give one after another, with one upload and one
- * download. Indices refer to `cloud`. A point that is not finite passes a transform
- * unchanged; the first other step drops it, and unless that is a box lists it as removed.
+/* Gives what the steps would give one after another, with one upload and one download (but see
+ * below). Indices refer to `cloud`. A point that is not finite passes a transform unchanged; the
+ * first other step drops it, and unless that is a box lists it as removed.
  *
- * Steps may follow a voxel grid. Such a chain has no `removed` or `voxel_of_point`, and after
- * centroids no `indices`. Even with `device_count` it waits for the stream at that grid, and each
- * `count` is then set to the grid's number of voxels, as an upper bound. The other outputs of a
- * voxel grid need the last step to be one, and describe that step. */
+ * Steps may follow a voxel grid. On OpenCL, that grid's result is then downloaded and uploaded
+ * again. Such a chain has no `removed` or `voxel_of_point`, and after centroids no `indices`. Even
+ * with `device_count` it waits for the stream at that grid, and each `count` is then set to the
+ * grid's number of voxels, as an upper bound. The other outputs of a voxel grid need the last step
+ * to be one, and describe that step. */
 GPCL_API gpcl_status gpcl_run_chain(gpcl_context *context, const gpcl_cloud *cloud,
                                     const gpcl_step *steps, size_t step_count,
                                     const gpcl_outputs *outputs);

@@ -81,7 +81,9 @@ GPCL_API const gpcl_parameter *gpcl_get_parameter(const gpcl_operation *operatio
 typedef struct gpcl_task {
   const gpcl_operation *operation;
   const void *options;
-  size_t options_size; /* their sizeof. Members past it, from a later release, count as zero */
+  /* The sizeof their struct, in this release or an earlier one; any other size is refused. Members
+   * that were added since count as zero. */
+  size_t options_size;
 } gpcl_task;
 
 /* Checks the options as far as that can be done without a cloud. */
