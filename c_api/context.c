@@ -2,6 +2,8 @@
 #include "context/buffer.h"
 #include "context/dispatch.h"
 
+#include <stdlib.h>
+
 const char *gpcl_last_error(const gpcl_context *context) {
   return context ? context->error.message : "the context is NULL";
 }
@@ -72,9 +74,14 @@ gpcl_status gpcl_reserve(gpcl_context *context, const gpcl_memory_use *use) {
 }
 
 void gpcl_trim(gpcl_context *context) {
-  for (gpcl_buffer *buffer = context ? context->buffers : NULL; buffer; buffer = buffer->later)
+  if (!context)
+    return;
+  for (gpcl_buffer *buffer = context->buffers; buffer; buffer = buffer->later)
     gpcl_free_resident(&buffer->next);
-  for (int id = 0; context && id < GPCL_BACKEND_SLOTS; id++)
+  for (int id = 0; id < GPCL_BACKEND_SLOTS; id++)
     if (context->engines[id])
       gpcl_engine_trim(context->engines[id], false);
+  free(context->long_chain);
+  context->long_chain = NULL;
+  context->long_chain_capacity = 0;
 }

@@ -109,8 +109,12 @@ static gpcl_status check_encode(gpcl_error *error, const void *given, const gpcl
 
 static const gpcl_parameter encode_parameters[] = {
     {"step", "each coordinate comes back within half of this",
-     GPCL_MEMBER(gpcl_encode_options, step)},
-    {"leaf", "keep one point for each cell; 0 keeps all", GPCL_MEMBER(gpcl_encode_options, leaf)},
+     GPCL_MEMBER(gpcl_encode_options, step), .option = "--step", .form = "SIZE",
+     .notation = GPCL_NOTATION_NONZERO,
+     .complaint = "a step is one number from 1e-18 to 1e18, as in 0.01"},
+    {"leaf", "keep one point for each cell; the step defaults to a tenth",
+     GPCL_MEMBER(gpcl_encode_options, leaf), .option = "--leaf", .form = "SIZE",
+     .notation = GPCL_NOTATION_NONZERO, .complaint = "a leaf is one positive number, as in 0.05"},
     GPCL_POLICY(gpcl_encode_options),
     {"merge", "keep one of the points that share a position",
      GPCL_MEMBER(gpcl_encode_options, merge), .option = "--merge"},

@@ -5,8 +5,22 @@
 #include "rows.h"
 #include "voxel/buckets.h"
 
+static gpcl_status check_spec(gpcl_error *error, const void *options, const gpcl_input *input) {
+  return gpcl_check_grid_spec(error, options, input);
+}
+
+static const gpcl_parameter spec_parameters[] = {
+    {"leaf", "a leaf size for each axis", GPCL_MEMBER(gpcl_grid_spec, leaf), .is_required = true},
+    GPCL_ANCHOR(gpcl_grid_spec, anchor),
+    {"origin", "a corner of the grid, if the anchor is given", GPCL_MEMBER(gpcl_grid_spec, origin)},
+    {0}};
+
 const gpcl_row gpcl_find_grid_row = {
-    .about = {.name = "find_grid", .help = "find a cloud's bounding box and its cells"},
+    .about = {.name = "find_grid",
+              .help = "find a cloud's bounding box and its cells",
+              GPCL_OPTIONS(gpcl_grid_spec, .leaf = {0.2, 0.2, 0.2})},
+    .parameters = spec_parameters,
+    .check = check_spec,
     .log_name = "grid params",
     .cost = GPCL_ONE_PASS,
     .run = gpcl_run_find_grid};
@@ -27,7 +41,11 @@ gpcl_status gpcl_find_grid(gpcl_context *context, const gpcl_cloud *cloud,
 }
 
 const gpcl_row gpcl_hash_buckets_row = {
-    .about = {.name = "hash_buckets", .help = "list the points of each occupied cell"},
+    .about = {.name = "hash_buckets",
+              .help = "list the points of each occupied cell",
+              GPCL_OPTIONS(gpcl_grid_spec, .leaf = {0.2, 0.2, 0.2})},
+    .parameters = spec_parameters,
+    .check = check_spec,
     .log_name = "bucket hash",
     .cost = GPCL_BUCKETING,
     .run = gpcl_run_hash_buckets};

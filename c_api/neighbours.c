@@ -84,8 +84,26 @@ static gpcl_status search(gpcl_context *context, gpcl_index *index, const gpcl_c
   return gpcl_dispatch(context, &request);
 }
 
+typedef struct nearest_options {
+  size_t k;
+} nearest_options;
+
+static gpcl_status check_nearest(gpcl_error *error, const void *options, const gpcl_input *input) {
+  (void)input;
+  if (((const nearest_options *)options)->k == 0)
+    return GPCL_REFUSE(error, "k is 0; ask for at least one neighbour");
+  return GPCL_OK;
+}
+
+static const gpcl_parameter nearest_parameters[] = {
+    {"k", "the neighbours to find", GPCL_MEMBER(nearest_options, k), .is_required = true}, {0}};
+
 const gpcl_row gpcl_nearest_search_row = {
-    .about = {.name = "nearest_search", .help = "find the k nearest points of each query"},
+    .about = {.name = "nearest_search",
+              .help = "find the k nearest points of each query",
+              GPCL_OPTIONS(nearest_options, .k = 8)},
+    .parameters = nearest_parameters,
+    .check = check_nearest,
     .log_name = "nearest search",
     .cost = GPCL_SEARCHING,
     .run = gpcl_run_index_search};
@@ -93,8 +111,7 @@ const gpcl_row gpcl_nearest_search_row = {
 gpcl_status gpcl_nearest_search(gpcl_context *context, gpcl_index *index, const gpcl_cloud *queries,
                                 size_t k, const gpcl_neighbours *neighbours) {
   GPCL_TRY(gpcl_begin(context));
-  if (k == 0)
-    return GPCL_REFUSE(&context->error, "k is 0; ask for at least one neighbour");
+  GPCL_TRY(check_nearest(&context->error, &(nearest_options){k}, NULL));
   return search(context, index, queries, NULL, k, neighbours);
 }
 
@@ -133,3 +150,20 @@ gpcl_status gpcl_radius_search(gpcl_context *context, gpcl_index *index, const g
   const size_t most = options->max_neighbours ? options->max_neighbours : GPCL_MAX_POINTS;
   return search(context, index, queries, options, GPCL_MIN(most, GPCL_MAX_POINTS), neighbours);
 }
+
+/* An octree's searches, in octree.c, call the two above on its index. So their rows only describe
+ * them, and have nothing to run. */
+
+const gpcl_row gpcl_octree_nearest_search_row = {
+    .about = {.name = "octree_nearest_search",
+              .help = "find an octree's k nearest points to each query",
+              GPCL_OPTIONS(nearest_options, .k = 8)},
+    .parameters = nearest_parameters,
+    .check = check_nearest};
+
+const gpcl_row gpcl_octree_radius_search_row = {
+    .about = {.name = "octree_radius_search",
+              .help = "find an octree's points within a radius of each query",
+              GPCL_OPTIONS(gpcl_radius_options, .radius = 0.5)},
+    .parameters = radius_parameters,
+    .check = check_radius};

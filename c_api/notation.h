@@ -43,4 +43,8 @@ static inline size_t gpcl_anchor_offset(const gpcl_parameter *origin) {
   return origin->offset - offsetof(gpcl_grid_spec, origin) + offsetof(gpcl_grid_spec, anchor);
 }
 
+/* Writes the parameter's default, in its shortest form. */
+void gpcl_print_example(const gpcl_operation *operation, const gpcl_parameter *parameter,
+                        char *text, size_t size);
+
 #endif

@@ -48,7 +48,8 @@ static gpcl_status check_build(gpcl_error *error, const void *given, const gpcl_
 
 static const gpcl_parameter build_parameters[] = {
     {"depth", "the last level, from 1 to 21; 5 by default", GPCL_MEMBER(gpcl_octree_options, depth),
-     .option = "--depth", .form = "D", .complaint = "needs a number from 1 to 21"},
+     .option = "--depth", .form = "D", .notation = GPCL_NOTATION_NONZERO,
+     .complaint = "needs a number from 1 to 21"},
     {"max_leaf_points", "do not split a node with at most N points",
      GPCL_MEMBER(gpcl_octree_options, max_leaf_points), .option = "--max-leaf-points", .form = "N"},
     {"origin", "the cube's low corner", GPCL_MEMBER(gpcl_octree_options, origin)},

@@ -156,6 +156,14 @@ static bool passes_check(gpcl_parser *parser) {
   return gpcl_check_options(&parser->complaint, parser->row, &parser->options, NULL) == GPCL_OK;
 }
 
+static bool is_unset(const gpcl_parser *parser, const gpcl_parameter *parameter) {
+  const void *member = parser->options.bytes + parameter->offset;
+  return parameter->notation == GPCL_NOTATION_NONZERO &&
+         (parameter->type == GPCL_PARAMETER_DOUBLE
+              ? *(const double *)member == 0
+              : memcmp(member, &(uint64_t){0}, gpcl_parameter_size(parameter)) == 0);
+}
+
 /* A parameter with a complaint of its own is blamed at once if it makes valid options invalid.
  * Other faults wait for gpcl_parser_get_task(), since a later option may still mend them. */
 static const char *read_and_check(gpcl_parser *parser, const gpcl_parameter *parameter, char **rest,
@@ -164,8 +172,8 @@ static const char *read_and_check(gpcl_parser *parser, const gpcl_parameter *par
   if (!parameter->complaint)
     return read_parameter(parser, parameter, rest, items);
   const bool was_valid = passes_check(parser);
-  const bool is_bad =
-      read_parameter(parser, parameter, rest, items) || (was_valid && !passes_check(parser));
+  const bool is_bad = read_parameter(parser, parameter, rest, items) ||
+                      is_unset(parser, parameter) || (was_valid && !passes_check(parser));
   return is_bad ? parameter->complaint : NULL;
 }
 
@@ -231,6 +239,14 @@ const char *gpcl_parser_read(gpcl_parser *parser, const char *option, const char
   return complaint;
 }
 
+static const char *complain_of_missing(gpcl_parser *parser, const gpcl_parameter *parameter) {
+  if (!parameter->option)
+    return COMPLAIN(parser, "needs %s (%s)", parameter->help, parameter->name);
+  char example[GPCL_MESSAGE_SIZE];
+  gpcl_print_example(&parser->row->about, parameter, example, sizeof example);
+  return COMPLAIN(parser, "needs %s, as in %s %s", parameter->help, parameter->option, example);
+}
+
 const char *gpcl_parser_get_task(gpcl_parser *parser, gpcl_task *task) {
   if (!parser || !task)
     return "the parser or the task is NULL";
@@ -239,8 +255,7 @@ const char *gpcl_parser_get_task(gpcl_parser *parser, gpcl_task *task) {
   for (size_t i = 0; row->parameters && row->parameters[i].name; i++) {
     const gpcl_parameter *parameter = &row->parameters[i];
     if (parameter->is_required && !(parser->given >> i & 1))
-      return COMPLAIN(parser, "needs %s (%s)", parameter->help,
-                      parameter->option ? parameter->option : parameter->name);
+      return complain_of_missing(parser, parameter);
   }
   return passes_check(parser) ? NULL : parser->complaint.message;
 }

@@ -143,3 +143,14 @@ size_t gpcl_print_task(const gpcl_task *task, char *text, size_t size) {
   gpcl_leave_c_locale(before);
   return out.length;
 }
+
+void gpcl_print_example(const gpcl_operation *operation, const gpcl_parameter *parameter,
+                        char *text, size_t size) {
+  gpcl_parameter shortest = *parameter;
+  if (shortest.notation == GPCL_NOTATION_ONE_OR_LIST)
+    shortest.count = 1;
+  text[0] = 0;
+  const locale_t before = gpcl_enter_c_locale();
+  append_value(&(writer){text, size, 0}, &shortest, operation->defaults);
+  gpcl_leave_c_locale(before);
+}

@@ -35,6 +35,8 @@
   ROW(octree_get_leaves)                                                                           \
   ROW(octree_means)                                                                                \
   ROW(octree_locate)                                                                               \
+  ROW(octree_nearest_search)                                                                       \
+  ROW(octree_radius_search)                                                                        \
   ROW(octree_box_search)                                                                           \
   ROW(octree_copy_to_host)
 
@@ -100,6 +102,13 @@ enum { GPCL_MATRIX_SIZE = 12 };
   {                                                                                                \
     "negative", "keep the points that it would drop instead", GPCL_MEMBER(options, member),        \
         .option = "--negative"                                                                     \
+  }
+#define GPCL_ANCHOR(options, member)                                                               \
+  {                                                                                                \
+    .name = "anchor",                                                                              \
+    .help = "a corner of the grid is at zero, the cloud's minimum or the origin given",            \
+    .choices = (const char *const[]){"zero", "minimum", "given", NULL},                            \
+    GPCL_MEMBER(options, member)                                                                   \
   }
 #define GPCL_POLICY(options)                                                                       \
   {                                                                                                \

@@ -17,7 +17,7 @@ struct gpcl_context {
   gpcl_workers workers;
   void *long_chain;           /* the steps of a chain that is too long for the stack */
   size_t long_chain_capacity; /* in steps */
-  gpcl_buffer *buffers;                     /* the first of a list */
+  gpcl_buffer *buffers;       /* the first of a list */
   gpcl_engine *engines[GPCL_BACKEND_SLOTS]; /* opened at first use */
 };
 

@@ -83,9 +83,7 @@ def remove_radius_outliers(
     return _RADIUS_OUTLIERS.apply(points, (radius, min_neighbours, negative), as_indices)
 
 
-_STATISTICAL_OUTLIERS = Selection(
-    "remove_statistical_outliers", ["k", "multiplier", "negative"], least={"k": 1}
-)
+_STATISTICAL_OUTLIERS = Selection("remove_statistical_outliers", ["k", "multiplier", "negative"])
 
 
 def remove_statistical_outliers(

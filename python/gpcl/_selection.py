@@ -48,15 +48,15 @@ def _results(points: Any, *_: Any) -> Results:
 class Selection:
     """The filter `name`, for every kind of array, and as a PyTorch operator that gives indices.
 
-    `parameters` and `least` are FilterRow's. `adjust(view, *values)` gives the values to use
-    instead, where those depend on the cloud.
+    `parameters` are FilterRow's. `adjust(view, *values)` gives the values to use instead, where
+    those depend on the cloud.
     """
 
     def __init__(
-        self, name: str, parameters: Sequence[str], *, least: dict[str, int] | None = None,
+        self, name: str, parameters: Sequence[str], *,
         adjust: Callable[..., Sequence[Any]] | None = None,
     ) -> None:
-        self._row, self._adjust = FilterRow(name, parameters, least), adjust
+        self._row, self._adjust = FilterRow(name, parameters), adjust
         self._readers: list[tuple[str, Callable[[str, Any], Any]]] = []
         declarations = ["Tensor points"]
         for each in parameters:

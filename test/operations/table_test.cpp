@@ -14,9 +14,13 @@ namespace {
 using Floats = std::vector<float>;
 
 // The size of each operation's options in each release. A release adds those that are new.
-const std::pair<const char *, size_t> released_sizes[] = {
-    {"voxel_grid", 104}, {"crop_box", 120}, {"pass_through", 32}, {"range", 24}, {"transform", 96},
-    {"remove_radius_outliers", 16}, {"remove_statistical_outliers", 32}};
+const std::pair<const char *, size_t> released_sizes[] = {{"voxel_grid", 104},
+                                                          {"crop_box", 120},
+                                                          {"pass_through", 32},
+                                                          {"range", 24},
+                                                          {"transform", 96},
+                                                          {"remove_radius_outliers", 16},
+                                                          {"remove_statistical_outliers", 32}};
 
 bool is_released_size(const gpcl_operation *operation, size_t size) {
   return std::any_of(std::begin(released_sizes), std::end(released_sizes), [&](const auto &each) {
@@ -57,7 +61,7 @@ protected:
 };
 
 TEST_F(Table, EachOperationIsFoundByTheNameOfItsFunction) {
-  ASSERT_GE(all_operations().size(), 27u);
+  ASSERT_GE(all_operations().size(), 29u);
   for (const gpcl_operation *operation : all_operations()) {
     const std::string name = operation->name;
     EXPECT_EQ(gpcl_find_operation(operation->name), operation) << name;
@@ -89,6 +93,7 @@ TEST_F(Table, EachRowKeepsWithinTheLimitsOfTheLibrary) {
       EXPECT_TRUE(parameter.help && parameter.offset < operation->options_size);
       const bool is_typed = parameter.option || i < operation->step_parameters;
       EXPECT_EQ(parameter.form != nullptr, is_typed && parameter.type != GPCL_PARAMETER_BOOL);
+      EXPECT_TRUE(parameter.notation != GPCL_NOTATION_NONZERO || parameter.complaint);
       EXPECT_TRUE(!operation->step || !parameter.is_required || i < operation->step_parameters);
     }
   }
@@ -153,6 +158,8 @@ TEST_F(Table, AChainMayHaveAnyLength) {
   EXPECT_EQ(result(run(tasks)), alone);
   tasks.erase(tasks.begin(), tasks.end() - 20);
   EXPECT_EQ(result(run(tasks)), alone);
+  gpcl_trim(context.get());
+  EXPECT_EQ(result(run(tasks)), alone);
 }
 
 // test/abi shows that an earlier size is accepted once a struct has grown.
@@ -203,6 +210,21 @@ TEST_F(Table, CheckingATaskNeedsNoCloud) {
   task = task_of("range", range);
   EXPECT_EQ(gpcl_check_task(context.get(), &task), GPCL_ERROR_ARGUMENT);
   EXPECT_TRUE(mentions(gpcl_last_error(context.get()), "a distance must be 0 or more"));
+}
+
+TEST_F(Table, GridsAndSearchesDescribeAndCheckTheirSettings) {
+  const auto expect_checked = [&](const gpcl_task &task, const char *first, const char *cause) {
+    ASSERT_TRUE(gpcl_get_parameter(task.operation, 0)) << cause;
+    EXPECT_STREQ(gpcl_get_parameter(task.operation, 0)->name, first);
+    EXPECT_EQ(gpcl_check_task(context.get(), &task), GPCL_ERROR_ARGUMENT);
+    EXPECT_TRUE(mentions(gpcl_last_error(context.get()), cause));
+  };
+  for (const char *name : {"find_grid", "hash_buckets"})
+    expect_checked(task_of(name, gpcl_grid_spec{}), "leaf", "leaf size in x is 0");
+  for (const char *name : {"nearest_search", "octree_nearest_search"})
+    expect_checked(task_of(name, size_t{0}), "k", "k is 0");
+  for (const char *name : {"radius_search", "octree_radius_search"})
+    expect_checked(task_of(name, gpcl_radius_options{-1, false, 0}), "radius", "radius is -1");
 }
 
 } // namespace

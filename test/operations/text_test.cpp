@@ -176,6 +176,20 @@ TEST(TaskText, IgnoresTheProgramsLocale) {
   freelocale(german);
 }
 
+TEST(TaskText, RefusesAZeroThatWouldMeanNotSet) {
+  const char *const cases[][3] = {{"octree_build", "--depth", "from 1 to 21"},
+                                  {"encode", "--leaf", "one positive number"},
+                                  {"encode", "--step", "from 1e-18 to 1e18"}};
+  const Parser octree = parser_for(gpcl_find_operation("octree_build"));
+  const Parser encode = parser_for(gpcl_find_operation("encode"));
+  for (const auto &[name, option, cause] : cases) {
+    gpcl_parser *parser = (std::strcmp(name, "encode") == 0 ? encode : octree).get();
+    for (const char *value : {"0", "-0", "-1"})
+      EXPECT_TRUE(mentions(gpcl_parser_read(parser, option, value), cause)) << value;
+    EXPECT_STREQ(gpcl_parser_read(parser, option, "1"), nullptr);
+  }
+}
+
 TEST(TaskText, ABadValueIsExplainedAndChangesNothing) {
   const Parser parser = parser_for(gpcl_find_operation("voxel_grid"));
   gpcl_task task{};

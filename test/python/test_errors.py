@@ -34,6 +34,8 @@ CASES = [
     (ValueError, "they have x, y, z, intensity", lambda a: gpcl.pass_through(a.points, 4)),
     (ValueError, "radius", lambda a: gpcl.remove_radius_outliers(a.points, -1, 2)),
     (ValueError, "k is 4294967296", lambda a: gpcl.remove_statistical_outliers(a.xyz, 2**32, 1)),
+    (ValueError, "k is 0; a mean", lambda a: gpcl.remove_statistical_outliers(a.xyz, 0, 1)),
+    (ValueError, "k is -1", lambda a: gpcl.remove_statistical_outliers(a.xyz, -1, 1)),
     (ValueError, "k is 0", lambda a: gpcl.knn(a.points, None, 0)),
     (ValueError, "(2, M, 3)", lambda a: gpcl.knn(a.batch, a.xyz, 1)),
     (ValueError, "neighbours", lambda a: gpcl.radius_search(a.xyz, None, 1, max_neighbours=0)),

@@ -57,6 +57,7 @@ TEST_F(Usage, AWrongCommandLineExitsWithTwoAndSaysWhy) {
     const char *command, *options, *cause;
   } cases[] = {{"voxels", "", "unknown command 'voxels'"},
                {"voxel", "", "needs a leaf size"},
+               {"voxel", "", ", as in --leaf 0.2\n"},
                {"voxel", "--leaf", "--leaf needs a value"},
                {"voxel", "--leaf --quiet", "--leaf needs a value"},
                {"voxel", "--leaf 0", "--leaf '0': a leaf is one positive number or three"},
@@ -87,6 +88,8 @@ TEST_F(Usage, AWrongCommandLineExitsWithTwoAndSaysWhy) {
                {"outliers", "--mean-k 0 --std-mul 1", "whole number from 1"},
                {"outliers", "--mean-k 1 --std-mul x", "a multiplier is a finite number"},
                {"outliers", "--radius 1 --min-neighbours 1 --mean-k 1", "of one filter"},
+               {"outliers", "--mean-k 3 --std-mul 1 --exclusive", "--exclusive belongs to another"},
+               {"outliers", "--mean-k 3 --std-mul inf", "must be finite"},
                {"chain", "", "needs a step"},
                {"chain", "--range -1,5", "a distance must be 0 or more"},
                {"chain", "--range 5,1", "lower limit is above"},

@@ -134,8 +134,8 @@ static exit_code run_encode(const command *self, char **arguments) {
   task_reader reader = open_reader(gpcl_find_operation("encode"));
   option_list from_table = {0};
   add_parameters(&from_table, reader.task.operation, 0, NULL);
-  const option_group groups[] = {{encode_options, settings, NULL},
-                                 {from_table.options, &reader, read_task_option},
+  const option_group groups[] = {{from_table.options, &reader, read_task_option},
+                                 {encode_options, settings, NULL},
                                  {context_options, &settings->batch.context, NULL},
                                  {0}};
   exit_code code;

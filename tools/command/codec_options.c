@@ -3,23 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_size(const char *text, double least, double *size) {
+static bool read_field_step(const char *text, double *step) {
   char *end;
-  *size = strtod(text, &end);
-  return end != text && end[strspn(end, " \t\n")] == '\0' && *size >= least &&
-         *size <= GPCL_MAX_STEP;
-}
-
-static const char *set_step(void *target, const char *text) {
-  return read_size(text, GPCL_MIN_STEP, &((codec_settings *)target)->encode.step)
-             ? NULL
-             : "a step is one number from 1e-18 to 1e18, as in 0.01";
-}
-
-static const char *set_leaf(void *target, const char *text) {
-  return read_size(text, GPCL_MIN_LEAF, &((codec_settings *)target)->encode.leaf)
-             ? NULL
-             : "a leaf is one positive number, as in 0.05";
+  *step = strtod(text, &end);
+  return end != text && end[strspn(end, " \t\n")] == '\0' && *step >= 0 && *step <= GPCL_MAX_STEP;
 }
 
 static const char *set_vote(void *target, const char *field) {
@@ -43,7 +30,7 @@ static const char *add_field(codec_settings *settings, const char *text, size_t 
   double step = 0;
   if (colon) {
     *colon = '\0';
-    if (!read_size(colon + 1, 0, &step))
+    if (!read_field_step(colon + 1, &step))
       return "a field's step is a number, at least 0, as in intensity:0.5";
   }
   settings->choices[settings->encode.field_count++] = (gpcl_field_choice){name, step};
@@ -77,8 +64,6 @@ static const char *set_frame(void *target, const char *text) {
 }
 
 const option encode_options[] = {
-    {"--step", "SIZE", "each coordinate comes back within half of this", set_step},
-    {"--leaf", "SIZE", "keep one point for each cell; the step defaults to a tenth", set_leaf},
     {"--vote", "FIELD", "in a centroid, take a label's commonest value", set_vote},
     {"--fields", "NAME[:STEP],...", "keep only these beside x, y and z; 'all' keeps the rest too",
      add_fields},
@@ -90,6 +75,8 @@ const option decode_options[] = {
 
 const char *finish_encode_settings(codec_settings *settings, const task_reader *reader) {
   const gpcl_encode_options *read = reader->task.options;
+  settings->encode.step = was_given(reader, "--step") ? read->step : 0;
+  settings->encode.leaf = read->leaf;
   settings->encode.policy = read->policy;
   settings->encode.merge = read->merge;
   if (settings->encode.step == 0 && settings->encode.leaf == 0)

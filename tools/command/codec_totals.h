@@ -10,7 +10,8 @@ typedef struct codec_totals {
   size_t points; /* in the frame */
   size_t non_finite;
   size_t merged;
-  size_t plain_bytes; /* of the points as packed binary; to encode, of all that were read */
+  /* Uncompressed size. When encoding it counts every input point, including dropped ones. */
+  size_t plain_bytes;
   size_t frame_bytes;
   size_t geometry_bytes;
   double step;    /* of several, the largest */

@@ -10,7 +10,7 @@
  * it must be able to repeat any call that a program made. */
 const char *find_likely_mistake(const filter_plan *plan);
 
-/* Asks for one of several options of which none alone is required. */
+/* Reports a missing choice, such as a crop with neither --min nor --max. */
 const char *find_omission(const task_reader *reader);
 
 /* For an option of `gpcl chain` that follows the wrong step. */

@@ -90,9 +90,9 @@ static const char *read_setting(void *target, const char *name, const char *valu
     else if ((complaint = read_task_option(candidate, name, value)))
       return complaint;
   }
-  return plan->step_count
-             ? NULL
-             : "the command takes the options of one filter; 'gpcl chain' can run both";
+  return plan->step_count ? NULL
+                          : "belongs to another filter than the options before it. The command "
+                            "takes the options of one filter; 'gpcl chain' can run both";
 }
 
 static option_group *begin_command(plan_reader *reader, option_group *groups) {

@@ -9,8 +9,8 @@ enum { MOST_FILTER_GROUPS = 3 };
 
 typedef struct plan_reader {
   const char *command_name;
-  /* Until the plan is finished, a command other than `chain` has a step here for each of its
-   * filters that takes all the options read so far. */
+  /* Except in `chain`, each of the command's filters starts as a candidate step here. Each option
+   * removes those that do not take it. */
   filter_plan *plan;
   option_list steps;
   option_list settings;

@@ -64,8 +64,6 @@ static exit_code run_octree(const command *self, char **arguments) {
   close_reader(&reader);
   if (!parsed)
     return code;
-  if (run.options.depth == 0) /* which the library would take as its default */
-    return misused(self, "--depth '0': needs a number from 1 to %d", GPCL_MAX_OCTREE_DEPTH);
   if (run.out && is_same_file(run.out, arguments[0]))
     return misused(self, "--out would replace the cloud; give it another name");
   run.context = open_context(settings, STAY_COLD);

@@ -65,7 +65,8 @@ void runCropBox(Run &run) {
   select(run, filter, loadNumbered(run));
 }
 
-// pcl::UniformSampling has a minimum of points since PCL 1.15. The int prefers this overload.
+// pcl::UniformSampling has a minimum of points since PCL 1.15. Callers pass an int, so this
+// overload wins wherever PCL has the setter.
 template <typename Filter>
 auto setMinPoints(Filter &filter, unsigned count, int /*preferred*/)
     -> decltype(filter.setMinimumPointsNumberPerVoxel(count)) {

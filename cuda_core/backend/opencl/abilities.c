@@ -91,7 +91,7 @@ static const char *find_lack(inquiry *device) {
   if (number(device, CL_DEVICE_LOCAL_MEM_SIZE) < GPCL_LOCAL_WORDS * sizeof(uint32_t))
     return "16 kB of local memory";
   if (number(device, CL_DEVICE_MAX_PARAMETER_SIZE) < GPCL_MOST_ARGS_BYTES + ARGS_BESIDE_STRUCT)
-    return "room for 640 bytes of kernel arguments";
+    return "640 bytes of kernel arguments";
   return strcmp(text(device, CL_DEVICE_PROFILE), "FULL_PROFILE") == 0 ? NULL
                                                                       : find_embedded_lack(device);
 }

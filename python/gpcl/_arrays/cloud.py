@@ -67,7 +67,7 @@ def table_of(fields: Sequence[c.Field]) -> Any:
     return (c.Field * len(fields))(*fields)
 
 
-# The names are in the key because a dtype can be renamed in kind.
+# The names are in the key because a dtype can be renamed in place.
 @functools.lru_cache(maxsize=64)
 def _shared_table(point: np.dtype[Any], _names: object) -> Any:
     return table_of(describe_fields(point))

@@ -32,13 +32,12 @@ def _c_string(text: str) -> Any:
 class Parameter:
     """One member of an options struct. `code` is its format for the struct module."""
 
-    def __init__(self, entry: c.Parameter, least: int) -> None:
+    def __init__(self, entry: c.Parameter) -> None:
         self.name: str = entry.name.decode()
         self.type: int = entry.type
         self.count: int = entry.count
         self.notation: int = entry.notation
         self.offset: int = entry.offset
-        self.least = least
         self.code = _CODES[self.type] * (self.count if self.type == c.PARAMETER_DOUBLE else 1)
         names = _until_null(entry.choices.__getitem__) if entry.choices else ()
         self.choices = {name.decode(): number for number, name in enumerate(names)}
@@ -51,22 +50,15 @@ class Parameter:
 
 
 class FilterRow:
-    """A filter's row of the table, with the parameters that Python sets. The others stay zero.
+    """A filter's row of the table, with the parameters that Python sets. The others stay zero."""
 
-    `least` has the lowest value of each integer parameter for which that is not 0.
-    """
-
-    def __init__(
-        self, name: str, parameters: Sequence[str], least: dict[str, int] | None = None
-    ) -> None:
+    def __init__(self, name: str, parameters: Sequence[str]) -> None:
         operation = library.find_operation(name.encode())
         if not (operation and operation.contents.is_filter):
             raise LookupError(f"the C library has no filter {name!r}")
         entries = _until_null(lambda number: library.get_parameter(operation, number))
         by_name = {entry.contents.name.decode(): entry.contents for entry in entries}
-        self.parameters = {
-            each: Parameter(by_name[each], (least or {}).get(each, 0)) for each in parameters
-        }
+        self.parameters = {each: Parameter(by_name[each]) for each in parameters}
         self._operation = ctypes.addressof(operation.contents)
         self._size: int = operation.contents.options_size
         # Each parameter with the index of its value, in the order of the struct.
@@ -97,7 +89,7 @@ class FilterRow:
             elif member.count > 1:
                 numbers += value
             else:
-                numbers.append(within(member.name, value, member.least))
+                numbers.append(within(member.name, value, 0))
         task = c.Task(self._operation, self._pack(*numbers), self._size)
         if pointees:
             task.keep_alive = pointees

@@ -16,7 +16,7 @@ typedef struct gpcl_range {
 } gpcl_range;
 
 /* One step of a chain: set exactly one member. It offers the filters and options of release 0.1.
- * Members that later releases add to these structs are not read here; gpcl_run_filters() has them. */
+ * Members that later releases add to these structs are ignored; use gpcl_run_filters(). */
 typedef struct gpcl_step {
   const double *transform; /* 3 x 4: moves x, y and z, as pcl::transformPointCloud */
   const gpcl_range *range;

@@ -1,7 +1,8 @@
 /* The table of operations: what each is called, and the parameters in its options struct.
  *
- * It lets a program offer every operation, those of later releases included, without knowing any:
- * the gpcl command and the Python package are built on it. It also puts any filter in a chain:
+ * It lets a program offer every filter, those of later releases included, without knowing any: the
+ * gpcl command and the Python package are built on it. The other operations are only described
+ * here, and run by their own functions. Any filters can form a chain:
  *
  *   gpcl_voxel_options voxel = {.grid.leaf = {0.2, 0.2, 0.2}};
  *   gpcl_range range = {1, 60};
@@ -10,7 +11,8 @@
  *   gpcl_run_filters(context, &cloud, tasks, 2, &outputs);
  *
  * Operations and parameters belong to the library and never change while it is loaded. A later
- * release may add members to both, so keep pointers to them, not copies. */
+ * release may add members to both, so keep pointers to them, not copies. It may also add types of
+ * parameter: skip a parameter whose type you do not know, so that it keeps its default. */
 #ifndef GPCL_C_OPERATIONS_H
 #define GPCL_C_OPERATIONS_H
 
@@ -22,7 +24,8 @@ extern "C" {
 
 typedef struct gpcl_operation {
   /* Its C function without "gpcl_", such as "voxel_grid". The filters "transform" (whose options
-   * are a 3 x 4 matrix of doubles) and "range" (a gpcl_range) have no function of their own. */
+   * are a 3 x 4 matrix of doubles) and "range" (a gpcl_range) have no function of their own.
+   * The options of the two nearest searches are their k, a size_t. */
   const char *name;
   const char *help;
   bool is_filter;      /* gpcl_run_filters() takes it */
@@ -48,12 +51,13 @@ typedef enum gpcl_parameter_type {
   GPCL_PARAMETER_FIELD           /* a const char *: the name of a field of the cloud, or NULL */
 } gpcl_parameter_type;
 
-/* How a parameter of several doubles is written. */
+/* How a parameter's numbers are written. */
 typedef enum gpcl_notation {
   GPCL_NOTATION_LIST = 0,    /* all of them, with commas between */
   GPCL_NOTATION_ONE_OR_LIST, /* or one number for all */
   GPCL_NOTATION_MATRIX,      /* 3 x 4, or 4 x 4 with 0,0,0,1 as the last row */
-  GPCL_NOTATION_ORIGIN       /* a gpcl_grid_spec's origin, or "min"; sets its anchor too */
+  GPCL_NOTATION_ORIGIN,      /* a gpcl_grid_spec's origin, or "min"; sets its anchor too */
+  GPCL_NOTATION_NONZERO      /* one number but 0, which means "not set": leave the option out */
 } gpcl_notation;
 
 typedef struct gpcl_parameter {
@@ -103,7 +107,8 @@ GPCL_API gpcl_status gpcl_run_filters(gpcl_context *context, const gpcl_cloud *c
  * a command nor a step, or a task that is malformed. */
 GPCL_API size_t gpcl_print_task(const gpcl_task *task, char *text, size_t size);
 
-/* Builds one operation's options from the words of a command line. */
+/* Builds one operation's options from the words of a command line. It accepts whatever a filter's
+ * C function does, such as an infinite multiplier, so that any call can be printed and repeated. */
 typedef struct gpcl_parser gpcl_parser;
 
 /* Starts from the operation's defaults. NULL if `operation` is none, or when out of memory. */
