@@ -1,7 +1,7 @@
 """This tree has the interface of every release, and the rule in gpcl/c/base.h lets it grow.
 
-The library is built three times from a copy of the sources: as it is; with members added to some
-structs; and with those members added by the rule. The same compiled program runs on each.
+The library is built from a copy of the sources: as it is; with structs changed against the rule;
+and with members added by the rule. The same compiled program runs on each.
 """
 
 import os
@@ -153,6 +153,13 @@ class Interface(unittest.TestCase):
                 changed.write_text(recorded.replace(size, size + "1"))
                 ran = run("abidiff", "--no-added-syms", release, changed)
                 self.assertNotEqual(ran.returncode, 0, name)
+
+    def test_changing_a_struct_that_only_a_step_points_to_fails_the_check(self):
+        moved = Release(Path(self.scratch.name, "moved"))
+        members = "  double min;\n  double max;\n", "  double max;\n  double min;\n"
+        moved.replace("c_api/include/gpcl/c/chain.h", *members)
+        moved.build()
+        self.assert_fails_check(moved, "gpcl_range")
 
     def test_a_removed_function_fails_the_check(self):
         rules = self.today.folder / "c_api/CMakeLists.txt"

@@ -14,7 +14,7 @@
  * - A struct never grows if it is an element of an array or a part of another struct: gpcl_field,
  *   gpcl_step, gpcl_task, gpcl_grid_spec, gpcl_limits and so on. Nor does one that the library
  *   writes through a pointer in another: gpcl_array, gpcl_grid and gpcl_outlier_statistics. Nor
- *   does gpcl_cloud. */
+ *   do gpcl_cloud and gpcl_range. */
 #ifndef GPCL_C_BASE_H
 #define GPCL_C_BASE_H
 
