@@ -3,7 +3,13 @@
 #include "points.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
+
+enum { FILE_MODE = 0666 };
 
 /* A merged normal spans the two fields after it, which are also listed by themselves. */
 static size_t stored_elements(const gpcl_field *field) {
@@ -43,12 +49,8 @@ static bool has_storable_names(const gpcl_cloud *points) {
   return true;
 }
 
-bool save_cloud(const char *path, const gpcl_verify_cloud *cloud) {
+static bool write_cloud(FILE *file, const gpcl_verify_cloud *cloud) {
   const gpcl_cloud *points = &cloud->points;
-  errno = EINVAL;
-  FILE *file = has_storable_names(points) ? fopen(path, "we") : NULL;
-  if (!file)
-    return false;
   bool has_rows = !points->indices && cloud->height > 0 && points->count % cloud->height == 0;
   write_header(file, points, has_rows ? cloud->height : 1);
   for (size_t index = 0; index < point_count(points); index++)
@@ -57,11 +59,44 @@ bool save_cloud(const char *path, const gpcl_verify_cloud *cloud) {
       fwrite(point_bytes(points, index) + field->offset, gpcl_type_size(field->type),
              stored_elements(field), file);
     }
-  bool written = !ferror(file);
-  if (fclose(file) == 0 && written)
-    return true;
+  /* Without the sync, a power cut could leave the final name on missing data. */
+  return fflush(file) == 0 && !ferror(file) && fdatasync(fileno(file)) == 0;
+}
+
+/* A file with no name, in the folder of `path`. It vanishes however the process ends. -1 if the
+ * file system has no such files, or /proc is not there to give one a name. */
+static int create_unnamed(const char *path) {
+  char folder[PATH_MAX];
+  snprintf(folder, sizeof folder, "%s", path);
+  if (access("/proc/self/fd", F_OK) != 0)
+    return -1;
+  return open(dirname(folder), O_TMPFILE | O_WRONLY | O_CLOEXEC, FILE_MODE);
+}
+
+static bool give_name(int unnamed, const char *path) {
+  char link[PATH_MAX];
+  snprintf(link, sizeof link, "/proc/self/fd/%d", unnamed);
+  return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+bool save_cloud(const char *path, const gpcl_verify_cloud *cloud) {
+  errno = EINVAL;
+  if (!has_storable_names(&cloud->points))
+    return false;
+  char temporary[PATH_MAX + sizeof ".tmp"];
+  snprintf(temporary, sizeof temporary, "%s.tmp", path);
+  unlink(temporary); /* from a killed process that had the same ID */
+  int unnamed = create_unnamed(path);
+  FILE *file = unnamed < 0 ? fopen(temporary, "wxe") : fdopen(unnamed, "w");
+  bool saved = file && write_cloud(file, cloud) && (unnamed < 0 || give_name(unnamed, temporary)) &&
+               rename(temporary, path) == 0;
   int cause = errno;
-  remove(path);
+  if (file)
+    fclose(file);
+  else if (unnamed >= 0)
+    close(unnamed);
+  if (!saved)
+    unlink(temporary);
   errno = cause;
-  return false;
+  return saved;
 }

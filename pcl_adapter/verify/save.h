@@ -4,8 +4,8 @@
 
 #include <gpcl/verify/call.h>
 
-/* Writes the cloud, or the points that its indices list, as a binary PCD file. On failure it leaves
- * no file, and sets errno. */
+/* Writes the cloud, or the points that its indices list, as a binary PCD file. The file appears
+ * whole or not at all. A failure sets errno. */
 bool save_cloud(const char *path, const gpcl_verify_cloud *cloud);
 
 #endif

@@ -1,6 +1,8 @@
 """GPCL_VERIFY in the adapter, on the scenes of verify_node.cpp."""
 
 import re
+import resource
+import signal
 import unittest
 
 from support import DIFFERENT, FolderTest, run
@@ -68,6 +70,17 @@ class Verify(FolderTest):
         report = self.node(*["voxel"] * 13, sabotage="drop", GPCL_VERIFY_SAVE=self.folder)
         self.assertEqual((report.count("MISMATCH"), len(list(self.folder.iterdir()))), (10, 10))
         self.assertIn("13 mismatched of 13", report)
+
+    def test_a_process_that_is_killed_while_it_saves_leaves_no_pcd_file(self):
+        for kind, size in (resource.RLIMIT_FSIZE, 1000), (resource.RLIMIT_CORE, 0):
+            limits = resource.getrlimit(kind)
+            self.addCleanup(resource.setrlimit, kind, limits)
+            resource.setrlimit(kind, (size, limits[1]))
+        ran = run(
+            "verify_node", "voxel", sabotage="drop", GPCL_VERIFY=1, GPCL_VERIFY_SAVE=self.folder
+        )
+        self.assertEqual(ran.returncode, -signal.SIGXFSZ)
+        self.assertEqual(list(self.folder.glob("*.pcd")), [])
 
     def test_places_that_cannot_be_written_cost_no_report(self):
         absent = self.folder / "absent/place"
