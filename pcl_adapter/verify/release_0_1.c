@@ -25,6 +25,25 @@ typedef struct old_call {
   gpcl_verify_result ours, theirs;
 } old_call;
 
+/* Release 0.1's layout. If one of the structs above has grown, give old_call a copy of its earlier
+ * form, and have translate() convert that. */
+#if UINTPTR_MAX == UINT64_MAX
+#define PIN(member, offset)                                                                        \
+  _Static_assert(offsetof(old_call, member) == (offset), #member " has moved")
+PIN(input, 24);
+PIN(voxel, 120);
+PIN(box, 224);
+PIN(limits, 344);
+PIN(range, 376);
+PIN(radius_outliers, 400);
+PIN(statistical_outliers, 416);
+PIN(transform, 448);
+PIN(backend, 464);
+PIN(ours, 472);
+PIN(theirs, 672);
+_Static_assert(sizeof(old_call) == 872, "the result has grown");
+#endif
+
 #define OPTIONS(member) offsetof(old_call, member), sizeof((old_call *)NULL)->member
 static const struct {
   const char *pcl_class, *operation;

@@ -31,6 +31,24 @@ typedef struct released_call {
   released_result ours, theirs;
 } released_call;
 
+/* As compiled from that release's headers. It must not follow today's structs if they grow. */
+#if UINTPTR_MAX == UINT64_MAX
+#define PIN(member, offset)                                                                        \
+  _Static_assert(offsetof(released_call, member) == (offset), #member " has moved")
+PIN(input, 24);
+PIN(voxel, 120);
+PIN(box, 224);
+PIN(limits, 344);
+PIN(range, 376);
+PIN(radius_outliers, 400);
+PIN(statistical_outliers, 416);
+PIN(transform, 448);
+PIN(backend, 464);
+PIN(ours, 472);
+PIN(theirs, 672);
+_Static_assert(sizeof(released_call) == 872, "the result has grown");
+#endif
+
 typedef struct released_module {
   bool (*is_running_pcl)(void);
   bool (*is_due)(unsigned filter, const char *point_type);
