@@ -31,7 +31,7 @@ extern "C" {
   X(OUT_OF_MEMORY, "the comparison ran out of memory")                                             \
   X(PCL_THREW, "PCL threw an exception")
 
-/* PCL is run, and all but this is compared. */
+/* PCL runs and the results are compared, ignoring only this difference. */
 #define EXCUSED_DIFFERENCES(X)                                                                     \
   X(NON_FINITE, "PCL lets NaN or infinity through")                                                \
   X(ROUNDING_BAND, "rounding in a transform depends on how PCL was built")                         \

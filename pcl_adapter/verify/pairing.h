@@ -25,9 +25,9 @@ position position_in(const side *points, size_t index);
 /* A key for the values of a point, in the fields that `other` has too. */
 void key_by_values(side *points, const gpcl_cloud *other);
 
-/* Notes the points that have no partner. If `ordered`, and both sides have equally many of them
- * between the same two pairs, they count as moved. That does not hold for lists of indices, where
- * a different index is a different point. */
+/* Reports the unmatched points. If `ordered`, and both sides have equally many of them between two
+ * matched pairs, it reports them as moved, not as missing and extra. It never does so for lists of
+ * indices, where a different index is a different point. */
 void note_lone_points(const side *ours, const side *theirs, bool ordered, findings *found);
 
 #endif

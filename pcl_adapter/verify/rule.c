@@ -39,7 +39,8 @@ static bool trusts_to_be_dense(const gpcl_verify_call *call) {
   return call->input.is_dense && (!call->is_blob || call->pcl_version >= PCL_1_14_1);
 }
 
-/* PCL takes the box of the points within its limits as floats, and numbers its cells in an int. */
+/* PCL computes the bounding box of the points within its limits in float, and numbers the cells
+ * with an int. This detects a grid that overflows the int, or whose box is empty or not finite. */
 known_difference screen_grid(const gpcl_verify_call *call, const gpcl_cloud *cloud) {
   const gpcl_voxel_options *options = call->task.options;
   gpcl_limits limits = options->limits;
