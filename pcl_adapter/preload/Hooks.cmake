@@ -19,6 +19,7 @@ function(gpcl_add_preload name list)
   add_dependencies(${name} ${name}_pcl)
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE
     GPCL_MODULE_FILE="$<TARGET_FILE_NAME:${name}_pcl>")
+  target_include_directories(${name} PRIVATE ${GPCL_PRELOAD_SOURCES}/../include)
   # PCL's exceptions pass through the hooks.
   target_compile_options(${name} PRIVATE -fexceptions)
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

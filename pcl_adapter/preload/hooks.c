@@ -21,8 +21,8 @@ static void run_member(hook *self, void *object, void *first, void *second) {
 }
 
 /* PCL's algorithms call PCLBase::initCompute() first. It is in libpcl_common, so that call can be
- * intercepted however their own library was linked. Binding it puts the hooks in the object's
- * vtable. */
+ * intercepted however their own library was linked. The first intercepted call for a class writes
+ * our hooks into that class's vtable. */
 static bool init_compute(hook *self, void *object) {
   return ((bool (*)(void *))bind_hook(self, object).original)(object);
 }

@@ -1,16 +1,13 @@
 #include "log.h"
 
+#include <gpcl/detail/log_setting.h>
+
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
 
 static log_level read_level(void) {
-  const char *text = getenv("GPCL_LOG");
-  if (!text || !*text || strcasecmp(text, "0") == 0 || strcasecmp(text, "off") == 0)
-    return LOG_ALWAYS;
-  return strncasecmp(text, "warn", 4) == 0 ? LOG_WARN : LOG_INFO;
+  return gpcl_log_wants(false) ? LOG_INFO : gpcl_log_wants(true) ? LOG_WARN : LOG_ALWAYS;
 }
 
 void log_line(log_level level, const char *format, ...) {

@@ -1,4 +1,4 @@
-/* GPCL_LOG, read as libgpcl reads it: that library is not loaded until gpcl takes a call. */
+/* The preload library's own log: libgpcl is not loaded until gpcl takes a call. */
 #ifndef GPCL_PRELOAD_LOG_H
 #define GPCL_PRELOAD_LOG_H
 

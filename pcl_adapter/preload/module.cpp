@@ -66,8 +66,10 @@ bool runOnOutputs(const preload_call &call, Report &report, PclFilter &filter,
   const std::size_t most = std::max(inputOf(filter).size(), indices ? indices->size() : 0);
   if (output.points.capacity() >= most && !verify::activeModule())
     return runMapping(call, report, filter, output);
-  if (output.points.capacity() < most && Mapping<PclFilter>::mostlyCopies(filter))
+  if (output.points.capacity() < most && Mapping<PclFilter>::mostlyCopies(filter)) {
+    report.error = "it mostly copies points into a cloud that must grow, which PCL does faster";
     return false;
+  }
   using Staged = StagedCloud<PointT>;
   constexpr std::size_t kMostKeptBytes = std::size_t{64} << 20; // two million 32-byte points
   std::unique_ptr<Staged> staged = ObjectPool<Staged>::take();

@@ -9,19 +9,26 @@ function(gpcl_write_swap_headers list folder)
     string(REGEX REPLACE "/([^/]+)$" "/impl/\\1pp" implementation ${header})
     gpcl_lines(includes "#include <\\0>" ${${class}_INCLUDES})
     gpcl_lines(undefine "#undef \\0" ${${class}_NAMES})
-    gpcl_lines(rename "#define \\0 applyPcl" ${${class}_NAMES})
-    # A macro cannot tell a declaration from a call, so it must not name what the wrapper calls.
+    gpcl_lines(rename "#define \\0 gpclOriginal" ${${class}_NAMES})
+    # If there is a wrapper, define the macro for it alone. A macro for the member that it calls
+    # would also rewrite that call, in the wrapper's body.
     set(declared ${${class}_NAMES})
     if(${class}_WRAPPER)
       set(declared ${${class}_WRAPPER})
     endif()
-    # The member must keep the `virtual` before it, or the `override` or body after it. The static
-    # function makes it a compile error if a row lacks VIRTUAL.
+    # The macro adds gpclOriginal() to the class, and leaves `override` or `virtual` on PCL's member:
+    #
+    #   void f(X) override;  ->  void static gpclNotVirtual(X); void gpclOriginal(X);
+    #                            void f(X) override;
+    #   virtual void f(X);   ->  virtual void f(X); void gpclOriginal(X);   (with VIRTUAL)
+    #
+    # A row that lacks VIRTUAL by mistake gives `virtual void static`, which does not compile.
     set(arguments "(__VA_ARGS__)")
     if(${class}_VIRTUAL)
-      set(both "\\0${arguments}; void applyPcl${arguments}")
+      set(both "\\0${arguments}; void gpclOriginal${arguments}")
     else()
-      set(both "static notVirtual${arguments}; void applyPcl${arguments}; void \\0${arguments}")
+      set(both "static gpclNotVirtual${arguments}; void gpclOriginal${arguments}; ")
+      string(APPEND both "void \\0${arguments}")
     endif()
     gpcl_lines(declare_twice "#define \\0(...) ${both}" ${declared})
 
@@ -60,7 +67,7 @@ function(gpcl_define_members result class)
     string(APPEND text "
 template <typename ${parameters}>
 void pcl::${class}<${arguments}>::${named} {
-  void (${class}::*const pcl_member)${types} = &${class}::applyPcl;
+  void (${class}::*const pcl_member)${types} = &${class}::gpclOriginal;
   gpcl::detail::runSwapped(*this, pcl_member, ${names});
 }
 ")

@@ -1,7 +1,7 @@
 // The swap. Its folder comes before PCL's on the include path, and holds two generated headers for
-// each row of classes.cmake. They include PCL's own, but rename the replaced members to applyPcl(),
-// and define the old names to run gpcl. The classes keep their names and layout, so code built with
-// and without the swap may share their objects.
+// each row of classes.cmake. They include PCL's own, but rename the replaced members to
+// gpclOriginal(), and define the old names to run gpcl. The classes keep their names and layout, so
+// code built with and without the swap may share their objects.
 #pragma once
 
 #include <gpcl/detail/mapping.h>
@@ -17,8 +17,10 @@ void runSwapped(PclClass &object, void (PclClass::*pcl_member)(Arguments &...),
                 Arguments &...arguments) {
   const auto run_pcl = [&](Arguments &...given) { (object.*pcl_member)(given...); };
   Report report;
-  if (!tryGpcl(GPCL_BACKEND_DEFAULT, report, object, run_pcl, arguments...))
-    run_pcl(arguments...);
+  if (tryGpcl(GPCL_BACKEND_DEFAULT, report, object, run_pcl, arguments...))
+    return;
+  logHandOff(typeid(PclClass), report.error);
+  run_pcl(arguments...);
 }
 
 } // namespace detail

@@ -115,6 +115,45 @@ TEST_P(FilterObject, ListsEveryIndexAfterAnotherFilterSpoiledItsList) {
   }
 }
 
+struct ReadsItsIndices : gpcl::VoxelGrid<Point> {
+  void applyFilter(Cloud &output) override { output = Cloud(*input_, *indices_); }
+};
+
+TEST_P(FilterObject, ASubclassReadsEveryIndexAfterAnotherFilterEditedItsList) {
+  {
+    gpcl::VoxelGrid<Point> earlier = voxel;
+    filtered(earlier, input);
+    earlier.getIndices()->at(5) = 0;
+  }
+  ReadsItsIndices subclass;
+  EXPECT_EQ(coordinates(filtered(subclass, input)), coordinates(*input));
+}
+
+// A user's globals, with names that would also suit a filter's helpers.
+constexpr int Access = 1, applyToCloud = 1, lastCallReport = 1, pickPoints = 1, reportFailure = 1,
+              runMapping = 1;
+constexpr int fillCloud = 1, runPcl = 1; // release 0.1's CropBox already hides these
+
+struct UsesGlobalsInVoxelGrid : gpcl::VoxelGrid<Point> {
+  static_assert(Access + fillCloud + lastCallReport + pickPoints + reportFailure + runMapping +
+                        runPcl ==
+                    7,
+                "");
+  using gpcl::VoxelGrid<Point>::attemptOrReport;
+};
+
+struct UsesGlobalsInCropBox : gpcl::CropBox<Point> {
+  static_assert(Access + applyToCloud + lastCallReport + reportFailure + runMapping == 5, "");
+};
+
+TEST(Subclass, KeepsItsGlobalsAndTheProtectedMembersOfRelease01) {
+  UsesGlobalsInVoxelGrid subclass;
+  EXPECT_FALSE(
+      subclass.attemptOrReport([](auto & /*workspace*/) { throw std::range_error("no"); }));
+  EXPECT_EQ(subclass.getLastError(), "no");
+  EXPECT_TRUE(subclass.attemptOrReport([](auto & /*workspace*/) {}));
+}
+
 TEST_P(FilterObject, KeepsAHeaderlessInputWhenItFailsInPlaceThroughTheBaseClass) {
   const Cloud before = *input;
   voxel.setLeafSize(0, 0, 0);

@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 #include <random>
 #include <sstream>
@@ -283,9 +284,91 @@ TEST_P(Extract, FiltersDirectlyAsPclDoes) {
   }
 }
 
+// Makes three calls, each with a list of its own and with two bits of `steps` as its options. After
+// each, it shows every list so far and all the removed indices that it has been given.
+template <typename PointT, typename Filter>
+std::string holdListsAcrossCalls(Filter &&filter, int mix, int steps) {
+  filter.setInputCloud(makeCloud<PointT>());
+  std::vector<pcl::IndicesConstPtr> held;
+  std::string text;
+  for (int call = 0; call < 3; ++call, steps >>= 2) {
+    const pcl::Indices indices{call, 10 + call};
+    configure<PointT>(filter, &indices, mix | (steps & (kNegative | kOrganized)));
+    CloudOf<PointT> cloud;
+    pcl::Indices kept;
+    mix &kAsIndices ? filter.filter(kept) : filter.filter(cloud);
+    held.insert(held.end(), {filter.getIndices(), filter.getRemovedIndices()});
+    for (const pcl::IndicesConstPtr &list : held)
+      text += show(*list);
+  }
+  return text;
+}
+
+TEST_P(Extract, ListsHeldAcrossCallsChangeAsPclsDo) {
+  for (const int mix : {0, +kAsIndices, +kRemoved, kRemoved | kAsIndices})
+    for (int steps = 0; steps < 64; ++steps) {
+      SCOPED_TRACE(join("mix", mix, "steps", steps));
+      EXPECT_EQ(holdListsAcrossCalls<Point>(makeFilter<Point>(), mix, steps),
+                holdListsAcrossCalls<Point>(pcl::ExtractIndices<Point>(), mix, steps));
+      EXPECT_EQ(holdListsAcrossCalls<Blob>(makeFilter<Blob>(), mix, steps),
+                holdListsAcrossCalls<Blob>(pcl::ExtractIndices<Blob>(), mix, steps));
+    }
+}
+
+// What becomes of a list that PCL's own filterDirectly() has shared as the removed indices.
+template <typename Filter>
+pcl::Indices earlierListAfter(Filter &&filter, const pcl::Indices &next, int mix) {
+  const pcl::Indices first{1, 2};
+  configure<Point>(filter, &first, kNegative);
+  const pcl::IndicesPtr earlier = filter.getIndices();
+  auto cloud = makeCloud<Point>();
+  static_cast<pcl::ExtractIndices<Point> &>(filter).filterDirectly(cloud);
+  configure<Point>(filter, &next, mix);
+  pcl::PointCloud<Point> output;
+  filter.filter(output);
+  return *earlier;
+}
+
+TEST_P(Extract, LeavesAnEarlierListAloneInANegativeOrFailedCall) {
+  const pcl::Indices expected =
+      earlierListAfter(pcl::ExtractIndices<Point>(), {4}, kNegative | kRemoved);
+  ASSERT_EQ(expected, (pcl::Indices{1, 2}));
+  EXPECT_EQ(earlierListAfter(makeFilter<Point>(), {4}, kNegative | kRemoved), expected);
+  auto failing = makeFilter<Point>();
+  EXPECT_EQ(earlierListAfter(failing, {kCount}, 0), expected);
+  EXPECT_NE(failing.getLastError(), "");
+  EXPECT_TRUE(failing.getRemovedIndices()->empty());
+}
+
+TEST_P(Extract, IgnoresAnEditToTheListOfAnEarlierFilter) {
+  const auto cloud = makeCloud<Point>();
+  for (const int mix : {+kNegative, +kAsIndices}) {
+    {
+      auto earlier = makeFilter<Point>();
+      outcomeOf<Point>(earlier, *cloud, nullptr, mix);
+      earlier.getIndices()->at(kCount / 2) = 0;
+    }
+    expectPclsResult<Point>(*cloud, nullptr, mix);
+  }
+}
+
+TEST_P(Extract, LogsACallThatItHandsToPclOnlyIfAsked) {
+  const pcl::Indices too_many(kCount + 1, 9);
+  const auto log_of = [&](const char *level) {
+    setenv("GPCL_LOG", level, 1);
+    testing::internal::CaptureStderr();
+    expectPclsResult<Point>(*makeCloud<Point>(), &too_many, 0, true);
+    unsetenv("GPCL_LOG");
+    return testing::internal::GetCapturedStderr();
+  };
+  EXPECT_EQ(log_of("off"), "");
+  EXPECT_EQ(log_of("warn"),
+            "gpcl: handed ExtractIndices<PointXYZI> to PCL: there are more indices than points\n");
+}
+
 // After a negative call PCL's removed indices are the caller's list, which its next call
 // overwrites.
-TEST_P(Extract, NeverChangesTheCallersIndices) {
+TEST_P(Extract, NeverChangesTheListThatItReads) {
   for (const int last : {8, kCount}) { // the second list makes PCL run the first call
     const pcl::IndicesPtr indices(new pcl::Indices{5, last});
     auto filter = makeFilter<Point>();

@@ -70,10 +70,11 @@ class Calls(NodeTest):
         self.assert_as_pcl(outcome, ["statistical_subclass"])
         self.assertIn("a subclass may override generateStatistics()", outcome.stderr)
 
-    def test_leaves_a_plain_copy_into_a_new_cloud_to_pcl_without_a_warning(self):
+    def test_leaves_a_plain_copy_into_a_new_cloud_to_pcl_and_says_so(self):
         outcome = run_preloaded(NODE, "extract_copy", GPCL_LOG="warn")
         self.assert_as_pcl(outcome, ["extract_copy"])
-        self.assertEqual(outcome.stderr, "")
+        line = f"gpcl preload: handed pcl::ExtractIndices{TYPED} to PCL: it mostly copies .*"
+        self.assertRegex(outcome.stderr, rf"\A{line}\n\Z")
 
     def test_lets_exceptions_through(self):
         self.assertEqual(run_preloaded(NODE, "exception").stdout, "exception -1\n")

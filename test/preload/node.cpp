@@ -91,6 +91,23 @@ Numbers extractIntoLargeCloud() {
   return numbersOf(output);
 }
 
+// Holds the caller's list and the removed indices of each call until the last has been made.
+Numbers extractHoldingLists() {
+  pcl::ExtractIndices<Point> filter(true);
+  filter.setInputCloud(makeScan());
+  std::vector<pcl::IndicesConstPtr> held;
+  for (const int call : {0, 1, 2}) {
+    filter.setIndices(pcl::IndicesPtr(new pcl::Indices{call, 10 + call}));
+    filter.setNegative(call > 0);
+    outputOf<pcl::Indices>(filter);
+    held.insert(held.end(), {filter.getIndices(), filter.getRemovedIndices()});
+  }
+  Numbers all;
+  for (const pcl::IndicesConstPtr &list : held)
+    all.insert(all.end(), list->begin(), list->end());
+  return all;
+}
+
 struct FirstTenInBox : pcl::CropBox<Blob> {
   using CropBox::applyFilter;
   using CropBox::CropBox;
@@ -183,6 +200,7 @@ const std::map<std::string, Numbers (*)()> &cases() {
       {"extract_organized", extractOrganized},
       {"extract_indices",
        [] { return outputOf<Indices>(extractIndices<Point>(makeScan(), true)); }},
+      {"extract_held", extractHoldingLists},
       {"extract_blob", [] { return outputOf<Blob>(extractIndices<Blob>(makeBlob(), false)); }},
       {"extract_blob_indices",
        [] { return outputOf<Indices>(extractIndices<Blob>(makeBlob(), true)); }},

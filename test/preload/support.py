@@ -38,6 +38,7 @@ TYPED_CASES = {
     "extract_listed": ["ExtractIndices" + TYPED],
     "extract_organized": ["ExtractIndices" + TYPED],
     "extract_indices": ["ExtractIndices" + TYPED],
+    "extract_held": ["ExtractIndices" + TYPED] * 3,
 }
 BLOB_CASES = {
     "voxel_blob": ["VoxelGrid" + BLOB],

@@ -29,6 +29,13 @@ class Swap(NodeTest):
     def test_hands_every_call_to_pcl_if_gpcl_cannot_run(self):
         outcome = run(*SWAPPED, *TYPED_CASES, GPCL_BACKEND="abacus")
         self.assertEqual(outcome.stdout, pcl_output(*TYPED_CASES))
+        self.assertEqual(outcome.stderr, "")
+
+    def test_logs_a_call_that_it_hands_to_pcl(self):
+        outcome = run(*SWAPPED, "voxel", GPCL_BACKEND="abacus", GPCL_LOG="warn")
+        self.assert_as_pcl(outcome, ["voxel"])
+        handed = re.findall(r"gpcl: handed (\S+) to PCL: GPCL_BACKEND is", outcome.stderr)
+        self.assertEqual(handed, ["VoxelGrid<Point>"])
 
     def test_leaves_blobs_to_the_preload_library(self):
         outcome = run_preloaded(*SWAPPED, *CASES)

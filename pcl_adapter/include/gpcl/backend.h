@@ -51,7 +51,7 @@ protected:
     }
   }
 
-  GPCL_PER_RELEASE detail::Report &lastCallReport() { return report_; }
+  GPCL_PER_RELEASE detail::Report &gpclLastReport() { return report_; }
   void noteFailure(const char *cause) { report_.fail(std::runtime_error(cause)); }
   void forgetLastCall() { report_ = {}; }
 

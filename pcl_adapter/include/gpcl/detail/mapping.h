@@ -2,11 +2,13 @@
 // preload library all come through here, for classes of any kind.
 #pragma once
 
+#include <gpcl/detail/log_setting.h>
 #include <gpcl/detail/release.h>
 #include <gpcl/detail/workspace.h>
 #include <gpcl/verify/module.h>
 #include <gpcl/verify/trial.h>
 
+#include <cstdio>
 #include <exception>
 #include <initializer_list>
 #include <string>
@@ -101,6 +103,13 @@ bool tryGpcl(gpcl_backend backend, Report &report, PclClass &object, const RunPc
   }
 }
 
+__attribute__((cold, noinline)) inline void logHandOff(const std::type_info &pcl_class,
+                                                       const std::string &cause) {
+  if (gpcl_log_wants(/*is_warning=*/true))
+    std::fprintf(stderr, "gpcl: handed %s to PCL: %s\n", verify::shortNameOf(pcl_class).c_str(),
+                 cause.c_str());
+}
+
 // For the gpcl:: classes: as tryGpcl(), but an input that needs PCL is handed to it. The cause is
 // then reported as the fallback, with no back end and no error.
 template <typename PclClass, typename RunPcl, typename... Arguments>
@@ -110,6 +119,7 @@ bool serve(gpcl_backend backend, Report &report, PclClass &object, const RunPcl 
     return true;
   if (!Mapping<PclClass>::needsPcl(object, arguments...))
     return false;
+  logHandOff(typeid(PclClass), report.error);
   report.fallback = "handed to PCL: " + report.error;
   report.error.clear();
   run_pcl(arguments...);

@@ -10,6 +10,10 @@
 //    keep their layout and meaning. test/preload/release_plugin.cpp checks the layout.
 // 3. Their members that use process-wide state are marked GPCL_PER_RELEASE, so that each plugin
 //    runs its own.
+//
+// Inside a user's subclass, any member of its bases hides a global of the same name, even a private
+// member. So a helper that is added to a released class or to its bases has a name that starts with
+// "gpcl".
 #pragma once
 
 #include <gpcl/gpcl.h>

@@ -66,8 +66,8 @@ struct Extraction {
   IndexSpan listed, kept, removed;
 };
 
-// Gives `output` the kept points. As in PCL, as many indices as points give the input as it is,
-// whatever those indices are.
+// Gives `output` the kept points. As in PCL, if the number of kept indices equals the number of
+// points, the output is the whole input, whichever indices they are.
 template <typename PointT>
 void copyExtracted(const pcl::PointCloud<PointT> &input, const Extraction &call, bool /*negative*/,
                    pcl::PointCloud<PointT> &output) {
@@ -85,8 +85,8 @@ void copyExtracted(const pcl::PointCloud<PointT> &input, const Extraction &call,
   output.is_dense = input.is_dense;
 }
 
-// PCL's blob filter takes such a list for all of the points with `negative` too. Its empty output
-// has no rows, and its other outputs are never marked dense.
+// PCL's blob filter treats a list as long as the cloud as "every point", even with `negative`. Its
+// empty output has no rows, and an output of some of the points is never marked dense.
 inline void copyExtracted(const pcl::PCLPointCloud2 &input, const Extraction &call, bool negative,
                           pcl::PCLPointCloud2 &output) {
   const gpcl_cloud &cloud = call.cloud;
@@ -137,12 +137,13 @@ struct Mapping<pcl::ExtractIndices<PointT>>
   using Access = FilterAccess<PointT>;
 
   static constexpr bool kCloudFollowsIndices = false;
+  static constexpr bool kReadsFakeIndices = true;
 
   static void run(Workspace &workspace, Filter &filter, pcl::Indices &output) {
     const bool lists_removed = Access::extractsRemoved(filter);
     const Extraction call = extract(workspace, filter, true, lists_removed, true);
     if (lists_removed)
-      writableRemoved(filter).assign(call.removed.begin(), call.removed.end());
+      storeRemoved(filter, call.removed);
     assignElements(call.kept.first, call.kept.count, output);
   }
 
@@ -166,11 +167,14 @@ struct Mapping<pcl::ExtractIndices<PointT>>
       copyExtracted(input, call, filter.getNegative(), output);
     }
     if (lists_removed)
-      writableRemoved(filter).assign(call.removed.begin(), call.removed.end());
+      storeRemoved(filter, call.removed);
   }
 
-  // PCL gets the input that it serves, or refuses with a message of its own. It does not get an
-  // index that it would use unchecked.
+  // The removed indices may be a list of the caller's; see storeRemoved().
+  static void clearRemoved(Filter &filter) { Access::removed(filter).reset(new pcl::Indices); }
+
+  // True for an input that gpcl refuses, if PCL handles it safely or rejects it itself. False if
+  // PCL would read or write out of bounds.
   template <typename Output>
   static bool needsPcl(Filter &filter, const Output & /*output*/) {
     if (!Access::input(filter) || !Access::indices(filter))
@@ -187,7 +191,8 @@ struct Mapping<pcl::ExtractIndices<PointT>>
     return isForPclOnly(input, gives_cloud && filter.getKeepOrganized());
   }
 
-  // Measured on 30,000 points: PCL's sort outweighs a second copy from an eighth of them on.
+  // Once the list holds an eighth of the points, PCL's sort costs more than the preload's extra
+  // copy. Measured on 30,000 points.
   static bool mostlyCopies(Filter &filter) {
     const bool sorts =
         filter.getNegative() || filter.getKeepOrganized() || Access::extractsRemoved(filter);
@@ -206,6 +211,18 @@ private:
     return {indices->data(), indices->size()};
   }
 
+  // As in PCL, a negative call shares the caller's list as the removed indices, and any other call
+  // overwrites the vector that holds them. Unlike in PCL, it spares the list that is being read.
+  static void storeRemoved(Filter &filter, IndexSpan indices) {
+    pcl::IndicesPtr &removed = Access::removed(filter);
+    if (filter.getNegative())
+      removed = Access::indices(filter);
+    else if (removed == Access::indices(filter))
+      removed.reset(new pcl::Indices(indices.begin(), indices.end()));
+    else
+      removed->assign(indices.begin(), indices.end());
+  }
+
   // Of `kept` and `removed`, one that is not needed may be left empty.
   static Extraction extract(Workspace &workspace, Filter &filter, bool needs_kept,
                             bool needs_removed, bool limits_length) {
@@ -214,7 +231,8 @@ private:
     if (limits_length && listed.count > cloud.count)
       throw std::runtime_error("there are more indices than points");
 
-    // If the other points are not needed, the call gets no points. It still settles the back end.
+    // If the unlisted points are not needed, call with zero points anyway, so that the back end is
+    // checked and getLastBackend() is set.
     gpcl_cloud marked = cloud;
     marked.count = (filter.getNegative() ? needs_kept : needs_removed) ? cloud.count : 0;
     workspace.bytes.assign(marked.count, 1);
@@ -272,7 +290,7 @@ public:
     if (!this->prepareCall() || !detail::FilterAccess<PointT>::listIndices(*this))
       return;
     const bool was_organized = std::exchange(this->keep_organized_, true);
-    this->runMapping(*cloud);
+    this->gpclRunMapping(*cloud);
     this->keep_organized_ = was_organized;
   }
 
@@ -280,12 +298,12 @@ private:
   friend class detail::DropIn<ExtractIndices, pcl::ExtractIndices<PointT>, PointT>;
 
   // Points may be listed in any order, so they cannot be gathered in place.
-  void fillCloud(detail::CloudOf<PointT> &output) {
+  void gpclFillCloud(detail::CloudOf<PointT> &output) {
     if (&output != detail::FilterAccess<PointT>::input(*this) || this->getKeepOrganized())
-      return ExtractIndices::SelectingDropIn::fillCloud(output);
+      return ExtractIndices::SelectingDropIn::gpclFillCloud(output);
     detail::CloudOf<PointT> apart;
     detail::copyHeader(output, apart);
-    if (this->runMapping(apart))
+    if (this->gpclRunMapping(apart))
       output = std::move(apart);
   }
 };

@@ -118,21 +118,18 @@ public:
 private:
   friend class detail::DropIn<VoxelGrid, pcl::VoxelGrid<PointT>, PointT>;
 
-  GPCL_PER_RELEASE void fillCloud(detail::CloudOf<PointT> &output) {
-    if (policy_ == GPCL_POLICY_CENTROID ? this->runMapping(output) : pickPoints(output))
+  GPCL_PER_RELEASE void gpclFillCloud(detail::CloudOf<PointT> &output) {
+    if (policy_ == GPCL_POLICY_CENTROID ? this->gpclRunMapping(output) : gpclPickPoints(output))
       return;
     detail::LeafLayoutAccess<PointT>::store(*this, gpcl_grid{}, gpcl_array{});
     this->failOutput(output);
   }
 
   // PCL lacks the other policies, so GPCL_VERIFY has nothing to compare them with.
-  GPCL_PER_RELEASE bool pickPoints(detail::CloudOf<PointT> &output) {
-    const bool done = this->attempt([&](detail::Workspace &workspace) {
+  GPCL_PER_RELEASE bool gpclPickPoints(detail::CloudOf<PointT> &output) {
+    return this->attemptOrReport([&](detail::Workspace &workspace) {
       detail::Mapping<pcl::VoxelGrid<PointT>>::run(workspace, *this, output, policy_);
     });
-    if (!done)
-      this->reportFailure();
-    return done;
   }
 
   gpcl_policy policy_ = GPCL_POLICY_CENTROID;

@@ -25,7 +25,9 @@ namespace detail {
 struct OctreeOwner : Context {
   ~OctreeOwner() { gpcl_octree_destroy(octree); }
 
-  void *reserved[9] = {}; // keeps the next two where release 0.1 has them
+  // Padding where release 0.1 had three std::vectors, so that `octree` and `count` keep their
+  // offsets.
+  void *reserved[9] = {};
   gpcl_octree *octree = nullptr;
   std::size_t count = 0;
 };

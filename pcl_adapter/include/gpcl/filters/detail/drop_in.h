@@ -36,12 +36,10 @@ inline void copyHeader(const pcl::PCLPointCloud2 &input, pcl::PCLPointCloud2 &ou
 }
 
 // For a pcl::Filter. It fails in PCL's manner, with a message and an empty output, but a failed
-// call in place leaves the cloud as it was. Its data member is part of the layout of every released
-// filter; see release.h.
+// call in place leaves the cloud as it was. Do not change `destination_`: plugins of other releases
+// share this layout. release.h has that rule, and the one for naming members.
 template <typename Self, typename PclFilter, typename PointT>
 class DropIn : public PclFilter, public BackendControl {
-  using Access = FilterAccess<PointT>;
-
 public:
   using Ptr = pcl::shared_ptr<Self>;
   using ConstPtr = pcl::shared_ptr<const Self>;
@@ -51,16 +49,16 @@ public:
   // Hides PCL's filter(), which is not virtual, and gives the same cloud. It is faster: a new
   // object need not list its indices, and a call in place needs no temporary cloud.
   void filter(CloudOf<PointT> &output) {
-    const CloudOf<PointT> *input = Access::input(*this);
+    const CloudOf<PointT> *input = FilterAccess<PointT>::input(*this);
     const Destination noted(destination_, output);
     if (!prepareCall()) {
       if (input)
         failOutput(output);
     } else if (isSubclassed()) {
       pcl::Filter<PointT>::filter(output); // calls the subclass's applyFilter(), as PCL would
-    } else if (Access::listIndices(*this)) {
+    } else if (FilterAccess<PointT>::listIndices(*this)) {
       copyHeader(*input, output);
-      static_cast<Self &>(*this).fillCloud(output);
+      static_cast<Self &>(*this).gpclFillCloud(output);
     }
   }
 
@@ -68,12 +66,12 @@ protected:
   using PclFilter::applyFilter;
 
   void applyFilter(CloudOf<PointT> &output) override {
-    static_cast<Self &>(*this).fillCloud(output);
+    static_cast<Self &>(*this).gpclFillCloud(output);
   }
 
   // `Self` may hide this.
-  void fillCloud(CloudOf<PointT> &output) {
-    if (!runMapping(output))
+  void gpclFillCloud(CloudOf<PointT> &output) {
+    if (!gpclRunMapping(output))
       failOutput(output);
   }
 
@@ -83,32 +81,47 @@ protected:
   bool prepareCall() {
     try {
       Layout<CloudOf<PointT>>::checkSize(inputOf<PointT>(*this));
-      inheritFakeIndices<PointT>(*this);
+      if (!FilterAccess<PointT>::indices(*this)) {
+        // A subclass may read the list, and under GPCL_VERIFY PCL's own code does.
+        const bool is_read =
+            Mapping<PclFilter>::kReadsFakeIndices || isSubclassed() || verify::activeModule();
+        inheritFakeIndices<PointT>(*this, is_read);
+      }
       return true;
     } catch (const std::exception &failure) {
-      lastCallReport().fail(failure);
-      reportFailure();
+      gpclLastReport().fail(failure);
+      gpclReportFailure();
       return false;
     }
   }
 
   // On false the failure has been reported, and `output` is as it was.
   template <typename Output>
-  bool runMapping(Output &output) {
-    const auto run_pcl = [this](Output &to) { this->runPcl(to); };
-    if (serve(getBackend(), lastCallReport(), static_cast<PclFilter &>(*this), run_pcl, output))
+  bool gpclRunMapping(Output &output) {
+    const auto run_pcl = [this](Output &to) { this->gpclRunPcl(to); };
+    if (serve(getBackend(), gpclLastReport(), static_cast<PclFilter &>(*this), run_pcl, output))
       return true;
-    reportFailure();
+    gpclReportFailure();
     return false;
   }
 
-  void reportFailure() {
-    PCL_ERROR("[gpcl::%s::filter] %s\n", Access::name(*this).c_str(), getLastError().c_str());
-    writableRemoved<PointT>(*this).clear();
+  // As attempt(), but a failure is reported in PCL's manner.
+  template <typename Work>
+  bool attemptOrReport(const Work &work) {
+    if (attempt(work))
+      return true;
+    gpclReportFailure();
+    return false;
+  }
+
+  void gpclReportFailure() {
+    PCL_ERROR("[gpcl::%s::filter] %s\n", FilterAccess<PointT>::name(*this).c_str(),
+              getLastError().c_str());
+    Mapping<PclFilter>::clearRemoved(*this);
   }
 
   void failOutput(CloudOf<PointT> &output) const {
-    const CloudOf<PointT> &input = *Access::input(*this);
+    const CloudOf<PointT> &input = *FilterAccess<PointT>::input(*this);
     if (!(destination_ ? destination_ == &input : mayBeInPlace(output)))
       Layout<CloudOf<PointT>>::assign(input, gpcl_array{}, output);
     else if (&output != &input)
@@ -116,12 +129,12 @@ protected:
   }
 
 private:
-  void runPcl(pcl::Indices &indices) { PclFilter::applyFilter(indices); }
+  void gpclRunPcl(pcl::Indices &indices) { PclFilter::applyFilter(indices); }
 
-  void runPcl(CloudOf<PointT> &output) {
+  void gpclRunPcl(CloudOf<PointT> &output) {
     using Owner = std::conditional_t<Mapping<PclFilter>::kCloudFollowsIndices,
                                      pcl::FilterIndices<PointT>, PclFilter>;
-    if (&output != Access::input(*this))
+    if (&output != FilterAccess<PointT>::input(*this))
       return Owner::applyFilter(output);
     CloudOf<PointT> apart; // PCL's applyFilter() cannot write to its input
     copyHeader(output, apart);
@@ -162,21 +175,22 @@ public:
 
 protected:
   void applyFilter(CloudOf<PointT> &output) override {
-    applyToCloud(output, std::integral_constant<bool, Mapping<PclFilter>::kCloudFollowsIndices>());
+    gpclApplyToCloud(output,
+                     std::integral_constant<bool, Mapping<PclFilter>::kCloudFollowsIndices>());
   }
 
   void applyFilter(pcl::Indices &indices) override {
-    if (!this->runMapping(indices))
+    if (!this->gpclRunMapping(indices))
       indices.clear();
   }
 
 private:
-  void applyToCloud(CloudOf<PointT> &output, std::false_type /*follows_indices*/) {
+  void gpclApplyToCloud(CloudOf<PointT> &output, std::false_type /*follows_indices*/) {
     Base::applyFilter(output);
   }
 
   // A subclass may override applyFilter(indices), and then expects its cloud to follow.
-  void applyToCloud(CloudOf<PointT> &output, std::true_type /*follows_indices*/) {
+  void gpclApplyToCloud(CloudOf<PointT> &output, std::true_type /*follows_indices*/) {
     if (!this->isSubclassed())
       return Base::applyFilter(output);
     this->forgetLastCall(); // the override need not call gpcl at all

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <numeric>
 
 namespace gpcl {
 inline namespace GPCL_RELEASE {
@@ -23,10 +24,11 @@ struct ReturnToPool {
   void operator()(pcl::Indices * /*list*/) const {
     std::unique_ptr<FakeIndices> owned(indices);
     const pcl::Indices &list = owned->list;
-    // A caller may have changed the list through getIndices(), say as another filter's output.
+    // A caller may have changed the list through getIndices(), say as another filter's output. This
+    // checks only the ends: reading the whole list is the cost that the pool exists to avoid.
     const bool intact = !list.empty() && list.front() == 0 &&
                         static_cast<std::size_t>(list.back()) == list.size() - 1;
-    // A list over a sixteenth of the cap belongs to a cloud whose scratch is not kept either.
+    // Do not pool a list larger than 1/16 of the scratch cap: such a cloud's scratch is freed too.
     const std::size_t cap = scratchCap().load();
     if (intact && (cap == 0 || list.capacity() * sizeof(list[0]) <= cap / 16))
       ObjectPool<FakeIndices>::put(std::move(owned));
@@ -35,15 +37,16 @@ struct ReturnToPool {
   FakeIndices *indices;
 };
 
-// PCL's initCompute() then only fits the list's length to the cloud.
+// For a filter that has no list yet. PCL's initCompute() then only fits the list's length to the
+// cloud. A list that `is_read` is numbered afresh: its last owner may have changed the middle.
 template <typename PointT>
-void inheritFakeIndices(pcl::Filter<PointT> &filter) {
+void inheritFakeIndices(pcl::Filter<PointT> &filter, bool is_read) {
   using Access = FilterAccess<PointT>;
-  if (Access::indices(filter))
-    return;
   FakeIndices *indices = ObjectPool<FakeIndices>::take().release();
   if (!indices)
     indices = new FakeIndices;
+  if (is_read)
+    std::iota(indices->list.begin(), indices->list.end(), 0);
   Access::indices(filter).reset(&indices->list, ReturnToPool{indices});
   Access::indicesAreFake(filter) = true;
 }

@@ -91,16 +91,6 @@ gpcl_cloud viewInput(Workspace &workspace, pcl::Filter<PointT> &filter, Merged m
   return cloud;
 }
 
-// The filter's list of removed indices, to write to. PCL's own code may have pointed it at the
-// caller's input indices, which must not be overwritten.
-template <typename PointT>
-pcl::Indices &writableRemoved(pcl::Filter<PointT> &filter) {
-  pcl::IndicesPtr &removed = FilterAccess<PointT>::removed(filter);
-  if (removed == FilterAccess<PointT>::indices(filter))
-    removed.reset(new pcl::Indices);
-  return *removed;
-}
-
 inline void assignIndices(const gpcl_array &from, pcl::Indices &to) {
   assignElements(from.data, from.count, to);
 }
@@ -111,8 +101,8 @@ inline bool mayBeInPlace(const pcl::PCLPointCloud2 &output) {
   return output.fields.empty();
 }
 
-// Any other typed output has the input's header and pose. If the input has neither, a new output
-// cannot be told from the temporary one, and this is true for both.
+// PCL copies the input's header and pose to a separate output, but not to its temporary cloud. If
+// the input has neither, the two look the same: assume that the call is in place.
 template <typename PointT>
 bool mayBeInPlace(const pcl::PointCloud<PointT> &output) {
   const pcl::PointCloud<PointT> unused;
@@ -126,6 +116,14 @@ template <typename PointT>
 struct FilterMapping : DefaultMapping {
   // Whether PCL builds the output cloud by calling the virtual applyFilter(indices).
   static constexpr bool kCloudFollowsIndices = false;
+
+  // Whether run() reads the list that PCL builds when it is given no indices; see fake_indices.h.
+  static constexpr bool kReadsFakeIndices = false;
+
+  // After a failure.
+  static void clearRemoved(pcl::Filter<PointT> &filter) {
+    FilterAccess<PointT>::removed(filter)->clear();
+  }
 
   // Whether PCL would spend most of the call's time copying points. The preload library copies them
   // twice if the output cloud must grow, so it leaves such a call to PCL.

@@ -45,7 +45,7 @@ public:
   void segment(pcl::PointIndices &inliers, pcl::ModelCoefficients &model) override {
     using Base = pcl::SACSegmentation<PointT>;
     const auto run_pcl = [this](auto &...outputs) { this->Base::segment(outputs...); };
-    if (!detail::serve(getBackend(), lastCallReport(), static_cast<Base &>(*this), run_pcl, inliers,
+    if (!detail::serve(getBackend(), gpclLastReport(), static_cast<Base &>(*this), run_pcl, inliers,
                        model))
       inliers.indices.clear();
   }
