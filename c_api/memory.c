@@ -54,9 +54,10 @@ static gpcl_backend choose_copier(const gpcl_context *context, gpcl_memory to_me
 static gpcl_status copy_entered(gpcl_call *call, void *to, gpcl_memory to_memory, const void *from,
                                 gpcl_memory from_memory, size_t bytes) {
   gpcl_buffer *buffer = to_memory == GPCL_MEMORY_BUFFER ? to : NULL;
-  if (call->cuda) {
-    GPCL_TRY(call->cuda->table->check_memory(call->cuda, "to", to, bytes, to_memory));
-    GPCL_TRY(call->cuda->table->check_memory(call->cuda, "from", from, bytes, from_memory));
+  gpcl_engine *engine = call->engine;
+  if (engine->table->id == GPCL_BACKEND_CUDA) {
+    GPCL_TRY(engine->table->check_memory(engine, "to", to, bytes, to_memory));
+    GPCL_TRY(engine->table->check_memory(engine, "from", from, bytes, from_memory));
   }
   if (from_memory == GPCL_MEMORY_BUFFER)
     GPCL_TRY(gpcl_read_buffer(call, from, &from));
@@ -65,8 +66,8 @@ static gpcl_status copy_entered(gpcl_call *call, void *to, gpcl_memory to_memory
   const gpcl_direction direction = gpcl_is_host_memory(to_memory)     ? GPCL_TO_HOST
                                    : gpcl_is_host_memory(from_memory) ? GPCL_TO_ENGINE
                                                                       : GPCL_WITHIN_ENGINE;
-  GPCL_TRY(gpcl_transfer(call->engine, direction, to, from, bytes));
-  GPCL_TRY(gpcl_wait(call->engine));
+  GPCL_TRY(gpcl_transfer(engine, direction, to, from, bytes));
+  GPCL_TRY(gpcl_wait(engine));
   if (buffer) {
     gpcl_end_buffer_write(call, buffer, to);
     gpcl_settle_buffer(buffer, true);

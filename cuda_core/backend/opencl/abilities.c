@@ -9,8 +9,8 @@
 
 #define MOST_TEXT 16384 /* the longest lists of extensions are a quarter of this */
 #define MOST_DIMENSIONS 8
-#define ARGS_BESIDE_STRUCT 128 /* bytes of the buffers and counts that go with it; see program.cl  \
-                                */
+/* Bytes of the buffers and counts that go with a kernel's struct; see program.cl. */
+#define ARGS_BESIDE_STRUCT 128
 
 typedef struct inquiry {
   const gpcl_opencl_api *api;
