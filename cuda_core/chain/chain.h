@@ -1,4 +1,4 @@
-/* Filters in a row, between one upload and one download. A lone filter is a chain of one step. */
+/* Filters in a row, whose points stay in engine memory. A lone filter is a chain of one step. */
 #ifndef GPCL_CHAIN_CHAIN_H
 #define GPCL_CHAIN_CHAIN_H
 
