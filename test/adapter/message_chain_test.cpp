@@ -5,7 +5,8 @@
 
 #include <cmath>
 
-#ifdef PCL_VERSION
+// The linter reads a folder's tests as one file, and the others do include PCL.
+#if defined(PCL_VERSION) && !defined(__clang_analyzer__)
 #error "<gpcl/chain.h> must not need PCL"
 #endif
 
