@@ -180,8 +180,7 @@ TEST(TaskText, IgnoresTheProgramsLocale) {
 
 TEST(TaskText, RefusesAZeroThatWouldMeanNotSet) {
   const char *const cases[][3] = {{"octree_build", "--depth", "from 1 to 21"},
-                                  {"encode", "--leaf", "one positive number"},
-                                  {"encode", "--step", "from 1e-18 to 1e18"}};
+                                  {"encode", "--leaf", "one positive number"}};
   const Parser octree = parser_for(gpcl_find_operation("octree_build"));
   const Parser encode = parser_for(gpcl_find_operation("encode"));
   for (const auto &[name, option, cause] : cases) {

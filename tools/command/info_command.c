@@ -139,8 +139,14 @@ static void print_frame_bounds(const gpcl_frame_header *header) {
 }
 
 static void print_frame(const gpcl_frame_header *header) {
-  printf("  format     gpc, version %u\n", header->version);
-  printf("  points     %zu%s\n", header->points, header->merged ? ", duplicates merged" : "");
+  static const char *const layouts[] = {"", ", order kept", ", best effort"};
+  printf("  format     gpc, version %u%s\n", header->version, layouts[header->layout]);
+  printf("  points     %zu%s", header->points, header->merged ? ", duplicates merged" : "");
+  if (header->height > 1)
+    printf(", organised as %zu x %zu", header->width, header->height);
+  putchar('\n');
+  if (header->layout == GPCL_FRAME_ORDERED)
+    printf("  finite     %zu\n", header->points - header->non_finite);
   printf("  step       %g, error bound %g\n", header->step, header->step / 2);
   if (header->leaf != 0)
     printf("  leaf       %g\n", header->leaf);
@@ -149,8 +155,9 @@ static void print_frame(const gpcl_frame_header *header) {
     const codec_totals totals = totals_of_frame(header);
     print_frame_sizes(stdout, &totals);
     putchar('\n');
-    print_frame_bounds(header);
   }
+  if (header->points > header->non_finite)
+    print_frame_bounds(header);
   print_viewpoint(header->viewpoint);
   for (size_t i = 0; i < header->field_count; i++) {
     print_name_and_type(&header->fields[i]);

@@ -247,7 +247,7 @@ class EncodeOptions(Structure):
     _fields_ = (
         ("step", c_double), ("leaf", c_double), ("policy", c_int), ("merge", c_bool),
         ("fields", POINTER(FieldChoice)), ("field_count", c_size_t), ("only_listed", c_bool),
-        ("viewpoint", Viewpoint),
+        ("viewpoint", Viewpoint), ("keep_order", c_bool), ("effort", c_int), ("height", c_size_t),
     )
 
 
@@ -265,6 +265,7 @@ class FrameHeader(Structure):
         ("min", Vector), ("max", Vector), ("viewpoint", Viewpoint), ("stride", c_size_t),
         ("field_count", c_size_t), ("fields", Field * MAX_FRAME_FIELDS),
         ("field_steps", c_double * MAX_FRAME_FIELDS), ("field_bytes", c_size_t * MAX_FRAME_FIELDS),
+        ("layout", c_int), ("width", c_size_t), ("height", c_size_t), ("non_finite", c_size_t),
     )
 
 

@@ -99,8 +99,8 @@ ball_query_workspace = _quick("ball_query_workspace", c_size_t, c_size_t, c_size
 group_features_workspace = _quick("group_features_workspace", c_size_t, c_size_t)
 group_gradient_workspace = _quick("group_gradient_workspace", c_size_t, *[c_size_t] * 4)
 
-encode = _operation("encode", c.Cloud, c.EncodeOptions, c.Array, c.EncodeReport)
-read_frame_header = _operation("read_frame_header", c_void_p, c_size_t, c.FrameHeader)
+encode = _operation("encode_v2", c.Cloud, c.EncodeOptions, c.Array, c.EncodeReport)
+read_frame_header = _operation("read_frame_header_v2", c_void_p, c_size_t, c.FrameHeader)
 decode = _operation("decode", c_void_p, c_size_t, c.PointType, c.Array)
 
 python_read = _slow("python_read", c_bool, c_char_p, c.CloudFile, c.IoReport)

@@ -28,6 +28,17 @@ std::string textOf(double number) {
   return text.str();
 }
 
+void checkChoice(const Parameter &parameter, const std::string &text) {
+  std::string listed;
+  for (const std::string &choice : parameter.choices) {
+    if (choice == text)
+      return;
+    listed += (listed.empty() ? "" : " or ") + choice;
+  }
+  if (!listed.empty())
+    throw std::invalid_argument(parameter.name + " is \"" + text + "\"; it must be " + listed);
+}
+
 } // namespace
 
 std::string describeRange(const Parameter &parameter) {
@@ -41,6 +52,8 @@ void checkValue(const Parameter &parameter, const Value &value) {
   if (value.index() != parameter.initial.index())
     throw std::invalid_argument(parameter.name + " must be " +
                                 kTypeNames.at(parameter.initial.index()));
+  if (const auto *text = std::get_if<std::string>(&value))
+    checkChoice(parameter, *text);
   const std::optional<double> number = numberOf(value);
   if (!number || (*number >= parameter.range.min && *number <= parameter.range.max))
     return;

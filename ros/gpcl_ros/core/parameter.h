@@ -26,6 +26,7 @@ struct Parameter {
   std::string help;
   Range range{};
   bool read_only = false;
+  Names choices{}; // if not empty, the only values that a string takes
 };
 
 using Parameters = std::vector<Parameter>;
