@@ -90,15 +90,34 @@ static double step_of(const gpcl_encode_options *options) {
   return options->step != 0 ? options->step : options->leaf / STEPS_IN_A_LEAF;
 }
 
+static gpcl_status check_order(gpcl_error *error, const gpcl_encode_options *options,
+                               const gpcl_input *input) {
+  if (options->leaf != 0 || options->merge)
+    return GPCL_REFUSE(error, "a leaf or merging drops points, so the order cannot be kept too");
+  if (options->height > GPCL_MAX_POINTS)
+    return GPCL_FAIL(error, GPCL_ERROR_LIMIT, "the height is %zu, past the limit of %zu",
+                     options->height, GPCL_MAX_POINTS);
+  if (input && options->height > 1 && input->count % options->height != 0)
+    return GPCL_REFUSE(error, "%u points do not make %zu rows of one width", input->count,
+                       options->height);
+  return GPCL_OK;
+}
+
 static gpcl_status check_encode(gpcl_error *error, const void *given, const gpcl_input *input) {
   const gpcl_encode_options *options = given;
   const gpcl_voxel_options voxel = voxel_grid_of(options);
+  if ((unsigned)options->effort > GPCL_EFFORT_BEST)
+    return GPCL_REFUSE(error, "the effort is %d, which is no gpcl_effort", (int)options->effort);
+  if (options->keep_order)
+    GPCL_TRY(check_order(error, options, input));
   if (options->leaf != 0)
     GPCL_TRY(gpcl_check_options(error, &gpcl_voxel_grid_row, &voxel, input));
-  if (options->leaf == 0 && options->step == 0)
-    return GPCL_REFUSE(error, "the step is 0; give a step, or a leaf to take a tenth of");
+  const bool is_exact = options->leaf == 0 && options->step == 0;
+  if (is_exact && !options->keep_order)
+    return GPCL_REFUSE(error, "the step is 0; give a step, or a leaf to take a tenth of, or keep "
+                              "the order for exact positions");
   const double step = step_of(options);
-  if (!(step >= GPCL_MIN_STEP && step <= GPCL_MAX_STEP))
+  if (!is_exact && !(step >= GPCL_MIN_STEP && step <= GPCL_MAX_STEP))
     return GPCL_REFUSE(error, "the step is %g; it must be from %g to %g", step, GPCL_MIN_STEP,
                        GPCL_MAX_STEP);
   for (size_t i = 0; i < sizeof options->viewpoint / sizeof(double); i++)
@@ -110,7 +129,6 @@ static gpcl_status check_encode(gpcl_error *error, const void *given, const gpcl
 static const gpcl_parameter encode_parameters[] = {
     {"step", "each coordinate comes back within half of this",
      GPCL_MEMBER(gpcl_encode_options, step), .option = "--step", .form = "SIZE",
-     .notation = GPCL_NOTATION_NONZERO,
      .complaint = "a step is one number from 1e-18 to 1e18, as in 0.01"},
     {"leaf", "keep one point for each cell; the step defaults to a tenth",
      GPCL_MEMBER(gpcl_encode_options, leaf), .option = "--leaf", .form = "SIZE",
@@ -120,12 +138,18 @@ static const gpcl_parameter encode_parameters[] = {
      GPCL_MEMBER(gpcl_encode_options, merge), .option = "--merge"},
     {"viewpoint", "the sensor's position and quaternion",
      GPCL_MEMBER(gpcl_encode_options, viewpoint)},
+    {"keep_order", "keep the order, the rows and the invalid points; a step of 0 is then exact",
+     GPCL_MEMBER(gpcl_encode_options, keep_order), .option = "--keep-order"},
+    {"effort", "fast (the default), or best for a smaller frame",
+     GPCL_MEMBER(gpcl_encode_options, effort),
+     .choices = (const char *const[]){"fast", "best", NULL}, .option = "--effort", .form = "NAME"},
     {0}};
 
 const gpcl_row gpcl_encode_row = {.about = {.name = "encode",
                                             .help = "compress a cloud into a frame",
                                             GPCL_OPTIONS(gpcl_encode_options, .step = 0.01)},
                                   .parameters = encode_parameters,
+                                  .earlier_sizes = {offsetof(gpcl_encode_options, keep_order)},
                                   .check = check_encode,
                                   .log_name = "encoding",
                                   .cost = GPCL_BUCKETING,
@@ -137,11 +161,15 @@ static gpcl_status plan_encode(gpcl_error *error, const gpcl_cloud *cloud,
   GPCL_TRY(gpcl_check_given(error, options, "options"));
   GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job->input, request));
   GPCL_TRY(check_encode(error, options, &job->input));
+  if (options->keep_order)
+    return GPCL_REFUSE(error, "the order cannot be kept yet");
   job->voxel = voxel_grid_of(options);
   gpcl_frame_header *header = &job->format.header;
   header->leaf = options->leaf;
   header->step = step_of(options);
   header->merged = options->merge;
+  header->layout = options->keep_order ? GPCL_FRAME_ORDERED : GPCL_FRAME_TREE;
+  header->height = options->keep_order ? GPCL_MAX(options->height, (size_t)1) : 1;
   memcpy(header->viewpoint, options->viewpoint, sizeof header->viewpoint);
   return keep_fields(error, cloud, options, job);
 }

@@ -78,6 +78,17 @@ static gpcl_status read_settings(gpcl_error *error, gpcl_bit_reader *reader,
   return GPCL_OK;
 }
 
+static gpcl_status read_layout(gpcl_error *error, gpcl_bit_reader *reader,
+                               gpcl_frame_header *header) {
+  const unsigned layout = header->version > 1 ? (unsigned)gpcl_read_bits(reader, 8) : 0;
+  if (layout > GPCL_FRAME_TREE)
+    return TOO_NEW(error, "has the unknown layout %u", layout);
+  header->layout = (gpcl_frame_layout)layout;
+  header->width = header->points;
+  header->height = 1;
+  return GPCL_OK;
+}
+
 static gpcl_status read_space(gpcl_error *error, gpcl_bit_reader *reader, gpcl_gpc_format *format) {
   gpcl_gpc_space *space = &format->space;
   for (int axis = 0; axis < 3; axis++) {
@@ -200,6 +211,7 @@ gpcl_status gpcl_gpc_read_header(gpcl_error *error, const uint8_t *bytes, size_t
   const size_t fields = gpcl_read_bits(&reader, 8);
   if (fields > GPCL_MAX_FRAME_FIELDS)
     return GPCL_GPC_DAMAGED(error, "it claims %zu fields", fields);
+  GPCL_TRY(read_layout(error, &reader, &format->header));
   GPCL_TRY(read_space(error, &reader, format));
   while (format->header.field_count < fields)
     GPCL_TRY(read_field(error, &reader, format));

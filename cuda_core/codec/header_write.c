@@ -52,9 +52,10 @@ static void write_record(gpcl_bit_writer *writer, uint32_t tag, const double *va
 
 size_t gpcl_gpc_write_header(const gpcl_gpc_format *format, uint8_t *bytes) {
   const gpcl_frame_header *header = &format->header;
+  const unsigned version = header->layout == GPCL_FRAME_TREE ? 1 : 2;
   gpcl_bit_writer writer = {bytes, 0};
   gpcl_write_bits(&writer, GPCL_GPC_MAGIC, 32);
-  gpcl_write_bits(&writer, GPCL_GPC_VERSION, 32);
+  gpcl_write_bits(&writer, version, 32);
   gpcl_write_bits(&writer, format->header_bytes, 32);
   gpcl_write_bits(&writer, header->bytes, 64);
   gpcl_write_bits(&writer, header->points, 32);
@@ -66,6 +67,8 @@ size_t gpcl_gpc_write_header(const gpcl_gpc_format *format, uint8_t *bytes) {
       8);
   gpcl_write_bits(&writer, format->space.heights, 8);
   gpcl_write_bits(&writer, header->field_count, 8);
+  if (version > 1)
+    gpcl_write_bits(&writer, header->layout, 8);
   write_space(&writer, format);
   for (size_t field = 0; field < header->field_count; field++)
     write_field(&writer, format, field);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import os
 import warnings
 from typing import TYPE_CHECKING, Any, Literal, Mapping, NamedTuple, Sequence, Union, overload
@@ -15,6 +16,7 @@ from gpcl._arrays.cloud import (
     columns_dtype,
     describe_fields,
     dtype_of,
+    is_structured,
     table_of,
 )
 from gpcl._arrays.identify import kind_of
@@ -29,6 +31,10 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Bytes = Union[bytes, bytearray, memoryview]
+Effort = Literal["fast", "best"]
+
+_EFFORTS = {"fast": 0, "best": 1}
+_LAYOUTS = ("tree", "ordered", "best tree")
 
 
 class EncodeReport(NamedTuple):
@@ -40,9 +46,7 @@ class EncodeReport(NamedTuple):
     step: float
 
 
-class FrameInfo(NamedTuple):
-    """`size` is the frame's bytes: in a stream, the next frame starts there."""
-
+class _ReleasedFrameInfo(NamedTuple):
     size: int
     points: int
     dtype: np.dtype[Any]
@@ -52,19 +56,31 @@ class FrameInfo(NamedTuple):
     viewpoint: tuple[float, ...]
 
 
+class FrameInfo(_ReleasedFrameInfo):
+    """`size` is the frame's bytes: in a stream, the next frame starts there.
+
+    The members below are attributes only, so that code which unpacks the tuple keeps working.
+    """
+
+    version: int
+    layout: str  # "tree", "ordered" or "best tree"
+    shape: tuple[int, ...]  # of the structured array that decode() gives
+    non_finite: int
+
+
 @overload
 def encode(
     points: NDArray[Any] | torch.Tensor, step: float | None = None, *, leaf: float | None = None,
     policy: Policy = "centroid", merge: bool = False, fields: Sequence[str] | None = None,
     steps: Mapping[str, float] | None = None, viewpoint: Numbers | None = None,
-    return_report: Literal[False] = False,
+    keep_order: bool = False, effort: Effort = "fast", return_report: Literal[False] = False,
 ) -> bytes: ...
 @overload
 def encode(
     points: NDArray[Any] | torch.Tensor, step: float | None = None, *, leaf: float | None = None,
     policy: Policy = "centroid", merge: bool = False, fields: Sequence[str] | None = None,
     steps: Mapping[str, float] | None = None, viewpoint: Numbers | None = None,
-    return_report: Literal[True],
+    keep_order: bool = False, effort: Effort = "fast", return_report: Literal[True],
 ) -> tuple[bytes, EncodeReport]: ...
 def encode(
     points: Any,
@@ -76,25 +92,33 @@ def encode(
     fields: Sequence[str] | None = None,
     steps: Mapping[str, float] | None = None,
     viewpoint: Numbers | None = None,
+    keep_order: bool = False,
+    effort: Effort = "fast",
     return_report: bool = False,
 ) -> Any:
-    """Compresses the points. Each coordinate comes back within half of `step`; order is not kept.
+    """Compresses the points. Each coordinate comes back within half of `step`.
 
     `leaf` applies a voxel grid of that `policy` first, and `step` then defaults to a tenth of it.
     `merge` keeps one of the points that would come back at one position. Other fields are kept
     exactly, or within half of their entry in `steps`; `fields` names the only ones to keep.
-    Points that are not finite are dropped, with a warning unless the report is asked for.
+
+    With `keep_order`, every point comes back in its place, a structured array of the shape
+    (height, width) keeps that shape, and a step of 0 is exact. Without it, points that are not
+    finite are dropped, with a warning unless the report is asked for, and an `effort` of "best"
+    takes longer for a smaller frame.
     """
     kind = kind_of("points", points)
     if step is None and leaf is None:
         raise TypeError("encode() needs a step or a leaf")
     chosen = _choose_fields(fields, steps or {})
     options = c.EncodeOptions(
-        step=0 if step is None else _positive("step", step),
+        step=0 if step is None or (keep_order and step == 0) else _positive("step", step),
         leaf=0 if leaf is None else _positive("leaf", leaf),
         policy=choice("policy", policy, POLICIES), merge=merge,
         fields=(c.FieldChoice * len(chosen))(*chosen), field_count=len(chosen),
-        only_listed=fields is not None,
+        only_listed=fields is not None, keep_order=keep_order,
+        effort=choice("effort", effort, _EFFORTS),
+        height=len(points) if is_structured(points) and points.ndim == 2 else 1,
     )
     if viewpoint is not None:
         options.viewpoint = c.Viewpoint(*reals("viewpoint", viewpoint, 7))
@@ -141,26 +165,40 @@ def frame_info(frame: Bytes) -> FrameInfo:
     # A frame that was given no viewpoint holds zeros, which are no rotation.
     if not any(header.viewpoint[3:]):
         header.viewpoint[3] = 1
-    return FrameInfo(
+    info = FrameInfo(
         header.bytes, header.points, dtype_of(header.fields[: header.field_count], header.stride),
         header.step, tuple(header.min), tuple(header.max), tuple(header.viewpoint),
     )
+    info.version, info.layout = header.version, _LAYOUTS[header.layout]
+    info.shape = (header.height, header.width) if header.height > 1 else (header.points,)
+    info.non_finite = header.non_finite
+    return info
 
 
 @overload
 def decode(
-    frame: Bytes, columns: Sequence[str] | None = None, *, device: None = None
+    frame: Bytes, columns: Sequence[str] | None = None, *, device: None = None,
+    max_points: int | None = None,
 ) -> NDArray[Any]: ...
 @overload
 def decode(
-    frame: Bytes, columns: Sequence[str] | None = None, *, device: str | torch.device
+    frame: Bytes, columns: Sequence[str] | None = None, *, device: str | torch.device,
+    max_points: int | None = None,
 ) -> torch.Tensor: ...
-def decode(frame: Bytes, columns: Sequence[str] | None = None, *, device: Any = None) -> Any:
+def decode(
+    frame: Bytes, columns: Sequence[str] | None = None, *, device: Any = None,
+    max_points: int | None = None,
+) -> Any:
     """Decompresses one frame into a structured array or, with `columns`, as read_cloud() does.
 
     With `device`, the result is a tensor there, and `columns` defaults to every field.
+    A frame of more than `max_points` points is refused before any work: a few kilobytes can hold
+    millions of equal points.
     """
-    data, point = _as_array(frame), frame_info(frame).dtype
+    data, info = _as_array(frame), frame_info(frame)
+    if max_points is not None and info.points > operator.index(max_points):
+        raise ValueError(f"the frame holds {info.points} points, and max_points is {max_points}")
+    point = info.dtype
     if device is None:
         kind = NUMPY
     else:
@@ -169,7 +207,7 @@ def decode(frame: Bytes, columns: Sequence[str] | None = None, *, device: Any = 
         kind = kind_of("device", torch.empty(0, device=device))
         columns = point.names if columns is None else columns
     if columns is None:
-        return _decode(NUMPY, data, None, point, ())
+        return _decode(NUMPY, data, None, point, ()).reshape(info.shape)
     scalar = as_columns(np.empty(0, point), columns).dtype
     if {"x", "y", "z"} <= set(columns) and _are_distinct_scalars(point, columns, scalar):
         wanted = columns_dtype(columns, scalar)

@@ -15,14 +15,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-GROWN = [
-    "context_options",
-    "encode_options",
-    "voxel_options",
-    "outputs",
-    "frame_header",
-    "memory_use",
-]
+GROWN = ["context_options", "voxel_options", "outputs", "memory_use"]
 RESULT = "2 in range, 2 voxels by step, 2 by task, 2 by call, 2 encoded, memory in use\n"
 
 
@@ -97,7 +90,7 @@ class Release:
         wrappers = (HERE / "earlier_symbols.c.in").read_text()
         for name in re.findall(r"^#undef (\w+)", wrappers, re.MULTILINE):
             self.append("c_api/include/gpcl/c/base.h", f"#define {name} {name}_v2\n")
-        self.append("c_api/earlier.c", wrappers.replace("@EARLIER_STRUCTS@", earlier_structs))
+        self.append("c_api/grown.c", wrappers.replace("@EARLIER_STRUCTS@", earlier_structs))
 
     def check(self):
         return run(HERE / "interface", "check", self.library, self.headers)

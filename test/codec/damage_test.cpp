@@ -76,7 +76,7 @@ TEST(CodecDamage, OtherFilesAndTrailingBytesAreNamed) {
 
 TEST(CodecDamage, NewerFramesAskForANewerLibrary) {
   const Bytes frame = small_frame();
-  EXPECT_TRUE(says(forged(frame, kVersion, GPCL_UINT32, 2), "version 2"));
+  EXPECT_TRUE(says(forged(frame, kVersion, GPCL_UINT32, 3), "version 3"));
   EXPECT_TRUE(says(forged(frame, kReferences, GPCL_UINT8, 1), "predicted from 1 other frame;"));
   EXPECT_TRUE(says(forged(frame, kFlags, GPCL_UINT8, 4), "newer"));
   EXPECT_TRUE(says(with_record(frame, 101), "newer"));

@@ -17,7 +17,11 @@ struct Compressed : Description {
 };
 
 Compressed compress(const Cloud &cloud, double leaf = 0) {
-  return gpcl_ros::compress<Compressed>(cloud, {{{"step", 0.002}, {"leaf_size", leaf}}, ""});
+  return gpcl_ros::compress<Compressed>(cloud, {{{"step", 0.002},
+                                                 {"leaf_size", leaf},
+                                                 {"keep_order", false},
+                                                 {"effort", std::string("fast")}},
+                                                ""});
 }
 
 Cloud decompress(const Compressed &compressed, std::int64_t max_points = 1000) {

@@ -20,6 +20,7 @@ static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
                          gpcl_io_report *report) {
   gpcl_encode_options options = settings->encode;
   memcpy(options.viewpoint, input->viewpoint, sizeof options.viewpoint);
+  options.height = input->height;
   gpcl_encode_report counts = {0};
   gpcl_cloud cloud;
   *report = (gpcl_io_report){0};
@@ -35,6 +36,7 @@ static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
                            .frame_bytes = frame->count,
                            .geometry_bytes = counts.geometry_bytes,
                            .step = counts.step,
+                           .keeps_order = options.keep_order,
                            .seconds = now() - start};
   return done;
 }
@@ -69,6 +71,12 @@ static bool find_frame(frame_file *file, size_t number, gpcl_io_report *report) 
   return true;
 }
 
+static bool check_points(const frame_file *file, int most, gpcl_io_report *report) {
+  return file->header.points <= (size_t)most ||
+         IO_FAIL(report, "the frame holds %zu points, and --max-points is %d", file->header.points,
+                 most);
+}
+
 /* `output` borrows the file's fields, and the context's memory until its next call. */
 static bool decode_frame(const frame_file *file, gpcl_cloud_file *output, codec_totals *totals,
                          gpcl_io_report *report) {
@@ -84,6 +92,7 @@ static bool decode_frame(const frame_file *file, gpcl_cloud_file *output, codec_
                                .stride = header->stride,
                                .fields = header->fields,
                                .field_count = header->field_count};
+  output->height = header->height;
   memcpy(output->viewpoint, header->viewpoint, sizeof output->viewpoint);
   return true;
 }
@@ -96,7 +105,8 @@ static bool decode_file(void *target, gpcl_context *context, const job *files) {
   gpcl_cloud_file output = {0};
   codec_totals totals = {0};
   const bool decoded = open_frame_file(&file, context, files->input, &report) &&
-                       find_frame(&file, settings->frame, &report) && load_frame(&file) &&
+                       find_frame(&file, settings->frame, &report) &&
+                       check_points(&file, settings->max_points, &report) && load_frame(&file) &&
                        decode_frame(&file, &output, &totals, &report);
   const bool done =
       show_report_on(files->input, decoded, &report) &&
@@ -153,7 +163,7 @@ static exit_code run_decode(const command *self, char **arguments) {
                                   .repays_waking = has_many_files,
                                   .run = decode_file,
                                   .summarize = summarize_decoding};
-  codec_work work = {0};
+  codec_work work = {.settings.max_points = GPCL_MAX_POINTS};
   batch_settings *batch = &work.settings.batch;
   const option_group groups[] = {{decode_options, &work.settings, NULL},
                                  {batch_options, batch, NULL},
@@ -170,8 +180,8 @@ const command encode_command = {
     .summary = "Compresses a scan to a .gpc file",
     .usage = "IN OUT --step SIZE [OPTIONS]",
     .details = "IN is a .pcd, .ply or KITTI .bin file and OUT a .gpc file, or both are folders.\n"
-               "Finite points are kept, but not their order. Fields are exact unless given a "
-               "step.\n",
+               "Finite points are kept, but not their order; --keep-order keeps all, in order.\n"
+               "Fields are exact unless given a step.\n",
     .least_operands = 2,
     .most_operands = 2,
     .run = run_encode};

@@ -63,6 +63,11 @@ static const char *set_frame(void *target, const char *text) {
              : "needs a whole number, from 1";
 }
 
+static const char *set_max_points(void *target, const char *text) {
+  codec_settings *settings = target;
+  return parse_whole_number(text, &settings->max_points) ? NULL : "needs a whole number";
+}
+
 const option encode_options[] = {
     {"--vote", "FIELD", "in a centroid, take a label's commonest value", set_vote},
     {"--fields", "NAME[:STEP],...", "keep only these beside x, y and z; 'all' keeps the rest too",
@@ -71,7 +76,9 @@ const option encode_options[] = {
     {0}};
 
 const option decode_options[] = {
-    {"--frame", "N", "in a file of several frames, the one to decode", set_frame}, {0}};
+    {"--frame", "N", "in a file of several frames, the one to decode", set_frame},
+    {"--max-points", "N", "refuse a frame of more points, before any work", set_max_points},
+    {0}};
 
 const char *finish_encode_settings(codec_settings *settings, const task_reader *reader) {
   const gpcl_encode_options *read = reader->task.options;
@@ -79,7 +86,15 @@ const char *finish_encode_settings(codec_settings *settings, const task_reader *
   settings->encode.leaf = read->leaf;
   settings->encode.policy = read->policy;
   settings->encode.merge = read->merge;
-  if (settings->encode.step == 0 && settings->encode.leaf == 0)
+  settings->encode.keep_order = read->keep_order;
+  settings->encode.effort = read->effort;
+  const bool is_in_range = read->step >= GPCL_MIN_STEP && read->step <= GPCL_MAX_STEP;
+  if (!is_in_range && !(read->step == 0 && read->keep_order))
+    return "--step: a step is one number from 1e-18 to 1e18, as in 0.01; with --keep-order, 0 "
+           "keeps every bit";
+  if (read->keep_order && (read->leaf != 0 || read->merge))
+    return "--keep-order keeps every point, so it does not go with --leaf or --merge";
+  if (!was_given(reader, "--step") && settings->encode.leaf == 0)
     return "needs a step, as in --step 0.01: each coordinate then comes back within 0.005";
   if ((was_given(reader, "--policy") || settings->merges.vote_count > 0) &&
       settings->encode.leaf == 0)

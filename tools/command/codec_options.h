@@ -16,7 +16,8 @@ typedef struct codec_settings {
   gpcl_field_choice choices[GPCL_MAX_FRAME_FIELDS];
   char names[GPCL_MAX_FRAME_FIELDS][GPCL_MAX_FIELD_NAME + 1];
   bool keeps_all_fields;
-  int frame; /* to decode, from 1; 0 if the file must hold only one */
+  int frame;      /* to decode, from 1; 0 if the file must hold only one */
+  int max_points; /* in a frame that is decoded */
 } codec_settings;
 
 /* The target of each is a codec_settings. */

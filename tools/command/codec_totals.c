@@ -8,10 +8,12 @@ codec_totals totals_of_frame(const gpcl_frame_header *header) {
                         .plain_bytes = header->points * header->stride,
                         .frame_bytes = header->bytes,
                         .geometry_bytes = header->geometry_bytes,
-                        .step = header->step};
+                        .step = header->step,
+                        .keeps_order = header->layout == GPCL_FRAME_ORDERED};
 }
 
 void add_totals(codec_totals *sum, const codec_totals *part) {
+  sum->keeps_order = part->keeps_order && (sum->keeps_order || sum->frame_bytes == 0);
   sum->points += part->points;
   sum->non_finite += part->non_finite;
   sum->merged += part->merged;
@@ -41,6 +43,6 @@ void print_totals(const codec_totals *total, const char *verb, const char *backe
     return;
   fprintf(stderr, "  %zu bytes compressed: ", total->frame_bytes);
   print_frame_sizes(stderr, total);
-  fprintf(stderr, "\n  error bound %g on each axis; the order of the points is not kept\n",
-          total->step / 2);
+  fprintf(stderr, "\n  error bound %g on each axis; the order of the points is %s\n",
+          total->step / 2, total->keeps_order ? "kept" : "not kept");
 }

@@ -14,8 +14,9 @@ typedef struct codec_totals {
   size_t plain_bytes;
   size_t frame_bytes;
   size_t geometry_bytes;
-  double step;    /* of several, the largest */
-  double seconds; /* in the codec */
+  double step;      /* of several, the largest */
+  bool keeps_order; /* of several, whether all do */
+  double seconds;   /* in the codec */
 } codec_totals;
 
 codec_totals totals_of_frame(const gpcl_frame_header *header);

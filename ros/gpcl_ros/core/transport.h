@@ -24,8 +24,19 @@ inline constexpr char kTransportName[] = "gpcl";
 inline constexpr std::uint64_t kBytesPerCountedPoint = 64;
 
 inline Parameters encoderParameters() {
-  return {{"step", 0.001, "Each coordinate arrives within half of this", {1e-9, 1e9}},
-          {"leaf_size", 0.0, "Send one centroid for each voxel of this size; 0 for all", {0, 1e9}}};
+  return {{"step",
+           0.001,
+           "Each coordinate arrives within half of this; 0 for exact, in order",
+           {0, 1e9}},
+          {"leaf_size", 0.0, "Send one centroid for each voxel of this size; 0 for all", {0, 1e9}},
+          {"keep_order", true,
+           "Keep the order, the rows and the invalid points, unless leaf_size is set"},
+          {"effort",
+           std::string("fast"),
+           "fast, or best for a smaller cloud whose order is not kept",
+           {},
+           false,
+           {"fast", "best"}}};
 }
 
 inline Parameters decoderParameters() {
@@ -36,23 +47,37 @@ inline Parameters decoderParameters() {
            {1, GPCL_MAX_POINTS}}};
 }
 
+template <typename Bytes>
+gpcl_frame_header readHeader(const Bytes &frame) {
+  const gpcl::detail::Lease lease(GPCL_BACKEND_DEFAULT);
+  gpcl::detail::Workspace &workspace = lease.workspace();
+  gpcl_frame_header header;
+  workspace.check(gpcl_read_frame_header(workspace.context, frame.data(), frame.size(), &header));
+  return header;
+}
+
 // The message's own members describe the cloud that the receiver will get.
 template <typename Compressed, typename Message>
 Compressed compress(const Message &cloud, const Scope &parameters) {
   gpcl::Codec codec(parameters.get<double>("step"));
   codec.setLeafSize(parameters.get<double>("leaf_size"));
+  gpcl::Coding coding;
+  coding.keep_order = parameters.get<bool>("keep_order") && codec.getLeafSize() == 0;
+  if (parameters.get<std::string>("effort") == "best")
+    coding.effort = GPCL_EFFORT_BEST;
   std::vector<std::uint8_t> frame;
-  if (!codec.encode(cloud, frame))
+  if (!codec.encode(cloud, frame, coding))
     throw std::runtime_error(codec.getLastError());
+  const gpcl_frame_header header = readHeader(frame);
   Compressed compressed;
   compressed.header = cloud.header;
-  compressed.height = 1;
-  compressed.width = static_cast<std::uint32_t>(codec.getLastFrame().points);
+  compressed.height = static_cast<std::uint32_t>(header.height);
+  compressed.width = static_cast<std::uint32_t>(header.width);
   compressed.fields = cloud.fields;
   compressed.is_bigendian = false;
   compressed.point_step = cloud.point_step;
   compressed.row_step = compressed.width * compressed.point_step;
-  compressed.is_dense = true;
+  compressed.is_dense = header.non_finite == 0;
   compressed.format = kTransportName;
   compressed.compressed_data = std::move(frame);
   return compressed;
@@ -63,7 +88,8 @@ Compressed compress(const Message &cloud, const Scope &parameters) {
 // does not fit them.
 template <typename Compressed, typename Message>
 void restoreLayout(const Compressed &sent, Message &cloud) {
-  const std::uint64_t bytes = std::uint64_t{cloud.width} * sent.point_step;
+  const std::uint64_t points = std::uint64_t{cloud.width} * cloud.height;
+  const std::uint64_t bytes = points * sent.point_step;
   if (bytes > std::numeric_limits<std::uint32_t>::max())
     return;
   struct Move {
@@ -86,24 +112,20 @@ void restoreLayout(const Compressed &sent, Message &cloud) {
 
   std::vector<std::uint8_t> data(bytes);
   const std::uint8_t *packed = cloud.data.data();
-  for (std::size_t i = 0; i < cloud.width; ++i)
+  for (std::size_t i = 0; i < points; ++i)
     for (const Move &move : moves)
       std::memcpy(&data[i * sent.point_step + move.to], packed + i * cloud.point_step + move.from,
                   move.size);
   cloud.data = std::move(data);
   cloud.fields = std::move(fields);
   cloud.point_step = sent.point_step;
-  cloud.row_step = static_cast<std::uint32_t>(bytes);
+  cloud.row_step = cloud.width * sent.point_step;
 }
 
 // Reads the frame's own header, since a frame may hold more than its message admits to.
 template <typename Compressed>
 void checkDecodedSize(const Compressed &compressed, std::uint64_t max_points) {
-  const gpcl::detail::Lease lease(GPCL_BACKEND_DEFAULT);
-  gpcl::detail::Workspace &workspace = lease.workspace();
-  gpcl_frame_header header;
-  workspace.check(gpcl_read_frame_header(workspace.context, compressed.compressed_data.data(),
-                                         compressed.compressed_data.size(), &header));
+  const gpcl_frame_header header = readHeader(compressed.compressed_data);
   const std::uint64_t step = std::max<std::uint64_t>(header.stride, compressed.point_step);
   const std::uint64_t weight = (step + kBytesPerCountedPoint - 1) / kBytesPerCountedPoint;
   if (header.points * weight <= max_points)

@@ -23,6 +23,16 @@ extern "C" {
 #define GPCL_MIN_STEP 1e-18
 #define GPCL_MAX_STEP 1e18
 
+/* These take structs that have grown since release 0.1; see gpcl/c/base.h. */
+#define gpcl_encode_bound gpcl_encode_bound_v2
+#define gpcl_encode gpcl_encode_v2
+#define gpcl_read_frame_header gpcl_read_frame_header_v2
+
+typedef enum gpcl_effort {
+  GPCL_EFFORT_FAST = 0,
+  GPCL_EFFORT_BEST /* smaller frames, and slower both ways. With `keep_order`, the same as fast */
+} gpcl_effort;
+
 typedef struct gpcl_field_choice {
   const char *name; /* x, y and z may be listed, with a step of 0 */
   /* 0 keeps every bit. Otherwise a value comes back within half of this, plus its
@@ -33,7 +43,7 @@ typedef struct gpcl_field_choice {
 
 typedef struct gpcl_encode_options {
   /* Each coordinate comes back within half of this, plus its type's rounding.
-   * 0: a tenth of `leaf`. */
+   * 0: a tenth of `leaf`; or with `keep_order`, every bit is kept. */
   double step;
   /* If not 0, encodes what gpcl_voxel_grid() gives for this leaf and `policy`. */
   double leaf;
@@ -48,6 +58,13 @@ typedef struct gpcl_encode_options {
   /* The sensor's x, y, z, then its quaternion w, x, y, z, as in a PCD file. It is
    * stored, and a lidar scan is smaller if the position is right. */
   double viewpoint[7];
+  /* Every point comes back in its place, also one whose position is not finite. It does not go
+   * with `leaf` or `merge`. */
+  bool keep_order;
+  gpcl_effort effort;
+  /* With `keep_order`: the rows of an organised cloud, which must divide the number of points.
+   * 0 means 1. */
+  size_t height;
 } gpcl_encode_options;
 
 /* What became of the input. The first three members add up to the number of input points. */
@@ -64,11 +81,19 @@ typedef struct gpcl_encode_report {
 GPCL_API size_t gpcl_encode_bound(const gpcl_cloud *cloud, const gpcl_encode_options *options);
 
 /* Compresses every finite point, duplicates too, unless `leaf` or `merge` is set.
- * The order of the points is not kept. The elements of `frame` are bytes, the same
- * on every back end; gpcl_encode_bound() bytes are always enough. `report` may be NULL. */
+ * Only `keep_order` keeps their order, and the other points. The elements of `frame` are
+ * bytes, the same on every back end; gpcl_encode_bound() bytes are always enough.
+ * `report` may be NULL. */
 GPCL_API gpcl_status gpcl_encode(gpcl_context *context, const gpcl_cloud *cloud,
                                  const gpcl_encode_options *options, gpcl_array *frame,
                                  gpcl_encode_report *report);
+
+/* How a frame holds its points. */
+typedef enum gpcl_frame_layout {
+  GPCL_FRAME_TREE = 0, /* in no order; all that version 1 has */
+  GPCL_FRAME_ORDERED,  /* written with `keep_order` */
+  GPCL_FRAME_BEST_TREE /* in no order, written with GPCL_EFFORT_BEST */
+} gpcl_frame_layout;
 
 typedef struct gpcl_frame_header {
   unsigned version;
@@ -78,7 +103,7 @@ typedef struct gpcl_frame_header {
   double step;
   double leaf; /* 0 if no voxel grid was applied */
   bool merged;
-  double min[3]; /* bounding box of the decoded points; zero if there are none */
+  double min[3]; /* bounding box of the finite points, as decoded; zero if there are none */
   double max[3];
   double viewpoint[7];
   /* The points as gpcl_decode() gives them by default: packed, with the fields in
@@ -88,6 +113,10 @@ typedef struct gpcl_frame_header {
   gpcl_field fields[GPCL_MAX_FRAME_FIELDS];
   double field_steps[GPCL_MAX_FRAME_FIELDS]; /* 0 for a field that is exact */
   size_t field_bytes[GPCL_MAX_FRAME_FIELDS]; /* what each takes; 0 for x, y and z */
+  gpcl_frame_layout layout;
+  size_t width; /* `points`, and a height of 1, unless an organised cloud's order was kept */
+  size_t height;
+  size_t non_finite; /* of `points`; only an ordered frame holds such points */
 } gpcl_frame_header;
 
 /* Reads and checks the header of the frame that starts at `frame`. The rest of the

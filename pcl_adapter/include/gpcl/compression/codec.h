@@ -6,6 +6,7 @@
 //   if (!codec.encode(*scan, frame) || !codec.decode(frame, restored))
 //     std::cerr << codec.getLastError() << '\n';
 //
+// codec.encode(*scan, frame, gpcl::kKeepOrder) keeps an organised cloud as it is.
 // For PCL's typed clouds, include <gpcl/compression/point_cloud_compression.h>.
 #pragma once
 
@@ -17,6 +18,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <istream>
 #include <map>
 #include <ostream>
@@ -38,16 +40,31 @@ struct FrameInfo {
   std::size_t merged = 0;
 };
 
-// A frame keeps every finite point, in another order, and depends on no other frame. Decoding needs
-// no settings. One thread at a time may use a codec. A failure prints nothing, returns false and
-// leaves a cloud or vector as it was; getLastError() names the cause.
+inline namespace GPCL_RELEASE {
+
+// How one cloud is encoded. It goes with each call, since the members of Codec may not change.
+struct Coding {
+  // Every point comes back in its place, also an invalid one, with the cloud's width and height.
+  // A step of 0 then keeps every bit. It does not go with a leaf size or with merging.
+  bool keep_order = false;
+  gpcl_effort effort = GPCL_EFFORT_FAST;
+};
+
+constexpr Coding kKeepOrder{true, GPCL_EFFORT_FAST};
+constexpr Coding kBestEffort{false, GPCL_EFFORT_BEST};
+
+} // namespace GPCL_RELEASE
+
+// By default a frame keeps every finite point, in another order. It depends on no other frame, and
+// decoding needs no settings. One thread at a time may use a codec. A failure prints nothing,
+// returns false and leaves a cloud or vector as it was; getLastError() names the cause.
 class Codec : public BackendControl {
 public:
   Codec() = default;
   explicit Codec(double step) { setStep(step); }
 
   // Each coordinate comes back within half of this, plus its type's rounding. 0: a tenth of the
-  // leaf.
+  // leaf, or exact if the order is kept.
   void setStep(double step) { options_.step = step; }
   double getStep() const { return options_.step; }
 
@@ -85,24 +102,26 @@ public:
 
   // Replaces the contents of `frame`.
   template <typename Cloud, typename Allocator>
-  GPCL_PER_RELEASE bool encode(const Cloud &cloud, std::vector<std::uint8_t, Allocator> &frame) {
+  GPCL_PER_RELEASE bool encode(const Cloud &cloud, std::vector<std::uint8_t, Allocator> &frame,
+                               Coding coding = {}) {
     return attemptFrame([&](detail::Workspace &workspace) {
-      const gpcl_array bytes = compress(workspace, cloud);
+      const gpcl_array bytes = compress(workspace, cloud, coding);
       detail::assignElements(bytes.data, bytes.count, frame);
     });
   }
 
   // Appends one frame, and flushes.
   template <typename Cloud>
-  GPCL_PER_RELEASE bool encode(const Cloud &cloud, std::ostream &stream) {
+  GPCL_PER_RELEASE bool encode(const Cloud &cloud, std::ostream &stream, Coding coding = {}) {
     return attemptFrame([&](detail::Workspace &workspace) {
-      detail::writeFrame(compress(workspace, cloud), stream);
+      detail::writeFrame(compress(workspace, cloud, coding), stream);
     });
   }
 
-  // Gives one dense row of points. A frame holds no time or frame_id, so `cloud.header` is left as
-  // it is. A message gets the frame's fields, packed. A typed cloud gets the sensor's pose, and the
-  // fields that its type has; those that the frame lacks take their defaults.
+  // Gives one dense row of points, unless the frame keeps their order. A frame holds no time or
+  // frame_id, so `cloud.header` is left as it is. A message gets the frame's fields, packed. A
+  // typed cloud gets the sensor's pose, and the fields that its type has; those that the frame
+  // lacks take their defaults.
   template <typename Cloud>
   GPCL_PER_RELEASE bool decode(const void *frame, std::size_t size, Cloud &cloud) {
     return attemptFrame(
@@ -151,20 +170,26 @@ private:
     for (const std::string &name : kept_)
       if (steps_.count(name) == 0)
         choices_.push_back({name.c_str(), 0});
-    options_.fields = choices_.data();
-    options_.field_count = choices_.size();
   }
 
   template <typename Cloud>
-  gpcl_array compress(detail::Workspace &workspace, const Cloud &cloud) {
+  gpcl_array compress(detail::Workspace &workspace, const Cloud &cloud, Coding coding) {
     using Frames = detail::Frames<Cloud>;
     const gpcl_cloud view = Frames::view(cloud, workspace);
     const Viewpoint viewpoint = Frames::viewpoint(cloud, viewpoint_);
-    std::copy(viewpoint.begin(), viewpoint.end(), options_.viewpoint);
     listChoices();
+    gpcl_encode_options options{};
+    std::memcpy(&options, &options_, sizeof options_);
+    std::copy(viewpoint.begin(), viewpoint.end(), options.viewpoint);
+    options.fields = choices_.data();
+    options.field_count = choices_.size();
+    options.keep_order = coding.keep_order;
+    options.effort = coding.effort;
+    // A typed cloud's width and height may be stale, and it is then one row.
+    options.height = std::uint64_t{cloud.width} * cloud.height == view.count ? cloud.height : 1;
     gpcl_array frame{};
     gpcl_encode_report report{};
-    workspace.check(gpcl_encode(workspace.context, &view, &options_, &frame, &report));
+    workspace.check(gpcl_encode(workspace.context, &view, &options, &frame, &report));
     last_frame_ = {frame.count, report.points,     report.step,
                    viewpoint,   report.non_finite, report.merged};
     return frame;
@@ -185,12 +210,22 @@ private:
     workspace.check(gpcl_decode(workspace.context, frame, size, Frames::pointType(), &points));
     last_frame_ = {header.bytes, header.points, header.step, detail::viewpointOf(header), 0, 0};
     Frames::assign(header, points, cloud);
-    cloud.height = 1;
-    cloud.width = static_cast<std::uint32_t>(points.count);
-    cloud.is_dense = true;
+    cloud.height = static_cast<std::uint32_t>(header.height);
+    cloud.width = static_cast<std::uint32_t>(header.width);
+    cloud.is_dense = header.non_finite == 0;
   }
 
-  gpcl_encode_options options_{};
+  // A gpcl_encode_options as release 0.1 had it; see detail/release.h.
+  struct {
+    double step;
+    double leaf;
+    gpcl_policy policy;
+    bool merge;
+    const gpcl_field_choice *fields;
+    std::size_t field_count;
+    bool only_listed;
+    double viewpoint[7];
+  } options_{};
   std::size_t max_points_ = GPCL_MAX_POINTS;
   Viewpoint viewpoint_{{0, 0, 0, 1, 0, 0, 0}};
   std::map<std::string, double> steps_;

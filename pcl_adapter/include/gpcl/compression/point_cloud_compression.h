@@ -22,9 +22,10 @@ public:
 
   using Codec::Codec;
 
-  GPCL_PER_RELEASE bool encodePointCloud(const PointCloudConstPtr &cloud, std::ostream &stream) {
+  GPCL_PER_RELEASE bool encodePointCloud(const PointCloudConstPtr &cloud, std::ostream &stream,
+                                         Coding coding = {}) {
     const auto refuse = [](detail::Workspace &) { throw std::runtime_error("the cloud is null"); };
-    const bool done = cloud ? encode(*cloud, stream) : attemptFrame(refuse);
+    const bool done = cloud ? encode(*cloud, stream, coding) : attemptFrame(refuse);
     printError("encodePointCloud");
     return done;
   }

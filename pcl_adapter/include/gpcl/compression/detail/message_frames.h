@@ -50,7 +50,8 @@ struct Frames {
 
   static void assign(const gpcl_frame_header &header, const gpcl_array &points, Message &message) {
     const std::uint64_t bytes = std::uint64_t{points.count} * header.stride;
-    if (bytes > std::numeric_limits<std::uint32_t>::max())
+    const std::uint64_t row_bytes = std::uint64_t{header.width} * header.stride;
+    if (row_bytes > std::numeric_limits<std::uint32_t>::max())
       throw std::runtime_error("the frame's points take more than the 4 GiB of a message's row");
     // Copy the field names first: they point into the frame, which may be this message's data.
     decltype(message.fields) fields(header.field_count);
@@ -64,7 +65,7 @@ struct Frames {
     message.fields = std::move(fields);
     message.is_bigendian = false;
     message.point_step = static_cast<std::uint32_t>(header.stride);
-    message.row_step = static_cast<std::uint32_t>(bytes);
+    message.row_step = static_cast<std::uint32_t>(row_bytes);
   }
 };
 
