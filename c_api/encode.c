@@ -1,6 +1,7 @@
 /* Encoding: the options, checked and turned into the start of a header. */
 #include "codec/encode.h"
 #include "checks.h"
+#include "codec/ordered/frame.h"
 #include "rows.h"
 
 static uint8_t role_of(const gpcl_cloud *cloud, const gpcl_field *field) {
@@ -128,8 +129,7 @@ static gpcl_status check_encode(gpcl_error *error, const void *given, const gpcl
 
 static const gpcl_parameter encode_parameters[] = {
     {"step", "each coordinate comes back within half of this",
-     GPCL_MEMBER(gpcl_encode_options, step), .option = "--step", .form = "SIZE",
-     .complaint = "a step is one number from 1e-18 to 1e18, as in 0.01"},
+     GPCL_MEMBER(gpcl_encode_options, step), .option = "--step", .form = "SIZE"},
     {"leaf", "keep one point for each cell; the step defaults to a tenth",
      GPCL_MEMBER(gpcl_encode_options, leaf), .option = "--leaf", .form = "SIZE",
      .notation = GPCL_NOTATION_NONZERO, .complaint = "a leaf is one positive number, as in 0.05"},
@@ -161,8 +161,6 @@ static gpcl_status plan_encode(gpcl_error *error, const gpcl_cloud *cloud,
   GPCL_TRY(gpcl_check_given(error, options, "options"));
   GPCL_TRY(gpcl_check_cloud(error, cloud, true, &job->input, request));
   GPCL_TRY(check_encode(error, options, &job->input));
-  if (options->keep_order)
-    return GPCL_REFUSE(error, "the order cannot be kept yet");
   job->voxel = voxel_grid_of(options);
   gpcl_frame_header *header = &job->format.header;
   header->leaf = options->leaf;
@@ -180,7 +178,7 @@ size_t gpcl_encode_bound(const gpcl_cloud *cloud, const gpcl_encode_options *opt
   gpcl_request request = {0};
   if (plan_encode(&ignored, cloud, options, &job, &request) != GPCL_OK)
     return 0;
-  return gpcl_gpc_bound(&job.format, job.input.count);
+  return (options->keep_order ? gpcl_ordered_bound : gpcl_gpc_bound)(&job.format, job.input.count);
 }
 
 gpcl_status gpcl_encode(gpcl_context *context, const gpcl_cloud *cloud,

@@ -41,6 +41,21 @@ static inline uint64_t gpcl_read_bits(gpcl_bit_reader *reader, uint32_t count) {
   return value;
 }
 
+/* Elias's gamma code, of `gap` + 1. */
+static inline void gpcl_write_gap(gpcl_bit_writer *writer, uint32_t gap) {
+  const uint32_t rest = gpcl_bit_length((gap + 1) / 2);
+  gpcl_write_bits(writer, (uint64_t)1 << rest, rest + 1);
+  gpcl_write_bits(writer, gap + 1, rest);
+}
+
+static inline uint32_t gpcl_read_gap(gpcl_bit_reader *reader) {
+  enum { MOST_ZEROS = 16 };
+  uint32_t rest = 0;
+  while (rest < MOST_ZEROS && !gpcl_read_bits(reader, 1))
+    rest++;
+  return (1u << rest) + (uint32_t)gpcl_read_bits(reader, rest) - 1;
+}
+
 static inline size_t gpcl_whole_bytes(size_t bits) {
   return GPCL_DIVIDE_UP(bits, 8);
 }

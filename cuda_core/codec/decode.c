@@ -8,54 +8,6 @@
 #include "context/deliver.h"
 #include "entropy/checksum.h"
 
-/* Everything that the kernels read besides the frame, laid out in one block so that one copy
- * uploads it. */
-typedef struct decoder_input {
-  gpcl_gpc_tables *tables;
-  uint64_t *levels;
-  uint32_t *first_bad;
-  uint32_t *offsets;
-  uint8_t *blank;
-  size_t bytes;
-} decoder_input;
-
-static void *reserve(uintptr_t base, size_t *used, size_t bytes) {
-  enum { ALIGNMENT = 16 }; /* what gpcl_copy_record() is fastest with */
-  const uintptr_t address = base + *used;
-  *used += GPCL_DIVIDE_UP(bytes, ALIGNMENT) * ALIGNMENT;
-  return (void *)address;
-}
-
-static decoder_input lay_out_input(const void *memory, const gpcl_gpc_plan *plan, size_t stride) {
-  const uintptr_t base = (uintptr_t)memory;
-  decoder_input parts = {0};
-  parts.tables = reserve(base, &parts.bytes, plan->table_bytes);
-  parts.levels = reserve(base, &parts.bytes, plan->streams.contexts * sizeof *parts.levels);
-  parts.first_bad = reserve(base, &parts.bytes, sizeof *parts.first_bad);
-  parts.offsets = reserve(base, &parts.bytes, (plan->streams.count + 1) * sizeof *parts.offsets);
-  parts.blank = reserve(base, &parts.bytes, stride);
-  return parts;
-}
-
-static gpcl_status upload_input(gpcl_call *call, const gpcl_decode_job *job,
-                                const gpcl_gpc_plan *plan, decoder_input *input) {
-  const size_t stride = job->layout.stride, bytes = lay_out_input(NULL, plan, stride).bytes;
-  void *memory;
-  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, bytes, &memory));
-  const decoder_input parts = lay_out_input(memory, plan, stride);
-  GPCL_TRY(gpcl_gpc_read_index(call->error, &job->format, plan, job->frame, parts.levels,
-                               parts.offsets));
-  gpcl_gpc_fill_tables(&job->format, plan, job->offsets, parts.tables);
-  *parts.first_bad = GPCL_NONE;
-  if (job->blank)
-    memcpy(parts.blank, job->blank, stride);
-  else
-    memset(parts.blank, 0, stride);
-  GPCL_TRY(gpcl_bring_to_engine(call, memory, bytes, GPCL_MEMORY_HOST, &memory));
-  *input = lay_out_input(memory, plan, stride);
-  return GPCL_OK;
-}
-
 static gpcl_status check_body(gpcl_call *call, const gpcl_decode_job *job) {
   const uint8_t *body = job->frame + job->format.header_bytes;
   const size_t size = job->format.header.bytes - job->format.header_bytes - GPCL_GPC_CHECKSUM_BYTES;
@@ -74,8 +26,8 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   const uint8_t *frame;
   uint64_t *cells, *rests;
   uint32_t *cdf;
-  decoder_input input;
-  GPCL_TRY(upload_input(call, job, &plan, &input));
+  gpcl_decoder_input input;
+  GPCL_TRY(gpcl_gpc_upload_input(call, job, &plan, &input));
   GPCL_TRY(gpcl_expand_tables(engine, &plan.streams, input.levels, &cdf));
   GPCL_TRY(
       gpcl_bring_to_engine(call, job->frame, job->format.header.bytes, GPCL_MEMORY_HOST, &frame));
@@ -106,7 +58,8 @@ gpcl_status gpcl_run_decode(gpcl_call *call, const void *argument) {
   uint8_t *points;
   GPCL_TRY(gpcl_add_result(call, job->points, "points", job->layout.stride, extent, &points));
   if (count > 0)
-    GPCL_TRY(decode_points(call, job, points));
+    GPCL_TRY((gpcl_is_sequence(&job->format.header) ? gpcl_gpc_decode_sequence
+                                                    : decode_points)(call, job, points));
   /* The kernels are safe on any bytes, so the host can check them while a GPU works. */
   GPCL_TRY(check_body(call, job));
   GPCL_TRY(gpcl_deliver(call));

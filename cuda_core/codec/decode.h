@@ -17,4 +17,21 @@ typedef struct gpcl_decode_job {
 
 gpcl_status gpcl_run_decode(gpcl_call *call, const void *job);
 
+/* Everything that the kernels read besides the frame, laid out in one block so that one copy
+ * uploads it. */
+typedef struct gpcl_decoder_input {
+  void *tables; /* see the plan's `table_bytes` */
+  void *levels; /* see its `frequency_bytes` */
+  uint32_t *first_bad;
+  uint32_t *offsets;
+  uint8_t *blank;
+  size_t bytes;
+} gpcl_decoder_input;
+
+gpcl_status gpcl_gpc_upload_input(gpcl_call *call, const gpcl_decode_job *job,
+                                  const gpcl_gpc_plan *plan, gpcl_decoder_input *input);
+
+/* Queues the kernels for a layout that is a sequence. They put the count in the call's summary. */
+gpcl_status gpcl_gpc_decode_sequence(gpcl_call *call, const gpcl_decode_job *job, uint8_t *points);
+
 #endif

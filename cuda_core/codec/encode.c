@@ -68,10 +68,7 @@ static gpcl_status plan_streams(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan, 
   gpcl_gpc_format *format = &encoder->format;
   format->block_size = choose_block_size(format->header.points);
   format->ancestry = format->header.points >= FEWEST_FOR_ANCESTRY;
-  if (!gpcl_gpc_make_plan(format, plan))
-    return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
-                     "%zu points of %u numbers are too many for one frame; split the cloud",
-                     format->header.points, plan->channels);
+  GPCL_TRY(gpcl_gpc_plan_frame(encoder, plan));
   gpcl_gpc_tables *tables;
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, plan->table_bytes, &tables));
   *tokens = gpcl_gpc_fill_tables(format, plan, encoder->offsets, tables);
@@ -112,26 +109,25 @@ static gpcl_status make_tokens(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan) {
                      .stride = encoder->points.layout.stride);
 }
 
-/* The streams as gpcl_code_streams() leaves them; with no points, there are none. */
-typedef struct coded_streams {
-  gpcl_gpc_plan plan;
-  const uint64_t *levels;
-  const uint32_t *sizes;
-} coded_streams;
-
-static gpcl_status code_points(gpcl_gpc_encoder *encoder, coded_streams *coded) {
+static gpcl_status code_points(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded) {
   gpcl_engine *engine = encoder->call->engine;
+  GPCL_TRY(gpcl_gpc_survey(encoder));
+  if (encoder->kept == 0)
+    return GPCL_OK;
   GPCL_TRY(find_cells(encoder));
   GPCL_TRY(gpcl_gpc_sort(encoder));
   if (encoder->format.header.merged)
     GPCL_TRY(gpcl_gpc_merge(encoder));
   GPCL_TRY(make_tokens(encoder, &coded->plan));
-  return gpcl_code_streams(engine, &coded->plan.streams, &coded->levels, &coded->sizes);
+  const uint64_t *levels;
+  GPCL_TRY(gpcl_code_streams(engine, &coded->plan.streams, &levels, &coded->sizes));
+  coded->tables = levels;
+  return GPCL_OK;
 }
 
 /* Sets the header's sizes, and gives each stream's offset in the frame. `*head` gets the size of
  * the header and the index. */
-static gpcl_status lay_out_streams(gpcl_gpc_encoder *encoder, const coded_streams *coded,
+static gpcl_status lay_out_streams(gpcl_gpc_encoder *encoder, const gpcl_gpc_coded *coded,
                                    size_t *head, const uint32_t **offsets) {
   gpcl_call *call = encoder->call;
   gpcl_gpc_format *format = &encoder->format;
@@ -141,7 +137,7 @@ static gpcl_status lay_out_streams(gpcl_gpc_encoder *encoder, const coded_stream
   format->header_bytes = gpcl_gpc_write_header(format, NULL);
   size_t end = *head =
       format->header_bytes +
-      gpcl_gpc_write_index(format, &coded->plan, coded->levels, coded->sizes, NULL);
+      gpcl_gpc_write_index(format, &coded->plan, coded->tables, coded->sizes, NULL);
   for (uint32_t stream = 0; stream < streams; stream++) {
     starts[stream] = (uint32_t)end;
     end += coded->sizes[stream];
@@ -154,7 +150,7 @@ static gpcl_status lay_out_streams(gpcl_gpc_encoder *encoder, const coded_stream
   return gpcl_bring_to_engine(call, starts, streams * sizeof *starts, GPCL_MEMORY_HOST, offsets);
 }
 
-static gpcl_status deliver_frame(gpcl_gpc_encoder *encoder, const coded_streams *coded,
+static gpcl_status deliver_frame(gpcl_gpc_encoder *encoder, const gpcl_gpc_coded *coded,
                                  gpcl_array *frame) {
   gpcl_call *call = encoder->call;
   gpcl_gpc_format *format = &encoder->format;
@@ -164,7 +160,7 @@ static gpcl_status deliver_frame(gpcl_gpc_encoder *encoder, const coded_streams 
   GPCL_TRY(lay_out_streams(encoder, coded, &head_bytes, &offsets));
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, head_bytes, &head));
   gpcl_gpc_write_header(format, head);
-  gpcl_gpc_write_index(format, &coded->plan, coded->levels, coded->sizes,
+  gpcl_gpc_write_index(format, &coded->plan, coded->tables, coded->sizes,
                        head + format->header_bytes);
   GPCL_TRY(
       gpcl_add_exact_result(call, frame, "the frame", 1, (uint32_t)format->header.bytes, &bytes));
@@ -193,7 +189,7 @@ gpcl_status gpcl_run_encode(gpcl_call *call, const void *argument) {
   const gpcl_encode_job *job = argument;
   const bool has_leaf = job->format.header.leaf != 0;
   gpcl_gpc_encoder encoder = {.call = call, .format = job->format};
-  coded_streams coded = {0};
+  gpcl_gpc_coded coded = {0};
   gpcl_source source;
   uint32_t finite = 0;
   GPCL_TRY(upload(&encoder, job, &source));
@@ -201,9 +197,8 @@ gpcl_status gpcl_run_encode(gpcl_call *call, const void *argument) {
     GPCL_TRY(gpcl_gpc_count_kept(call, &source.points, &finite));
     GPCL_TRY(downsample(&encoder, job, &source));
   }
-  GPCL_TRY(gpcl_gpc_survey(&encoder));
-  if (encoder.kept > 0)
-    GPCL_TRY(code_points(&encoder, &coded));
+  GPCL_TRY((gpcl_is_sequence(&job->format.header) ? gpcl_gpc_code_sequence : code_points)(&encoder,
+                                                                                          &coded));
   GPCL_TRY(deliver_frame(&encoder, &coded, job->frame));
   if (job->report)
     *job->report =

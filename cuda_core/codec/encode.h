@@ -34,6 +34,27 @@ typedef struct gpcl_gpc_encoder {
   uint32_t *order; /* the entries of the frame's points, in the tree's order */
 } gpcl_gpc_encoder;
 
+/* The streams as the entropy coder leaves them; with no points, there are none. */
+typedef struct gpcl_gpc_coded {
+  gpcl_gpc_plan plan;
+  const void *tables; /* as gpcl_gpc_write_index() takes them */
+  const uint32_t *sizes;
+} gpcl_gpc_coded;
+
+/* Codes all the points as they lie, for a layout that is a sequence. They must have no markers.
+ * Makes every choice that depends on them, and sets `kept`. */
+gpcl_status gpcl_gpc_code_sequence(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded);
+
+/* Plans the streams for the header's count of points. */
+static inline gpcl_status gpcl_gpc_plan_frame(const gpcl_gpc_encoder *encoder,
+                                              gpcl_gpc_plan *plan) {
+  if (gpcl_gpc_make_plan(&encoder->format, plan))
+    return GPCL_OK;
+  return GPCL_FAIL(encoder->call->error, GPCL_ERROR_LIMIT,
+                   "%zu points of %u numbers are too many for one frame; split the cloud",
+                   encoder->format.header.points, plan->channels);
+}
+
 /* Counts the points that are finite and not marked as dropped. */
 gpcl_status gpcl_gpc_count_kept(gpcl_call *call, const gpcl_points *points, uint32_t *kept);
 

@@ -65,12 +65,22 @@ bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan) {
       (gpcl_streams){.alphabets = {{GPCL_GPC_FIRST_LEAF_CONTEXT,
                                     GPCL_GPC_FIRST_LEAF_CONTEXT + GPCL_GPC_QUARTER_CONTEXTS},
                                    {GPCL_GPC_NODE_SYMBOLS, 4}}};
-  add_section(plan, 0, 1 + rests, GPCL_GPC_TREE_CONTEXTS + rests * GPCL_NUMBER_CONTEXTS);
+  const bool is_sequence = gpcl_is_sequence(header);
+  const uint32_t set = is_sequence ? GPCL_TANS_CONTEXTS : GPCL_NUMBER_CONTEXTS;
+  if (is_sequence)
+    add_section(plan, 0, gpcl_ordered_geometry_channels(&format->ordered),
+                gpcl_ordered_geometry_sets(&format->ordered) * set);
+  else
+    add_section(plan, 0, 1 + rests, GPCL_GPC_TREE_CONTEXTS + rests * set);
   for (size_t field = 0; field < header->field_count; field++)
     if (!gpcl_gpc_is_axis(format, field))
       add_section(plan, field, header->fields[field].count,
-                  (format->roles[field] == GPCL_GPC_COLOR_FIELD ? 4 : 1) * GPCL_NUMBER_CONTEXTS);
-  plan->table_bytes = sizeof(gpcl_gpc_tables) + plan->channels * sizeof(gpcl_gpc_channel);
+                  (format->roles[field] == GPCL_GPC_COLOR_FIELD ? 4 : 1) * set);
+  plan->table_bytes = is_sequence
+                          ? plan->channels * sizeof(gpcl_ordered_channel)
+                          : sizeof(gpcl_gpc_tables) + plan->channels * sizeof(gpcl_gpc_channel);
+  plan->frequency_bytes =
+      plan->streams.contexts * (is_sequence ? GPCL_TANS_ROW * sizeof(uint16_t) : sizeof(uint64_t));
   const uint64_t streams = (uint64_t)plan->channels * plan->blocks.count;
   plan->streams.count = (uint32_t)streams;
   return streams <= GPCL_MOST_STREAMS;
@@ -124,8 +134,8 @@ static void list_geometry(const gpcl_gpc_format *format, gpcl_gpc_channel *chann
   }
 }
 
-static gpcl_gpc_channel describe_field(const gpcl_gpc_format *format,
-                                       const gpcl_gpc_section *section) {
+gpcl_gpc_channel gpcl_gpc_describe_field(const gpcl_gpc_format *format,
+                                         const gpcl_gpc_section *section) {
   const gpcl_field *field = &format->header.fields[section->field];
   const uint8_t role = format->roles[section->field];
   const double step = format->steps[section->field];
@@ -161,7 +171,7 @@ uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan
   for (size_t number = 1; number < plan->section_count; number++) {
     const gpcl_gpc_section *section = &plan->sections[number];
     const uint32_t offset = offsets[section->field];
-    gpcl_gpc_channel channel = describe_field(format, section);
+    gpcl_gpc_channel channel = gpcl_gpc_describe_field(format, section);
     for (uint32_t element = 0; element < section->channels; element++) {
       channel.offset = offset == GPCL_NONE ? GPCL_NONE : offset + element * channel.size;
       channels[section->first_channel + element] = channel;

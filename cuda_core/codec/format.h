@@ -4,12 +4,15 @@
 #define GPCL_CODEC_FORMAT_H
 
 #include "codec/block.h"
+#include "codec/ordered/channel.h"
+#include "codec/ordered/settings.h"
 #include "common/input.h"
 #include "entropy/entropy.h"
 
 #define GPCL_GPC_MAGIC 0x43504789u /* 0x89, then "GPC" */
-#define GPCL_GPC_VERSION 2u /* the newest; a frame of the layout GPCL_FRAME_TREE is written as 1   \
-                             */
+#define GPCL_GPC_VERSION                                                                           \
+  2u /* the newest; a frame of the layout GPCL_FRAME_TREE is written as 1                          \
+      */
 #define GPCL_GPC_CHECKSUM_BYTES sizeof(uint32_t)
 #define GPCL_GPC_MOST_BYTES ((size_t)UINT32_MAX)
 
@@ -36,6 +39,7 @@ typedef struct gpcl_gpc_format {
   int32_t slopes[GPCL_GPC_MOST_RINGS];
   uint32_t block_size;
   bool ancestry;
+  gpcl_ordered_settings ordered; /* a sequence has these in place of the space */
   size_t header_bytes;
 } gpcl_gpc_format;
 
@@ -88,11 +92,16 @@ typedef struct gpcl_gpc_plan {
   uint32_t channels;
   gpcl_gpc_blocks blocks;
   gpcl_streams streams;
-  size_t table_bytes; /* of a gpcl_gpc_tables and the channels */
+  size_t table_bytes;     /* of the channels, after a gpcl_gpc_tables if there is a tree */
+  size_t frequency_bytes; /* of all contexts: their levels, or a sequence's frequencies */
 } gpcl_gpc_plan;
 
 /* False if the frame has more than GPCL_MOST_STREAMS streams. */
 bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan);
+
+/* The channel of an element of the section's field, but for its offset and its first token. */
+gpcl_gpc_channel gpcl_gpc_describe_field(const gpcl_gpc_format *format,
+                                         const gpcl_gpc_section *section);
 
 /* `offsets` gives where each field lies in a point, or GPCL_NONE if it is not wanted. Returns the
  * number of tokens that the encoder must allocate. */
@@ -101,12 +110,12 @@ uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan
 
 /* Writes the frequency tables and the streams' sizes, and returns the bytes that they take. With no
  * `bytes`, writes nothing. Either way it sets the header's `field_bytes`. */
-size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
-                            const uint64_t *levels, const uint32_t *sizes, uint8_t *bytes);
+size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan, const void *tables,
+                            const uint32_t *sizes, uint8_t *bytes);
 
-/* Gives each context's levels, and where in the frame each stream starts and the last one ends. */
+/* Gives each context's table, and where in the frame each stream starts and the last one ends. */
 gpcl_status gpcl_gpc_read_index(gpcl_error *error, const gpcl_gpc_format *format,
-                                const gpcl_gpc_plan *plan, const uint8_t *frame, uint64_t *levels,
+                                const gpcl_gpc_plan *plan, const uint8_t *frame, void *tables,
                                 uint32_t *offsets);
 
 /* The most bytes in a frame of `points` points with these fields. */
@@ -114,5 +123,8 @@ size_t gpcl_gpc_bound(const gpcl_gpc_format *fields, size_t points);
 
 #define GPCL_GPC_DAMAGED(error, ...)                                                               \
   GPCL_FAIL(error, GPCL_ERROR_FORMAT, "the frame is damaged: " __VA_ARGS__)
+
+#define GPCL_GPC_TOO_NEW(error, what, ...)                                                         \
+  GPCL_FAIL(error, GPCL_ERROR_FORMAT, "the frame " what "; it needs a newer gpcl", __VA_ARGS__)
 
 #endif

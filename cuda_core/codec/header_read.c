@@ -3,13 +3,11 @@
  * its arrays. */
 #include "codec/bit_string.h"
 #include "codec/format.h"
+#include "codec/ordered/frame.h"
 #include "entropy/checksum.h"
 
 /* The magic number, the version and the header's size: the same in every version. */
 #define PREAMBLE_BYTES 12
-
-#define TOO_NEW(error, what, ...)                                                                  \
-  GPCL_FAIL(error, GPCL_ERROR_FORMAT, "the frame " what "; it needs a newer gpcl", __VA_ARGS__)
 
 static double read_double(gpcl_bit_reader *reader) {
   return gpcl_as_double(gpcl_read_bits(reader, 64));
@@ -35,8 +33,8 @@ static gpcl_status read_preamble(gpcl_error *error, gpcl_bit_reader *reader,
     return refuse_short(error, reader->size);
   format->header.version = (unsigned)gpcl_read_bits(reader, 32);
   if (format->header.version > GPCL_GPC_VERSION)
-    return TOO_NEW(error, "is of version %u, and this library reads up to %u",
-                   format->header.version, GPCL_GPC_VERSION);
+    return GPCL_GPC_TOO_NEW(error, "is of version %u, and this library reads up to %u",
+                            format->header.version, GPCL_GPC_VERSION);
   format->header_bytes = gpcl_read_bits(reader, 32);
   if (format->header_bytes > reader->size)
     return refuse_short(error, reader->size);
@@ -62,17 +60,15 @@ static gpcl_status read_settings(gpcl_error *error, gpcl_bit_reader *reader,
   header->merged = flags & GPCL_GPC_MERGED;
   format->ancestry = flags & GPCL_GPC_ANCESTRY;
   if (references > 0)
-    return TOO_NEW(error, "is predicted from %u other frame%s", references,
-                   references > 1 ? "s" : "");
+    return GPCL_GPC_TOO_NEW(error, "is predicted from %u other frame%s", references,
+                            references > 1 ? "s" : "");
   if (flags > GPCL_GPC_KNOWN_FLAGS)
-    return TOO_NEW(error, "has the unknown flags 0x%02x", flags & ~GPCL_GPC_KNOWN_FLAGS);
+    return GPCL_GPC_TOO_NEW(error, "has the unknown flags 0x%02x", flags & ~GPCL_GPC_KNOWN_FLAGS);
   if (format->space.heights > GPCL_GPC_RINGS)
-    return TOO_NEW(error, "has the unknown height model %u", format->space.heights);
+    return GPCL_GPC_TOO_NEW(error, "has the unknown height model %u", format->space.heights);
   if (header->bytes > GPCL_GPC_MOST_BYTES || header->points > GPCL_MAX_POINTS)
     return GPCL_GPC_DAMAGED(error, "it claims %zu points in %zu bytes", header->points,
                             header->bytes);
-  if (!(header->step >= GPCL_MIN_STEP && header->step <= GPCL_MAX_STEP))
-    return GPCL_GPC_DAMAGED(error, "its step is %g", header->step);
   if (format->block_size == 0 || format->block_size > 1u << GPCL_GPC_MOST_BLOCK_BITS)
     return GPCL_GPC_DAMAGED(error, "its blocks have %u points", format->block_size);
   return GPCL_OK;
@@ -81,11 +77,14 @@ static gpcl_status read_settings(gpcl_error *error, gpcl_bit_reader *reader,
 static gpcl_status read_layout(gpcl_error *error, gpcl_bit_reader *reader,
                                gpcl_frame_header *header) {
   const unsigned layout = header->version > 1 ? (unsigned)gpcl_read_bits(reader, 8) : 0;
-  if (layout > GPCL_FRAME_TREE)
-    return TOO_NEW(error, "has the unknown layout %u", layout);
+  if (layout > GPCL_FRAME_TOUR || layout == GPCL_FRAME_BEST_TREE)
+    return GPCL_GPC_TOO_NEW(error, "has the unknown layout %u", layout);
   header->layout = (gpcl_frame_layout)layout;
   header->width = header->points;
   header->height = 1;
+  const bool is_exact = layout == GPCL_FRAME_ORDERED && header->step == 0;
+  if (!is_exact && !(header->step >= GPCL_MIN_STEP && header->step <= GPCL_MAX_STEP))
+    return GPCL_GPC_DAMAGED(error, "its step is %g", header->step);
   return GPCL_OK;
 }
 
@@ -157,12 +156,14 @@ static gpcl_status read_field(gpcl_error *error, gpcl_bit_reader *reader, gpcl_g
   if (!field.name)
     return GPCL_GPC_DAMAGED(error, "field %zu has no name", number);
   if (gpcl_type_size(field.type) == 0 || role >= GPCL_GPC_ROLES || field.merge > GPCL_MERGE_NONE)
-    return TOO_NEW(error, "has a field of an unknown kind, number %zu", number);
+    return GPCL_GPC_TOO_NEW(error, "has a field of an unknown kind, number %zu", number);
+  const bool is_axis = role < GPCL_GPC_PLAIN_FIELD, is_sequence = gpcl_is_sequence(&format->header);
+  /* A sequence's axis takes the steps that a plain field does, 0 included. */
   if (field.count == 0 || !suits_role(format, &field, role) ||
-      gpcl_gpc_refuse_step(&field, role, step) || (role < GPCL_GPC_PLAIN_FIELD && bytes > 0) ||
-      !gpcl_gpc_add_field(format, field, role, step))
+      gpcl_gpc_refuse_step(&field, is_axis && is_sequence ? GPCL_GPC_PLAIN_FIELD : role, step) ||
+      (is_axis && bytes > 0) || !gpcl_gpc_add_field(format, field, role, step))
     return GPCL_GPC_DAMAGED(error, "field %zu makes no sense", number);
-  if (role < GPCL_GPC_PLAIN_FIELD)
+  if (is_axis && !is_sequence)
     describe_axis(format, role, step);
   return GPCL_OK;
 }
@@ -172,7 +173,7 @@ static gpcl_status read_record(gpcl_error *error, gpcl_bit_reader *reader,
   const unsigned tag = (unsigned)gpcl_read_bits(reader, 16);
   const size_t bytes = gpcl_read_bits(reader, 32);
   if (tag % 2)
-    return TOO_NEW(error, "depends on the unknown record %u", tag);
+    return GPCL_GPC_TOO_NEW(error, "depends on the unknown record %u", tag);
   if (tag != GPCL_GPC_LEAF_RECORD && tag != GPCL_GPC_VIEWPOINT_RECORD) {
     reader->bits += 8 * bytes;
     return GPCL_OK;
@@ -212,7 +213,9 @@ gpcl_status gpcl_gpc_read_header(gpcl_error *error, const uint8_t *bytes, size_t
   if (fields > GPCL_MAX_FRAME_FIELDS)
     return GPCL_GPC_DAMAGED(error, "it claims %zu fields", fields);
   GPCL_TRY(read_layout(error, &reader, &format->header));
-  GPCL_TRY(read_space(error, &reader, format));
+  GPCL_TRY(gpcl_is_sequence(&format->header)
+               ? gpcl_ordered_read_settings(error, &reader, format, fields)
+               : read_space(error, &reader, format));
   while (format->header.field_count < fields)
     GPCL_TRY(read_field(error, &reader, format));
   for (int axis = 0; axis < 3; axis++)

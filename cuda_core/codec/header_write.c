@@ -1,6 +1,7 @@
 /* Writing a frame's header, in the layout of docs/gpc-format.md. */
 #include "codec/bit_string.h"
 #include "codec/format.h"
+#include "codec/ordered/frame.h"
 #include "entropy/checksum.h"
 
 static void write_double(gpcl_bit_writer *writer, double value) {
@@ -69,7 +70,10 @@ size_t gpcl_gpc_write_header(const gpcl_gpc_format *format, uint8_t *bytes) {
   gpcl_write_bits(&writer, header->field_count, 8);
   if (version > 1)
     gpcl_write_bits(&writer, header->layout, 8);
-  write_space(&writer, format);
+  if (gpcl_is_sequence(header))
+    gpcl_ordered_write_settings(&writer, format, header->field_count);
+  else
+    write_space(&writer, format);
   for (size_t field = 0; field < header->field_count; field++)
     write_field(&writer, format, field);
   write_record(&writer, GPCL_GPC_LEAF_RECORD, &header->leaf, 1);

@@ -2,23 +2,10 @@
  * contexts that have one, and the size of each stream. */
 #include "codec/bit_string.h"
 #include "codec/format.h"
+#include "codec/ordered/frame.h"
 
 #define SIZE_BITS 16
 #define WIDTH_BITS 5
-
-/* Elias's gamma code, of `gap` + 1. */
-static void write_gap(gpcl_bit_writer *writer, uint32_t gap) {
-  const uint32_t rest = gpcl_bit_length((gap + 1) / 2);
-  gpcl_write_bits(writer, (uint64_t)1 << rest, rest + 1);
-  gpcl_write_bits(writer, gap + 1, rest);
-}
-
-static uint32_t read_gap(gpcl_bit_reader *reader) {
-  uint32_t rest = 0;
-  while (rest < SIZE_BITS && !gpcl_read_bits(reader, 1))
-    rest++;
-  return (1u << rest) + (uint32_t)gpcl_read_bits(reader, rest) - 1;
-}
 
 static void write_tables(gpcl_bit_writer *writer, const uint64_t *levels, uint32_t contexts) {
   uint32_t gap = 0;
@@ -28,19 +15,19 @@ static void write_tables(gpcl_bit_writer *writer, const uint64_t *levels, uint32
       gap++;
       continue;
     }
-    write_gap(writer, gap);
+    gpcl_write_gap(writer, gap);
     gpcl_write_bits(writer, count - 1, GPCL_LEVEL_BITS);
     gpcl_write_bits(writer, levels[context], count * GPCL_LEVEL_BITS);
     gap = 0;
   }
-  write_gap(writer, gap);
+  gpcl_write_gap(writer, gap);
 }
 
 static bool read_tables(gpcl_bit_reader *reader, const gpcl_gpc_plan *plan,
                         const gpcl_gpc_section *section, uint64_t *levels) {
   const uint32_t end = section->first_context + section->contexts;
-  uint32_t context = section->first_context + read_gap(reader);
-  for (; context < end; context += 1 + read_gap(reader)) {
+  uint32_t context = section->first_context + gpcl_read_gap(reader);
+  for (; context < end; context += 1 + gpcl_read_gap(reader)) {
     const uint32_t count = (uint32_t)gpcl_read_bits(reader, GPCL_LEVEL_BITS) + 1;
     levels[context] = gpcl_read_bits(reader, count * GPCL_LEVEL_BITS);
     if (count > gpcl_alphabet_size(plan->streams.alphabets, context) ||
@@ -77,8 +64,8 @@ static size_t read_sizes(gpcl_bit_reader *reader, uint32_t *sizes, uint32_t bloc
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): the writer writes through it. */
-size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
-                            const uint64_t *levels, const uint32_t *sizes, uint8_t *bytes) {
+size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan, const void *tables,
+                            const uint32_t *sizes, uint8_t *bytes) {
   /* NOLINTEND(readability-non-const-parameter) */
   gpcl_bit_writer writer = {bytes, 0};
   const uint32_t blocks = plan->blocks.count;
@@ -86,7 +73,10 @@ size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
     const gpcl_gpc_section *section = &plan->sections[number];
     const size_t start = writer.bits / 8;
     size_t streams = 0;
-    write_tables(&writer, levels + section->first_context, section->contexts);
+    if (gpcl_is_sequence(&format->header))
+      gpcl_ordered_write_tables(&writer, section, tables);
+    else
+      write_tables(&writer, (const uint64_t *)tables + section->first_context, section->contexts);
     for (uint32_t channel = 0; channel < section->channels; channel++, sizes += blocks)
       streams += write_sizes(&writer, sizes, blocks);
     writer.bits = 8 * gpcl_whole_bytes(writer.bits);
@@ -97,17 +87,18 @@ size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan,
 }
 
 gpcl_status gpcl_gpc_read_index(gpcl_error *error, const gpcl_gpc_format *format,
-                                const gpcl_gpc_plan *plan, const uint8_t *frame, uint64_t *levels,
+                                const gpcl_gpc_plan *plan, const uint8_t *frame, void *tables,
                                 uint32_t *offsets) {
   const gpcl_frame_header *header = &format->header;
   gpcl_bit_reader reader = {frame, header->bytes, 8 * format->header_bytes};
   uint32_t *sizes = offsets + 1;
-  memset(levels, 0, plan->streams.contexts * sizeof *levels);
+  memset(tables, 0, plan->frequency_bytes);
   for (size_t number = 0; number < plan->section_count; number++) {
     const gpcl_gpc_section *section = &plan->sections[number];
     const size_t start = reader.bits / 8;
     size_t streams = 0;
-    if (!read_tables(&reader, plan, section, levels))
+    if (!(gpcl_is_sequence(header) ? gpcl_ordered_read_tables(&reader, section, tables)
+                                   : read_tables(&reader, plan, section, tables)))
       return GPCL_GPC_DAMAGED(error, "a table of section %zu makes no sense", number);
     for (uint32_t channel = 0; channel < section->channels; channel++, sizes += plan->blocks.count)
       streams += read_sizes(&reader, sizes, plan->blocks.count);

@@ -31,8 +31,8 @@ gpcl_extent gpcl_stream_items(const gpcl_engine *engine, const gpcl_streams *str
   return gpcl_exactly(streams->count << *spacing);
 }
 
-static gpcl_status count_symbols(gpcl_engine *engine, const gpcl_streams *streams,
-                                 uint32_t **counts) {
+gpcl_status gpcl_count_symbols(gpcl_engine *engine, const gpcl_streams *streams,
+                               uint32_t **counts) {
   if (gpcl_runs_on_host(engine))
     return gpcl_cpu_count_symbols(engine, streams, counts);
   const uint32_t symbols = streams->contexts * GPCL_RANS_SYMBOLS;
@@ -66,7 +66,7 @@ gpcl_status gpcl_code_streams(gpcl_engine *engine, const gpcl_streams *streams,
   uint32_t *cdf;
   uint64_t *results, *on_host;
   GPCL_TRY(gpcl_take(engine, GPCL_POOL_SCRATCH, bytes, &results));
-  GPCL_TRY(count_symbols(engine, streams, &counts));
+  GPCL_TRY(gpcl_count_symbols(engine, streams, &counts));
   GPCL_TRY(make_tables(engine, streams, counts, results, &cdf));
   GPCL_TRY(GPCL_LAUNCH(engine, entropy_code_stream, items, .tokens = streams->tokens,
                        .ranges = streams->ranges, .cdf = cdf,

@@ -34,7 +34,7 @@ Bytes = Union[bytes, bytearray, memoryview]
 Effort = Literal["fast", "best"]
 
 _EFFORTS = {"fast": 0, "best": 1}
-_LAYOUTS = ("tree", "ordered", "best tree")
+_LAYOUTS = ("tree", "ordered", "best tree", "tour")
 
 
 class EncodeReport(NamedTuple):
@@ -63,7 +63,7 @@ class FrameInfo(_ReleasedFrameInfo):
     """
 
     version: int
-    layout: str  # "tree", "ordered" or "best tree"
+    layout: str  # "tree", "ordered", "best tree" or "tour"
     shape: tuple[int, ...]  # of the structured array that decode() gives
     non_finite: int
 

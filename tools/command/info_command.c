@@ -139,7 +139,7 @@ static void print_frame_bounds(const gpcl_frame_header *header) {
 }
 
 static void print_frame(const gpcl_frame_header *header) {
-  static const char *const layouts[] = {"", ", order kept", ", best effort"};
+  static const char *const layouts[] = {"", ", order kept", ", best effort", ", best effort"};
   printf("  format     gpc, version %u%s\n", header->version, layouts[header->layout]);
   printf("  points     %zu%s", header->points, header->merged ? ", duplicates merged" : "");
   if (header->height > 1)

@@ -90,9 +90,10 @@ GPCL_API gpcl_status gpcl_encode(gpcl_context *context, const gpcl_cloud *cloud,
 
 /* How a frame holds its points. */
 typedef enum gpcl_frame_layout {
-  GPCL_FRAME_TREE = 0, /* in no order; all that version 1 has */
-  GPCL_FRAME_ORDERED,  /* written with `keep_order` */
-  GPCL_FRAME_BEST_TREE /* in no order, written with GPCL_EFFORT_BEST */
+  GPCL_FRAME_TREE = 0,  /* in no order; all that version 1 has */
+  GPCL_FRAME_ORDERED,   /* written with `keep_order` */
+  GPCL_FRAME_BEST_TREE, /* in no order, written with GPCL_EFFORT_BEST */
+  GPCL_FRAME_TOUR       /* the same, but coded like an ordered frame */
 } gpcl_frame_layout;
 
 typedef struct gpcl_frame_header {
