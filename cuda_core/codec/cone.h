@@ -19,7 +19,7 @@
 /* floor(2 * sqrt(x^2 + y^2)), but at least 1. */
 GPCL_RULE int32_t gpcl_gpc_radius(int32_t x, int32_t y) {
 #ifdef GPCL_ON_HOST
-  const int32_t radius = (int32_t)sqrt((double)(4 * ((int64_t)x * x + (int64_t)y * y)));
+  const int32_t radius = (int32_t)sqrt(4 * ((double)x * x + (double)y * y));
 #else
   int32_t radius = (int32_t)(2 * sqrtf((float)x * (float)x + (float)y * (float)y));
   /* The true remainder is small, so its low 32 bits are all of it. */
@@ -37,7 +37,7 @@ GPCL_RULE int32_t gpcl_gpc_radius(int32_t x, int32_t y) {
 GPCL_RULE int32_t gpcl_gpc_slope(int32_t rise, int32_t radius) {
   rise = GPCL_MIN(GPCL_MAX(rise, -2 * radius), 2 * radius);
 #ifdef GPCL_ON_HOST
-  return (int32_t)((double)((int64_t)rise * (1 << GPCL_GPC_SLOPE_BITS)) / radius);
+  return (int32_t)((double)rise * (1 << GPCL_GPC_SLOPE_BITS) / radius);
 #else
   const int32_t size = GPCL_MAX(rise, -rise);
   int32_t slope = (int32_t)((float)size * (float)(1 << GPCL_GPC_SLOPE_BITS) / (float)radius);

@@ -6,14 +6,7 @@
 
 #define GPCL_CODEC_CPU_KERNELS(X)                                                                  \
   X(gpc_model_stream)                                                                              \
-  X(gpc_decode_stream)                                                                             \
-  X(ordered_find_beam)                                                                             \
-  X(ordered_model_stream)                                                                          \
-  X(ordered_decode_beams)                                                                          \
-  X(ordered_decode_stream)                                                                         \
-  X(tans_fit_table)                                                                                \
-  X(tans_code_stream)                                                                              \
-  X(tans_expand_table)
+  X(gpc_decode_stream)
 GPCL_CODEC_CPU_KERNELS(GPCL_DECLARE_TUNED_LOOP)
 
 #endif

@@ -5,13 +5,9 @@
 #include "codec/cpu_kernels.h"
 #include "codec/decode_kernels.h"
 #include "codec/encode_kernels.h"
-#include "codec/ordered/decode_kernels.h"
-#include "codec/ordered/encode_kernels.h"
-#include "entropy/tans_kernels.h"
 
 #if defined(__x86_64__)
-/* Every processor that has BMI2 has LZCNT. */
-#define TUNED __attribute__((target("bmi,bmi2,lzcnt")))
+#define TUNED __attribute__((target("bmi,bmi2")))
 #define IS_TUNED_FOR_THIS_CPU (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
 #else
 #define TUNED

@@ -1,5 +1,7 @@
 #include "entropy/count_cpu.h"
 
+#include "backend/cpu/vectorize.h"
+
 /* The fewest streams that are worth a thread with a histogram of its own. */
 #define CPU_STREAM_GRAIN 128
 
@@ -9,6 +11,11 @@ typedef struct count_job {
   size_t symbols;
 } count_job;
 
+/* A token of plain bits goes to the dummy bin, with no branch. */
+GPCL_RULE size_t bin_of(uint16_t token, size_t first, size_t dummy) {
+  return GPCL_MIN(first + token + (size_t)(token & GPCL_TOKEN_PLAIN) * UINT16_MAX, dummy);
+}
+
 static void count_part(void *argument, size_t part, size_t begin, size_t end) {
   const count_job *job = argument;
   uint32_t *counts = job->counts + part * (job->symbols + 1);
@@ -17,11 +24,18 @@ static void count_part(void *argument, size_t part, size_t begin, size_t end) {
     const gpcl_stream_range range = job->streams->ranges[stream];
     const uint16_t *tokens = job->streams->tokens + range.begin;
     const size_t first = (size_t)range.first_context * GPCL_RANS_SYMBOLS;
-    for (uint32_t i = 0; i < range.size; i++)
-      /* A token of plain bits overshoots the histogram and is clamped to the dummy bin, with no
-       * branch. */
-      counts[GPCL_MIN(first + tokens[i] + (size_t)(tokens[i] & GPCL_TOKEN_PLAIN) * UINT16_MAX,
-                      job->symbols)]++;
+    uint32_t i = 0;
+    for (; i + GPCL_BATCH_OF_LOADS <= range.size; i += GPCL_BATCH_OF_LOADS) {
+      size_t bins[GPCL_BATCH_OF_LOADS];
+      GPCL_UNROLL
+      for (size_t j = 0; j < GPCL_BATCH_OF_LOADS; j++)
+        bins[j] = bin_of(tokens[i + j], first, job->symbols);
+      GPCL_UNROLL
+      for (size_t j = 0; j < GPCL_BATCH_OF_LOADS; j++)
+        counts[bins[j]]++;
+    }
+    for (; i < range.size; i++)
+      counts[bin_of(tokens[i], first, job->symbols)]++;
   }
 }
 

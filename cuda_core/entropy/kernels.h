@@ -110,8 +110,12 @@ typedef struct gpcl_entropy_join_streams_args {
 GPCL_RULE void gpcl_entropy_join_streams(uint32_t i, const gpcl_entropy_join_streams_args *args) {
   const gpcl_stream_range range = args->ranges[i >> args->spacing];
   GPCL_GLOBAL uint8_t *to = args->joined + args->offsets[i >> args->spacing];
+#ifdef GPCL_ON_HOST
+  memcpy(to, args->coded + range.begin, range.size);
+#else
   for (uint32_t at = i & gpcl_low_mask(args->spacing); at < range.size; at += 1u << args->spacing)
     to[at] = args->coded[range.begin + at];
+#endif
 }
 
 #endif

@@ -1,6 +1,10 @@
 /* The host's steps of the tANS coder, which tans.h describes. */
+#include "backend/cpu/vectorize.h"
+#include "entropy/cpu_kernels.h"
 #include "entropy/entropy.h"
 #include "entropy/tans_kernels.h"
+
+GPCL_ENTROPY_CPU_KERNELS(GPCL_DEFINE_WIDE_LOOP)
 
 /* A table is as much work as a stream, and gets a thread in the same way. */
 static gpcl_extent table_items(const gpcl_engine *engine, const gpcl_streams *streams,

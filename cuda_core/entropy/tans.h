@@ -33,9 +33,17 @@ enum {
 };
 
 GPCL_RULE uint32_t gpcl_tans_context_after(uint32_t symbol) {
-  const uint64_t of_small_symbols = 0x5555544443322110ul; /* four bits for each, lowest first */
-  const uint32_t if_small = (uint32_t)(of_small_symbols >> (4 * symbol & 63)) & 15;
-  return symbol < 16 ? if_small : GPCL_TANS_LARGE_CONTEXT + symbol / GPCL_TANS_NUMBER_SYMBOLS;
+  return (uint32_t)(symbol >= 1) + (symbol >= 3) + (symbol >= 5) + (symbol >= 7) + (symbol >= 11) +
+         (symbol >= 16) + (symbol >= GPCL_TANS_NUMBER_SYMBOLS);
+}
+
+/* A number's `top` bits, and how many plain bits follow them. With a mark, both are 0. */
+GPCL_RULE uint32_t gpcl_tans_symbol(uint32_t mark, uint32_t top, uint32_t plain) {
+  return (mark ? GPCL_TANS_NUMBER_SYMBOLS - 1 + mark : 0) + 2 * plain + top;
+}
+
+GPCL_RULE uint16_t gpcl_tans_token(uint32_t set, uint32_t context, uint32_t symbol) {
+  return (uint16_t)((set * GPCL_TANS_CONTEXTS + context) * GPCL_TANS_ROW + symbol);
 }
 
 /* ---- Writing ---- */
@@ -47,7 +55,8 @@ typedef struct gpcl_word_writer {
   uint32_t used;
 } gpcl_word_writer;
 
-/* `bits` has at most `count` bits, up to 32. The store needs no branch. */
+/* `bits` has at most `count` bits, up to 32. It stores every time, which spares a branch that
+ * could not be predicted. */
 GPCL_RULE void gpcl_append_bits(gpcl_word_writer *writer, uint64_t bits, uint32_t count) {
   writer->pending |= bits << writer->used;
   writer->used += count;
@@ -74,7 +83,7 @@ GPCL_RULE uint32_t gpcl_flush_bits(const gpcl_word_writer *writer,
 }
 
 /* The first pass over a stream writes its plain bits, and keeps its symbols as tokens until they
- * have been counted. A token is its context * GPCL_TANS_ROW + its symbol. */
+ * have been counted. */
 typedef struct gpcl_tans_writer {
   GPCL_GLOBAL uint16_t *token;
   gpcl_word_writer plain;
@@ -91,9 +100,8 @@ GPCL_RULE void gpcl_tans_put(gpcl_tans_writer *writer, uint32_t set, uint32_t *c
                              uint32_t mark, uint64_t number) {
   const uint32_t plain = 62 - gpcl_leading_zeros(number | 2);
   const uint64_t top = number >> plain;
-  const uint32_t symbol =
-      (mark ? GPCL_TANS_NUMBER_SYMBOLS - 1 + mark : 0) + 2 * plain + (uint32_t)top;
-  *writer->token++ = (uint16_t)((set * GPCL_TANS_CONTEXTS + *context) * GPCL_TANS_ROW + symbol);
+  const uint32_t symbol = gpcl_tans_symbol(mark, (uint32_t)top, plain);
+  *writer->token++ = gpcl_tans_token(set, *context, symbol);
   *context = gpcl_tans_context_after(symbol);
   gpcl_append_long_bits(&writer->plain, number - (top << plain), plain);
 }
@@ -111,59 +119,56 @@ enum {
   GPCL_TANS_STATE_AT = 23   /* 9 bits: the next state, less the bits that it takes */
 };
 
-/* Safe on any bytes, provided that four more on either side of the stream can be read. In a frame
- * those are other streams, the index or the checksum. */
+/* The reader checks no bounds. Instead, the streams have a margin of this many bytes on either
+ * side, which a damaged stream cannot cross within GPCL_TANS_MOST_ITEMS items of 64 bits each. */
+#define GPCL_TANS_MOST_ITEMS 1024u
+#define GPCL_TANS_MARGIN (8 * GPCL_TANS_MOST_ITEMS + 16)
+
 typedef struct gpcl_tans_reader {
-  GPCL_GLOBAL const uint8_t *bytes;
+  GPCL_GLOBAL const uint8_t *bytes;   /* aligned to a word; positions count bits from here */
   GPCL_GLOBAL const uint32_t *tables; /* of the stream's first context */
   uint32_t front;                     /* the next plain bit */
-  uint32_t end;
-  int32_t back; /* the bit after those of the next state */
+  uint32_t back;                      /* the first of the last GPCL_TANS_BITS that are unread */
   uint32_t state;
 } gpcl_tans_reader;
 
-/* The most bits that one load gives at any position. */
-#define GPCL_TANS_PEEK_BITS 24u
-
-GPCL_RULE uint32_t gpcl_tans_peek(const gpcl_tans_reader *reader, int32_t at, uint32_t count) {
-  return gpcl_load_word(reader->bytes + (at >> 3)) >> (at & 7) & gpcl_low_mask(count);
+/* Up to 32 bits. */
+GPCL_RULE uint64_t gpcl_tans_peek(const gpcl_tans_reader *reader, uint32_t at, uint32_t count) {
+#ifdef GPCL_ON_HOST
+  uint64_t bits;
+  memcpy(&bits, reader->bytes + at / 8, sizeof bits);
+  bits >>= at % 8;
+#else
+  GPCL_GLOBAL const uint32_t *words = (GPCL_GLOBAL const uint32_t *)reader->bytes + at / 32;
+  const uint64_t bits = (words[0] | (uint64_t)words[1] << 32) >> at % 32;
+#endif
+  return bits & (((uint64_t)1 << count) - 1);
 }
 
-/* The GPCL_TANS_BITS bits before `back`. */
-GPCL_RULE uint32_t gpcl_tans_peek_back(const gpcl_tans_reader *reader) {
-  return gpcl_tans_peek(reader, GPCL_MAX(reader->back, 0) - (int32_t)GPCL_TANS_BITS,
-                        GPCL_TANS_BITS);
-}
-
-/* `size` is at least 1. The highest 1 bit of the last byte marks the end. */
-GPCL_RULE gpcl_tans_reader gpcl_tans_open(GPCL_GLOBAL const uint8_t *bytes, uint32_t size,
-                                          GPCL_GLOBAL const uint32_t *tables) {
-  const uint32_t last = bytes[size - 1], end = 8 * size;
-  const int32_t back = last ? (int32_t)(end - 9 + gpcl_bit_length(last)) : 0;
-  gpcl_tans_reader reader = {bytes, tables, 0, end, back, 0};
-  reader.state = gpcl_tans_peek_back(&reader);
-  reader.back -= (int32_t)GPCL_TANS_BITS;
+/* Opens the stream from byte `begin` up to `end`, counted from the end of the first margin. The
+ * highest 1 bit of its last byte marks its end. */
+GPCL_RULE gpcl_tans_reader gpcl_tans_open(GPCL_GLOBAL const uint8_t *margin, uint32_t begin,
+                                          uint32_t end, GPCL_GLOBAL const uint32_t *tables) {
+  const uint32_t last = (margin + GPCL_TANS_MARGIN)[end - 1];
+  const uint32_t front = 8 * (GPCL_TANS_MARGIN + begin % 4);
+  const uint32_t bits = last ? 8 * (end - begin - 1) + gpcl_bit_length(last) - 1 : 0;
+  gpcl_tans_reader reader = {margin + begin / 4 * 4, tables, front, front + bits - GPCL_TANS_BITS,
+                             0};
+  reader.state = (uint32_t)gpcl_tans_peek(&reader, reader.back, GPCL_TANS_BITS);
+  reader.back -= GPCL_TANS_BITS;
   return reader;
 }
 
 GPCL_RULE bool gpcl_tans_is_exhausted(const gpcl_tans_reader *reader) {
-  return reader->state == 0 && (int32_t)reader->front == reader->back;
-}
-
-GPCL_RULE uint32_t gpcl_tans_get_short_bits(gpcl_tans_reader *reader, uint32_t count) {
-  const uint32_t at = GPCL_MIN(reader->front, reader->end);
-  reader->front += count;
-  return gpcl_tans_peek(reader, (int32_t)at, count);
+  return reader->state == 0 && reader->front == reader->back + GPCL_TANS_BITS;
 }
 
 GPCL_RULE uint64_t gpcl_tans_get_bits(gpcl_tans_reader *reader, uint32_t count) {
-  if (count <= GPCL_TANS_PEEK_BITS)
-    return gpcl_tans_get_short_bits(reader, count);
-  uint64_t bits = 0;
-  for (uint32_t done = 0; done < count; done += GPCL_TANS_PEEK_BITS)
-    bits |= (uint64_t)gpcl_tans_get_short_bits(reader, GPCL_MIN(count - done, GPCL_TANS_PEEK_BITS))
-            << done;
-  return bits;
+  const uint32_t at = reader->front;
+  reader->front += count;
+  if (count <= 32)
+    return gpcl_tans_peek(reader, at, count);
+  return gpcl_tans_peek(reader, at, 32) | gpcl_tans_peek(reader, at + 32, count - 32) << 32;
 }
 
 /* The reader keeps a context as the offset of its table. */
@@ -179,13 +184,13 @@ typedef struct gpcl_tans_item {
 /* The state's bits are loaded before the table says how many are needed, so that the two loads
  * overlap. */
 GPCL_RULE gpcl_tans_item gpcl_tans_get(gpcl_tans_reader *reader, uint32_t set, uint32_t *table) {
-  const uint32_t window = gpcl_tans_peek_back(reader);
+  const uint32_t window = (uint32_t)gpcl_tans_peek(reader, reader->back, GPCL_TANS_BITS);
   const uint32_t entry =
       (reader->tables + gpcl_tans_table_of(set * GPCL_TANS_CONTEXTS))[*table + reader->state];
   const uint32_t spared = entry >> GPCL_TANS_SPARED_AT & 31;
   const uint32_t plain = entry >> GPCL_TANS_PLAIN_AT & 63, mark = entry >> GPCL_TANS_MARK_AT & 3;
   reader->state = (entry >> GPCL_TANS_STATE_AT) + (window >> spared);
-  reader->back += (int32_t)spared - (int32_t)GPCL_TANS_BITS;
+  reader->back += spared - GPCL_TANS_BITS;
   *table = entry & (GPCL_TANS_CONTEXTS - 1) << GPCL_TANS_CONTEXT_AT;
   gpcl_tans_item item = {(uint64_t)(entry >> GPCL_TANS_TOP_AT & 3) << plain, mark};
   item.number |= gpcl_tans_get_bits(reader, plain);

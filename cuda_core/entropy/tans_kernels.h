@@ -103,6 +103,26 @@ typedef struct gpcl_tans_code_stream_args {
   uint32_t spacing;
 } gpcl_tans_code_stream_args;
 
+/* The bits of this many symbols fit a word, and are appended at once. */
+#define GPCL_TANS_BATCH 3u
+
+/* Codes the `count` tokens before `end`, from the last. */
+GPCL_RULE void gpcl_tans_code(gpcl_word_writer *writer, uint32_t *state,
+                              GPCL_GLOBAL const gpcl_tans_step *steps,
+                              GPCL_GLOBAL const uint16_t *states, GPCL_GLOBAL const uint16_t *end,
+                              uint32_t count) {
+  uint32_t bits = 0, used = 0;
+  GPCL_UNROLL
+  for (uint32_t back = 1; back <= count; back++) {
+    const gpcl_tans_step step = steps[*(end - back)];
+    const uint32_t low_bits = (*state + step.to_bits) >> 16, high = *state >> low_bits;
+    bits |= (*state - (high << low_bits)) << used;
+    used += low_bits;
+    *state = states[high + step.to_index];
+  }
+  gpcl_append_bits(writer, bits, used);
+}
+
 /* Appends the bits of a stream's tokens, from the last to the first, to its plain bits. */
 GPCL_RULE void gpcl_tans_code_stream(uint32_t i, const gpcl_tans_code_stream_args *args) {
   if (!gpcl_item_has_stream(i, args->spacing))
@@ -116,12 +136,11 @@ GPCL_RULE void gpcl_tans_code_stream(uint32_t i, const gpcl_tans_code_stream_arg
   gpcl_word_writer writer = {words + plain.bits / 32, words[plain.bits / 32],
                              (uint32_t)plain.bits % 32};
   uint32_t state = GPCL_TANS_STATES;
-  for (uint32_t left = range.size; left > 0; left--) {
-    const gpcl_tans_step step = steps[tokens[left - 1]];
-    const uint32_t bits = (state + step.to_bits) >> 16;
-    gpcl_append_bits(&writer, state & gpcl_low_mask(bits), bits);
-    state = args->states[(state >> bits) + step.to_index];
-  }
+  uint32_t left = range.size;
+  for (; left >= GPCL_TANS_BATCH; left -= GPCL_TANS_BATCH)
+    gpcl_tans_code(&writer, &state, steps, args->states, tokens + left, GPCL_TANS_BATCH);
+  for (; left > 0; left--)
+    gpcl_tans_code(&writer, &state, steps, args->states, tokens + left, 1);
   gpcl_append_bits(&writer, state, GPCL_TANS_BITS + 1); /* its top bit marks the end */
   range.begin = plain.first_word * sizeof *words;
   range.size = GPCL_DIVIDE_UP(gpcl_flush_bits(&writer, words), 8);

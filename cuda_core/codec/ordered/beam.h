@@ -6,7 +6,6 @@
 #include "common/point.h"
 
 #define GPCL_ORDERED_MOST_BEAMS 256u
-#define GPCL_ORDERED_BEAM_BITS 8u
 
 /* A clue is a number that a table turns into the beam. With this many, a clue of elevation is 0.03
  * degrees wide, which is a quarter of the gap between the closest beams of a 128-beam lidar. */

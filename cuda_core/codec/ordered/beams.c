@@ -1,11 +1,14 @@
 /* Finds the beams of a cloud that was written firing by firing.
  *
  * Three kinds of clue are tried on the sample: a fixed period, each small integer field, and the
- * elevation. The best is the one that puts each point nearest to the one before it on its beam. */
+ * elevation. The best is the one that puts each point at the least angle from the one before it on
+ * its beam. */
 #include "codec/ordered/sample.h"
 
-/* Scores are in bits for each point. A clue must win by this much, since beams take time. */
+/* Scores are in bits for each point. Beams must gain this much, since they take time. */
 #define LEAST_GAIN 1.0f
+/* A beam is expected to keep its elevation, so a change in that weighs more. */
+#define UPWARD_WEIGHT 4.0f
 /* About what it costs to store a beam that is not the usual successor of the last. */
 #define SURPRISE_BITS 4.0f
 /* One in this many points is tried against every period. It is prime, so as to meet every beam. */
@@ -16,34 +19,40 @@
 typedef struct beam_study {
   const gpcl_ordered_sample *sample;
   uint32_t count;                           /* of the slots in runs */
-  float xyz[3][GPCL_ORDERED_MOST_SAMPLED];  /* zeros for a point that is not valid */
-  bool is_valid[GPCL_ORDERED_MOST_SAMPLED]; /* finite, and not at zero */
+  float xyz[3][GPCL_ORDERED_MOST_SAMPLED];  /* directions; zeros if not valid */
+  bool is_valid[GPCL_ORDERED_MOST_SAMPLED]; /* finite, and not at the sensor */
   uint16_t clues[GPCL_ORDERED_MOST_SAMPLED];
   gpcl_ordered_beams candidate;
   float best_score;
 } beam_study;
 
-static void read_positions(beam_study *study) {
+static void read_directions(beam_study *study, const double *sensor) {
   const gpcl_layout *layout = &study->sample->layout;
   for (uint32_t slot = 0; slot < study->count; slot++) {
     gpcl_position position;
-    const bool is_finite = gpcl_read_position(study->sample->points, layout, slot, &position);
-    float size = 0;
+    gpcl_read_position(study->sample->points, layout, slot, &position);
+    double xyz[3], squared = 0;
+    GPCL_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-      const float value = (float)gpcl_real_value(position.bits[axis], layout->size[axis]);
-      size += fabsf(study->xyz[axis][slot] = is_finite ? value : 0);
+      xyz[axis] = gpcl_real_value(position.bits[axis], layout->size[axis]) - sensor[axis];
+      squared += xyz[axis] * xyz[axis];
     }
-    study->is_valid[slot] = size > 0;
+    const bool is_valid = study->is_valid[slot] = squared > 0 && squared < INFINITY;
+    const double scale = 1 / sqrt(squared);
+    GPCL_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+      study->xyz[axis][slot] =
+          is_valid ? (float)(xyz[axis] * scale) * (axis == 2 ? UPWARD_WEIGHT : 1) : 0;
   }
 }
 
 /* The bits of a float rise by 2^23 with each doubling, so they serve as a logarithm. That of the
- * squared distance is about what the two uncertain coordinates of a point cost. */
+ * squared angle is about what the two uncertain coordinates of a point cost. */
 #define LOG_SHIFT 16
 #define LOG_UNIT (1 << (GPCL_FLOAT_FRACTION_BITS - LOG_SHIFT))
 
-static inline uint32_t log_distance(const beam_study *study, size_t from, size_t to) {
-  const float least = 1e-6f; /* a millimetre, squared; nearer is no better */
+static inline uint32_t log_angle(const beam_study *study, size_t from, size_t to) {
+  const float least = 1e-6f; /* a milliradian, squared; nearer is no better */
   const float x = study->xyz[0][to] - study->xyz[0][from];
   const float y = study->xyz[1][to] - study->xyz[1][from];
   const float z = study->xyz[2][to] - study->xyz[2][from];
@@ -57,7 +66,7 @@ static uint32_t find_period(const beam_study *study) {
   for (size_t slot = 0; slot < study->count; slot += PERIOD_PROBE_GAP)
     if (study->is_valid[slot] && slot % length >= longest)
       for (size_t i = 0; i < longest; i++)
-        sums[i] += log_distance(study, slot - longest + i, slot);
+        sums[i] += log_angle(study, slot - longest + i, slot);
   uint32_t best = 1;
   for (uint32_t period = 2; period <= longest; period++)
     if (sums[longest - period] < sums[longest - best])
@@ -116,7 +125,7 @@ static float score_candidate(const beam_study *study) {
       if (!study->is_valid[slot])
         continue;
       if (counts) {
-        sum += log_distance(study, latest[beam], slot);
+        sum += log_angle(study, latest[beam], slot);
         scored++;
       }
       latest[beam] = (uint16_t)slot;
@@ -131,7 +140,7 @@ static void try_clue(beam_study *study, gpcl_ordered_clue clue, gpcl_ordered_bea
   if (clue.source == GPCL_ORDERED_FROM_ELEVATION && !group_elevations(study))
     return;
   const float score = score_candidate(study);
-  if (score > study->best_score - LEAST_GAIN)
+  if (score >= study->best_score)
     return;
   study->best_score = score;
   *best = study->candidate;
@@ -154,6 +163,7 @@ static void try_clues(const gpcl_gpc_encoder *encoder, beam_study *study,
   for (uint32_t clue = 0; clue < GPCL_ORDERED_CLUES; clue++)
     study->candidate.of_clue[clue] = (uint8_t)clue;
   try_clue(study, (gpcl_ordered_clue){.source = GPCL_ORDERED_FROM_PERIOD, .period = 1}, best);
+  study->best_score -= LEAST_GAIN;
   const uint32_t period = find_period(study);
   if (period > 1)
     try_clue(study, (gpcl_ordered_clue){.source = GPCL_ORDERED_FROM_PERIOD, .period = period},
@@ -215,7 +225,7 @@ gpcl_status gpcl_ordered_find_beams(const gpcl_gpc_encoder *encoder, gpcl_ordere
   study->sample = sample;
   study->count = sample->runs * sample->run_length;
   study->best_score = INFINITY;
-  read_positions(study);
+  read_directions(study, encoder->format.header.viewpoint);
   try_clues(encoder, study, beams);
   study->candidate.clue = beams->clue;
   read_clues(study);

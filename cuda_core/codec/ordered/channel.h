@@ -56,6 +56,15 @@ GPCL_RULE gpcl_gpc_stream gpcl_ordered_stream_of(uint32_t i, const gpcl_ordered_
   return gpcl_gpc_stream_of(number << blocks.spacing, blocks);
 }
 
+/* As gpcl_zigzag() and gpcl_unzigzag(), in 32 bits. */
+GPCL_RULE uint32_t gpcl_ordered_zigzag(int32_t error) {
+  return (uint32_t)error << 1 ^ (uint32_t)(error >> 31);
+}
+
+GPCL_RULE int32_t gpcl_ordered_unzigzag(uint32_t number) {
+  return (int32_t)(number >> 1 ^ (0 - (number & 1)));
+}
+
 /* Steps through the points of one block, as offsets in bytes. The points of a walk by beam are
  * sorted beforehand, so only a walk by column jumps. */
 typedef struct gpcl_ordered_cursor {

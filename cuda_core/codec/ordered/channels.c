@@ -22,12 +22,11 @@ static uint32_t count_sets(const gpcl_ordered_channel *channel) {
 }
 
 /* The most bits that one point takes in a channel. A symbol takes at most GPCL_TANS_BITS. Its
- * plain bits are at most those of the element, or for a tick 64. */
+ * plain bits are at most those of its element. */
 static uint32_t most_bits(const gpcl_ordered_channel *channel) {
-  const uint32_t plain = channel->kind == GPCL_ORDERED_NUMBERS
-                             ? 8 * gpcl_gpc_width(&channel->element)
-                         : channel->kind == GPCL_ORDERED_RAYS ? 64
-                                                              : 8;
+  const uint32_t plain = channel->kind == GPCL_ORDERED_NUMBERS ? 8u * channel->element.size
+                         : channel->kind == GPCL_ORDERED_RAYS  ? 64
+                                                               : 8;
   return count_sets(channel) * (GPCL_TANS_BITS + plain);
 }
 
@@ -55,11 +54,12 @@ static void list_geometry(const gpcl_gpc_format *format, const gpcl_layout *layo
   }
 }
 
-/* A block's room holds its bits, the last state and a word to spare, and then its tokens. */
+/* A block's room holds its bits, and then its tokens. Besides the points' bits there are the last
+ * state, and one bit at each end. */
 static uint64_t give_room(gpcl_ordered_channel *channel, const gpcl_gpc_blocks *blocks,
                           uint64_t first_token) {
   const uint32_t token_words = GPCL_DIVIDE_UP(blocks->size * count_sets(channel), 2);
-  channel->word_capacity = (blocks->size * most_bits(channel) + GPCL_TANS_BITS + 1) / 32 + 1;
+  channel->word_capacity = (blocks->size * most_bits(channel) + GPCL_TANS_BITS + 2) / 32 + 1;
   channel->element.contexts = (uint16_t)(count_sets(channel) * GPCL_TANS_CONTEXTS);
   channel->element.token_capacity = 2 * (channel->word_capacity + token_words);
   channel->element.first_token = first_token;
@@ -117,14 +117,12 @@ size_t gpcl_ordered_bound(const gpcl_gpc_format *fields, size_t points) {
   format.header.points = points;
   format.block_size = GPCL_ORDERED_BLOCK;
   format.ordered.beams = GPCL_ORDERED_MOST_BEAMS;
-  format.ordered.sensor = GPCL_ORDERED_NO_SENSOR;
+  format.ordered.sensor = GPCL_ORDERED_NO_SENSOR; /* rays take no more bits, in fewer streams */
   gpcl_gpc_plan plan;
   (void)gpcl_gpc_make_plan(&format, &plan);
   size_t point_bits = most_bits(&(gpcl_ordered_channel){.kind = GPCL_ORDERED_BEAMS});
   for (size_t field = 0; field < format.header.field_count; field++) {
-    gpcl_ordered_channel channel = gpcl_ordered_describe(&format, field);
-    if (channel.element.coding == GPCL_GPC_REAL_BITS) /* the encoder may find a step for it */
-      channel.element.coding = GPCL_GPC_REAL_TICKS;
+    const gpcl_ordered_channel channel = gpcl_ordered_describe(&format, field);
     point_bits += format.header.fields[field].count * most_bits(&channel);
   }
   const size_t bytes =

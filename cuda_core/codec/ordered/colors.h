@@ -5,17 +5,40 @@
 
 #include "codec/ordered/channel.h"
 
-/* What is coded for a component. `wholes` has the point before's, and gets this point's. */
-GPCL_RULE uint64_t gpcl_ordered_color_number(const gpcl_gpc_channel *element, uint64_t bits,
-                                             uint32_t component, uint64_t *wholes,
-                                             uint64_t *green) {
-  const uint64_t whole =
-      gpcl_gpc_divide(bits >> gpcl_gpc_color_shift(component) & 0xFF, element->divisor);
-  const uint64_t change = whole - wholes[component];
-  wholes[component] = whole;
-  *green = component == 0 ? change : *green;
-  return gpcl_zigzag(
-      gpcl_extend_sign(change - (gpcl_gpc_follows_green(component) ? *green : 0), 1));
+/* Divides each component by the step, or multiplies it. */
+GPCL_RULE uint32_t gpcl_ordered_scale_color(uint32_t color, uint64_t step, bool is_decoding) {
+  uint32_t scaled = 0;
+  for (uint32_t shift = 0; step > 1 && shift < 32; shift += 8) {
+    const uint32_t component = color >> shift & 0xFF;
+    scaled |= (uint32_t)(is_decoding ? gpcl_gpc_multiply(component, step, 0xFF)
+                                     : gpcl_gpc_divide(component, step))
+              << shift;
+  }
+  return step > 1 ? scaled : color;
+}
+
+/* The number that is coded for a component. */
+GPCL_RULE uint32_t gpcl_ordered_color_number(uint32_t color, uint32_t before, uint32_t component) {
+  const uint32_t shift = gpcl_gpc_color_shift(component), green = gpcl_gpc_color_shift(0);
+  const uint32_t change = (color >> shift) - (before >> shift);
+  const uint32_t guess =
+      gpcl_gpc_follows_green(component) ? (color >> green) - (before >> green) : 0;
+  return gpcl_ordered_zigzag((int32_t)((change - guess) << 24) >> 24);
+}
+
+/* The colour that four such numbers stand for. */
+GPCL_RULE uint32_t gpcl_ordered_next_color(uint32_t before, const uint32_t *numbers) {
+  uint32_t color = 0;
+  GPCL_UNROLL
+  for (uint32_t component = 0; component < 4; component++) {
+    const uint32_t shift = gpcl_gpc_color_shift(component);
+    const uint32_t guess =
+        gpcl_gpc_follows_green(component) ? (uint32_t)gpcl_ordered_unzigzag(numbers[0]) : 0;
+    color |=
+        (((before >> shift) + guess + (uint32_t)gpcl_ordered_unzigzag(numbers[component])) & 0xFF)
+        << shift;
+  }
+  return color;
 }
 
 GPCL_RULE void gpcl_ordered_put_colors(gpcl_tans_writer *writer, gpcl_ordered_channel channel,
@@ -23,15 +46,15 @@ GPCL_RULE void gpcl_ordered_put_colors(gpcl_tans_writer *writer, gpcl_ordered_ch
                                        GPCL_GLOBAL const uint8_t *points) {
   const uint32_t fresh = GPCL_TANS_FRESH_CONTEXT;
   gpcl_ordered_cursor cursor = gpcl_ordered_start(&channel, shape, stream.first);
-  uint32_t contexts[4] = {fresh, fresh, fresh, fresh};
-  uint64_t wholes[4] = {0, 0, 0, 0}, green = 0;
+  uint32_t contexts[4] = {fresh, fresh, fresh, fresh}, before = 0;
   for (uint32_t left = stream.count; left > 0; left--, gpcl_ordered_advance(&cursor, shape)) {
-    const uint64_t bits = gpcl_load_word(points + cursor.at);
+    const uint32_t color = gpcl_ordered_scale_color(gpcl_load_word(points + cursor.at),
+                                                    channel.element.divisor, false);
     GPCL_UNROLL
     for (uint32_t component = 0; component < 4; component++)
-      gpcl_tans_put(
-          writer, component, &contexts[component], GPCL_TANS_NO_MARK,
-          (uint8_t)gpcl_ordered_color_number(&channel.element, bits, component, wholes, &green));
+      gpcl_tans_put(writer, component, &contexts[component], GPCL_TANS_NO_MARK,
+                    gpcl_ordered_color_number(color, before, component));
+    before = color;
   }
 }
 
@@ -39,21 +62,16 @@ GPCL_RULE void gpcl_ordered_get_colors(gpcl_tans_reader *reader, gpcl_ordered_ch
                                        const gpcl_ordered_shape *shape, gpcl_gpc_stream stream,
                                        GPCL_GLOBAL uint8_t *points) {
   const uint32_t fresh = gpcl_tans_table_of(GPCL_TANS_FRESH_CONTEXT);
-  const uint32_t divisor = (uint32_t)GPCL_MIN(channel.element.divisor, (uint64_t)0xFF);
   gpcl_ordered_cursor cursor = gpcl_ordered_start(&channel, shape, stream.first);
-  uint32_t tables[4] = {fresh, fresh, fresh, fresh}, wholes[4] = {0, 0, 0, 0};
+  uint32_t tables[4] = {fresh, fresh, fresh, fresh}, color = 0;
   for (uint32_t left = stream.count; left > 0; left--, gpcl_ordered_advance(&cursor, shape)) {
-    uint32_t bits = 0, green = 0;
+    uint32_t numbers[4];
     GPCL_UNROLL
-    for (uint32_t component = 0; component < 4; component++) {
-      const uint64_t number = gpcl_tans_get(reader, component, &tables[component]).number;
-      const uint32_t change =
-          (uint32_t)gpcl_unzigzag(number) + (gpcl_gpc_follows_green(component) ? green : 0);
-      green = component == 0 ? change : green;
-      wholes[component] = (wholes[component] + change) & 0xFF;
-      bits |= GPCL_MIN(wholes[component] * divisor, 0xFFu) << gpcl_gpc_color_shift(component);
-    }
-    gpcl_store_word(points + cursor.at, bits);
+    for (uint32_t component = 0; component < 4; component++)
+      numbers[component] = (uint32_t)gpcl_tans_get(reader, component, &tables[component]).number;
+    color = gpcl_ordered_next_color(color, numbers);
+    gpcl_store_word(points + cursor.at,
+                    gpcl_ordered_scale_color(color, channel.element.divisor, true));
   }
 }
 

@@ -1,13 +1,10 @@
-/* The decoder of ordered frames; encode.c describes the method. If there are beams, it decodes and
- * sorts them first, then the channels that walk by beam, and puts those points in their places.
+/* The decoder of ordered frames; encode.c describes the method. If there are beams, it decodes
+ * them first, then the channels that walk by beam, and puts those points in their places.
  * The other channels go straight into the points. */
 #include "codec/decode.h"
 #include "codec/decode_kernels.h"
-#include "codec/ordered/beam.h"
 #include "codec/ordered/decode_kernels.h"
 #include "codec/ordered/frame.h"
-#include "context/bring.h"
-#include "primitives/sort.h"
 
 /* The state that passes from one step to the next. */
 typedef struct sequence_decoder {
@@ -17,6 +14,17 @@ typedef struct sequence_decoder {
   gpcl_extent items;
   const uint8_t *blank;
 } sequence_decoder;
+
+static gpcl_status upload_frame(gpcl_engine *engine, const gpcl_decode_job *job,
+                                const uint8_t **with_margins) {
+  const size_t bytes = job->format.header.bytes;
+  uint8_t *copy;
+  GPCL_TRY(GPCL_SCRATCH(engine, GPCL_TANS_MARGIN + bytes + GPCL_TANS_MARGIN, &copy));
+  *with_margins = copy;
+  GPCL_TRY(gpcl_fill(engine, copy + GPCL_TANS_MARGIN + bytes, 0, GPCL_TANS_MARGIN));
+  GPCL_TRY(gpcl_fill(engine, copy, 0, GPCL_TANS_MARGIN));
+  return gpcl_transfer(engine, GPCL_TO_ENGINE, copy + GPCL_TANS_MARGIN, job->frame, bytes);
+}
 
 static gpcl_status prepare(gpcl_call *call, sequence_decoder *decoder) {
   const gpcl_decode_job *job = decoder->job;
@@ -36,8 +44,7 @@ static gpcl_status prepare(gpcl_call *call, sequence_decoder *decoder) {
   args->shape = gpcl_ordered_make_shape(call->engine, &job->format, &plan, job->layout.stride,
                                         &decoder->items);
   decoder->blank = input.blank;
-  return gpcl_bring_to_engine(call, job->frame, job->format.header.bytes, GPCL_MEMORY_HOST,
-                              &args->frame);
+  return upload_frame(call->engine, job, &args->frame);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes through it. */
@@ -56,30 +63,28 @@ static gpcl_status decode_channels(const sequence_decoder *decoder, bool by_beam
   return gpcl_launch(decoder->engine, &gpcl_ordered_decode_stream_kernel, decoder->items, &args);
 }
 
-static gpcl_status sort_beams(const sequence_decoder *decoder, gpcl_pairs *pairs) {
+static gpcl_status decode_beams(const sequence_decoder *decoder, uint8_t **beams) {
   const gpcl_ordered_decode_stream_args *args = &decoder->args;
   gpcl_ordered_shape shape = args->shape;
   const gpcl_extent items = gpcl_stream_items(
       decoder->engine, &(gpcl_streams){.count = shape.blocks.count}, &shape.blocks.spacing);
-  GPCL_TRY(gpcl_make_pairs(decoder->engine, shape.blocks.points, pairs));
-  GPCL_TRY(GPCL_LAUNCH(decoder->engine, ordered_decode_beams, items, .frame = args->frame,
-                       .offsets = args->offsets, .tables = args->tables, .keys = pairs->keys,
-                       .values = pairs->values, .first_bad = args->first_bad, .shape = shape));
-  return gpcl_sort_pairs(decoder->engine, pairs, GPCL_ORDERED_BEAM_BITS);
+  GPCL_TRY(GPCL_SCRATCH(decoder->engine, shape.blocks.points, beams));
+  return GPCL_LAUNCH(decoder->engine, ordered_decode_beams, items, .frame = args->frame,
+                     .offsets = args->offsets, .tables = args->tables, .beams = *beams,
+                     .first_bad = args->first_bad, .shape = shape);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes through it. */
 static gpcl_status decode_by_beam(const sequence_decoder *decoder, uint8_t *points) {
   const gpcl_ordered_shape *shape = &decoder->args.shape;
-  gpcl_pairs pairs;
-  uint8_t *sorted;
-  GPCL_TRY(sort_beams(decoder, &pairs));
-  GPCL_TRY(GPCL_SCRATCH(decoder->engine, (size_t)pairs.count * shape->stride, &sorted));
+  const uint32_t count = shape->blocks.points;
+  uint8_t *beams, *sorted;
+  GPCL_TRY(decode_beams(decoder, &beams));
+  GPCL_TRY(GPCL_SCRATCH(decoder->engine, (size_t)count * shape->stride, &sorted));
   GPCL_TRY(fill_gaps(decoder, sorted));
   GPCL_TRY(decode_channels(decoder, true, sorted));
-  return GPCL_LAUNCH(decoder->engine, ordered_place_point, gpcl_exactly(pairs.count),
-                     .sorted = sorted, .entries = pairs.values, .points = points,
-                     .stride = shape->stride);
+  const gpcl_ordered_move move = {points, sorted, beams, shape->beams, count, shape->stride, false};
+  return gpcl_ordered_move_points(decoder->engine, &move);
 }
 
 gpcl_status gpcl_gpc_decode_sequence(gpcl_call *call, const gpcl_decode_job *job, uint8_t *points) {

@@ -8,24 +8,16 @@
 #include "codec/ordered/positions.h"
 
 #define GPCL_CODEC_ORDERED_DECODE_KERNELS(X)                                                       \
-  X(ordered_decode_beams, 6)                                                                       \
+  X(ordered_decode_beams, 5)                                                                       \
   X(ordered_decode_stream, 6)                                                                      \
-  X(ordered_place_point, 3)                                                                        \
   X(ordered_count_decoded, 2)
 GPCL_CODEC_ORDERED_DECODE_KERNELS(GPCL_DECLARE_KERNEL)
 
-GPCL_RULE gpcl_tans_reader gpcl_ordered_open(GPCL_GLOBAL const uint8_t *frame,
-                                             GPCL_GLOBAL const uint32_t *offsets, uint32_t stream,
-                                             GPCL_GLOBAL const uint32_t *tables) {
-  return gpcl_tans_open(frame + offsets[stream], offsets[stream + 1] - offsets[stream], tables);
-}
-
 typedef struct gpcl_ordered_decode_beams_args {
-  GPCL_GLOBAL const uint8_t *frame;
+  GPCL_GLOBAL const uint8_t *frame;    /* with its margins */
   GPCL_GLOBAL const uint32_t *offsets; /* of each stream, and of the end of the last */
   GPCL_GLOBAL const uint32_t *tables;
-  GPCL_GLOBAL uint32_t *keys; /* each point's beam */
-  GPCL_GLOBAL uint32_t *values;
+  GPCL_GLOBAL uint8_t *beams;
   GPCL_GLOBAL uint32_t *first_bad; /* the lowest bad stream, or GPCL_NONE */
   gpcl_ordered_shape shape;
 } gpcl_ordered_decode_beams_args;
@@ -35,14 +27,13 @@ GPCL_RULE void gpcl_ordered_decode_beams(uint32_t i, const gpcl_ordered_decode_b
   if (!gpcl_item_has_stream(i, args->shape.blocks.spacing))
     return;
   const gpcl_gpc_stream stream = gpcl_gpc_stream_of(i, args->shape.blocks);
-  gpcl_tans_reader reader =
-      gpcl_ordered_open(args->frame, args->offsets, stream.number, args->tables);
+  gpcl_tans_reader reader = gpcl_tans_open(args->frame, args->offsets[stream.number],
+                                           args->offsets[stream.number + 1], args->tables);
   uint32_t table = gpcl_tans_table_of(GPCL_TANS_FRESH_CONTEXT), beam = 0;
   for (uint32_t entry = stream.first; entry < stream.first + stream.count; entry++) {
     beam += (uint8_t)gpcl_tans_get(&reader, 0, &table).number;
-    beam = (uint8_t)(beam - (beam >= args->shape.beams ? args->shape.beams : 0));
-    args->keys[entry] = beam;
-    args->values[entry] = entry;
+    beam = GPCL_MIN(GPCL_MIN(beam, beam - args->shape.beams), args->shape.beams - 1);
+    args->beams[entry] = (uint8_t)beam;
   }
   if (!gpcl_tans_is_exhausted(&reader))
     gpcl_atomic_min(args->first_bad, stream.number);
@@ -61,45 +52,30 @@ typedef struct gpcl_ordered_decode_stream_args {
   uint32_t unused;
 } gpcl_ordered_decode_stream_args;
 
-GPCL_RULE void gpcl_ordered_get_positions(gpcl_tans_reader *reader, const gpcl_ordered_view *view,
-                                          GPCL_GLOBAL uint8_t *first, uint32_t count) {
-#ifdef GPCL_ON_HOST
-  if (gpcl_ordered_has_floats(view) && view->sensor == GPCL_ORDERED_LIDAR)
-    gpcl_ordered_get_rays(reader, gpcl_ordered_float_view(*view, GPCL_ORDERED_LIDAR), first, count);
-  else if (gpcl_ordered_has_floats(view))
-    gpcl_ordered_get_rays(reader, gpcl_ordered_float_view(*view, GPCL_ORDERED_CAMERA), first,
-                          count);
-  else
-#endif
-    gpcl_ordered_get_rays(reader, *view, first, count);
+GPCL_RULE bool gpcl_ordered_is_due(const gpcl_ordered_channel *channel,
+                                   const gpcl_ordered_decode_stream_args *args) {
+  return channel->element.offset != GPCL_NONE && channel->kind != GPCL_ORDERED_BEAMS &&
+         (channel->walk == GPCL_ORDERED_BY_BEAM) == (args->by_beam != 0);
 }
 
-#define GPCL_ORDERED_GET_TYPE(coding, size)                                                        \
-  if (gpcl_ordered_has_type(&channel, coding, size)) {                                             \
-    gpcl_ordered_get_numbers(reader, gpcl_ordered_typed(channel, coding, size), shape, stream,     \
-                             points);                                                              \
-    return;                                                                                        \
-  }
-
-GPCL_RULE void gpcl_ordered_get_elements(gpcl_tans_reader *reader, gpcl_ordered_channel channel,
-                                         const gpcl_ordered_shape *shape, gpcl_gpc_stream stream,
-                                         GPCL_GLOBAL uint8_t *points) {
-  GPCL_ORDERED_USUAL_TYPES(GPCL_ORDERED_GET_TYPE)
-  gpcl_ordered_get_numbers(reader, channel, shape, stream, points);
+GPCL_RULE gpcl_tans_reader gpcl_ordered_open_block(const gpcl_ordered_channel *channel,
+                                                   gpcl_gpc_stream stream,
+                                                   const gpcl_ordered_decode_stream_args *args) {
+  return gpcl_tans_open(args->frame, args->offsets[stream.number], args->offsets[stream.number + 1],
+                        args->tables + gpcl_tans_table_of(channel->element.first_context));
 }
 
-GPCL_RULE void gpcl_ordered_get_channel(gpcl_tans_reader *reader, gpcl_ordered_channel channel,
-                                        gpcl_gpc_stream stream,
-                                        const gpcl_ordered_decode_stream_args *args) {
+GPCL_RULE void gpcl_ordered_get_block(gpcl_tans_reader *reader, gpcl_ordered_channel channel,
+                                      gpcl_gpc_stream stream,
+                                      const gpcl_ordered_decode_stream_args *args) {
   const gpcl_ordered_shape *shape = &args->shape;
-  GPCL_GLOBAL uint8_t *points = args->points;
   if (channel.kind == GPCL_ORDERED_RAYS)
-    gpcl_ordered_get_positions(reader, &args->view, points + (uint64_t)stream.first * shape->stride,
-                               stream.count);
+    gpcl_ordered_get_rays(reader, &args->view,
+                          args->points + (uint64_t)stream.first * shape->stride, stream.count);
   else if (channel.kind == GPCL_ORDERED_COLORS)
-    gpcl_ordered_get_colors(reader, channel, shape, stream, points);
+    gpcl_ordered_get_colors(reader, channel, shape, stream, args->points);
   else
-    gpcl_ordered_get_elements(reader, channel, shape, stream, points);
+    gpcl_ordered_get_numbers(reader, channel, shape, stream, args->points);
 }
 
 GPCL_RULE void gpcl_ordered_decode_stream(uint32_t i, const gpcl_ordered_decode_stream_args *args) {
@@ -107,27 +83,12 @@ GPCL_RULE void gpcl_ordered_decode_stream(uint32_t i, const gpcl_ordered_decode_
     return;
   const gpcl_gpc_stream stream = gpcl_ordered_stream_of(i, &args->shape);
   const gpcl_ordered_channel channel = args->channels[stream.channel];
-  if (channel.element.offset == GPCL_NONE || channel.kind == GPCL_ORDERED_BEAMS ||
-      (channel.walk == GPCL_ORDERED_BY_BEAM) != (args->by_beam != 0))
+  if (!gpcl_ordered_is_due(&channel, args))
     return;
-  gpcl_tans_reader reader =
-      gpcl_ordered_open(args->frame, args->offsets, stream.number,
-                        args->tables + gpcl_tans_table_of(channel.element.first_context));
-  gpcl_ordered_get_channel(&reader, channel, stream, args);
+  gpcl_tans_reader reader = gpcl_ordered_open_block(&channel, stream, args);
+  gpcl_ordered_get_block(&reader, channel, stream, args);
   if (!gpcl_tans_is_exhausted(&reader))
     gpcl_atomic_min(args->first_bad, stream.number);
-}
-
-typedef struct gpcl_ordered_place_point_args {
-  GPCL_GLOBAL const uint8_t *sorted;
-  GPCL_GLOBAL const uint32_t *entries;
-  GPCL_GLOBAL uint8_t *points;
-  uint32_t stride;
-} gpcl_ordered_place_point_args;
-
-GPCL_RULE void gpcl_ordered_place_point(uint32_t i, const gpcl_ordered_place_point_args *args) {
-  gpcl_copy_record(args->points + (uint64_t)args->entries[i] * args->stride,
-                   args->sorted + (uint64_t)i * args->stride, args->stride);
 }
 
 typedef struct gpcl_ordered_count_decoded_args {

@@ -12,8 +12,6 @@
 #include "codec/ordered/sample.h"
 #include "context/bring.h"
 #include "primitives/bounds.h"
-#include "primitives/gather_kernels.h"
-#include "primitives/sort.h"
 
 /* A coordinate as the decoder will give it. */
 static double as_decoded(const gpcl_gpc_format *format, size_t field, uint64_t key) {
@@ -56,20 +54,18 @@ static gpcl_status sort_by_beam(gpcl_gpc_encoder *encoder, const gpcl_ordered_be
                                 beam_arrays *arrays) {
   gpcl_engine *engine = encoder->call->engine;
   const gpcl_points *points = &encoder->points;
-  const gpcl_extent each_point = gpcl_exactly(points->count);
   const uint8_t *beam_of_clue;
-  gpcl_pairs pairs;
   GPCL_TRY(gpcl_bring_to_engine(encoder->call, found->of_clue, sizeof found->of_clue,
                                 GPCL_MEMORY_HOST, &beam_of_clue));
   GPCL_TRY(GPCL_SCRATCH(engine, points->count, &arrays->beams));
   GPCL_TRY(GPCL_SCRATCH(engine, (size_t)points->count * points->layout.stride, &arrays->sorted));
-  GPCL_TRY(gpcl_make_pairs(engine, points->count, &pairs));
-  GPCL_TRY(GPCL_LAUNCH(engine, ordered_find_beam, each_point, .points = points->data,
-                       .beam_of_clue = beam_of_clue, .beams = arrays->beams, .keys = pairs.keys,
-                       .values = pairs.values, .clue = found->clue, .layout = points->layout));
-  GPCL_TRY(gpcl_sort_pairs(engine, &pairs, GPCL_ORDERED_BEAM_BITS));
-  return GPCL_LAUNCH(engine, gather, each_point, .from = points->data, .entries = pairs.values,
-                     .to = arrays->sorted, .size = points->layout.stride);
+  GPCL_TRY(GPCL_LAUNCH(engine, ordered_find_beam, gpcl_exactly(points->count),
+                       .points = points->data, .beam_of_clue = beam_of_clue, .beams = arrays->beams,
+                       .clue = found->clue, .layout = points->layout));
+  const gpcl_ordered_move move = {
+      (uint8_t *)points->data, arrays->sorted,        arrays->beams, found->count,
+      points->count,           points->layout.stride, true};
+  return gpcl_ordered_move_points(engine, &move);
 }
 
 static gpcl_status choose_models(gpcl_gpc_encoder *encoder, beam_arrays *arrays) {

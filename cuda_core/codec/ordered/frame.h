@@ -40,11 +40,25 @@ gpcl_ordered_shape gpcl_ordered_make_shape(const gpcl_engine *engine, const gpcl
                                            const gpcl_gpc_plan *plan, uint32_t stride,
                                            gpcl_extent *items);
 
+/* Pointers are to engine memory. */
+typedef struct gpcl_ordered_move {
+  uint8_t *points;
+  uint8_t *sorted;
+  const uint8_t *beams; /* of each point; all are below `beam_count` */
+  uint32_t beam_count;
+  uint32_t count;
+  uint32_t stride;
+  bool is_sorting; /* from `points` to `sorted`, or else back */
+} gpcl_ordered_move;
+
+gpcl_status gpcl_ordered_move_points(gpcl_engine *engine, const gpcl_ordered_move *move);
+
 /* ---- Sizes ---- */
 
 /* One GPU thread codes a block, so its size sets the least time that a frame can take. Twice this
- * would make the test scans 1 to 2% smaller. */
+ * would save under 0.1 bits a position on the test scans. */
 #define GPCL_ORDERED_BLOCK 256u
+_Static_assert(4 * GPCL_ORDERED_BLOCK <= GPCL_TANS_MOST_ITEMS, "a colour has four items");
 
 /* The most bytes in a frame of `points` points with these fields. */
 size_t gpcl_ordered_bound(const gpcl_gpc_format *fields, size_t points);

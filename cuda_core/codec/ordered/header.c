@@ -39,6 +39,8 @@ gpcl_status gpcl_ordered_read_settings(gpcl_error *error, gpcl_bit_reader *reade
   gpcl_frame_header *header = &format->header;
   gpcl_ordered_settings *settings = &format->ordered;
   GPCL_TRY(read_shape(error, reader, header));
+  if (format->block_size > GPCL_ORDERED_BLOCK)
+    return GPCL_GPC_DAMAGED(error, "its blocks have %u points", format->block_size);
   settings->beams = (uint32_t)gpcl_read_bits(reader, 8) + 1;
   settings->sensor = (uint32_t)gpcl_read_bits(reader, 8);
   if (settings->sensor >= GPCL_ORDERED_SENSORS)

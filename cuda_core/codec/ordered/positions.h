@@ -21,19 +21,6 @@ typedef struct gpcl_ordered_view {
 /* The sets of contexts. */
 enum { GPCL_ORDERED_DEPTHS, GPCL_ORDERED_SIDES, GPCL_ORDERED_HEIGHTS };
 
-GPCL_RULE bool gpcl_ordered_has_floats(const gpcl_ordered_view *view) {
-  return !gpcl_has_doubles(&view->layout) && (view->size[0] | view->size[1] | view->size[2]) == 4;
-}
-
-/* The same view of floats, with constants that the compiler can fold. */
-GPCL_RULE gpcl_ordered_view gpcl_ordered_float_view(gpcl_ordered_view view, uint32_t sensor) {
-  GPCL_UNROLL
-  for (int axis = 0; axis < 3; axis++)
-    view.size[axis] = view.layout.size[axis] = 4;
-  view.sensor = sensor;
-  return view;
-}
-
 /* Gives the point's ticks from the sensor, or the mark that it needs. */
 GPCL_RULE uint32_t gpcl_ordered_locate(const gpcl_ordered_view *view,
                                        GPCL_GLOBAL const uint8_t *point, int32_t *xyz) {
@@ -79,36 +66,57 @@ GPCL_RULE void gpcl_ordered_put_literal(gpcl_tans_writer *writer, const gpcl_ord
   }
 }
 
-GPCL_RULE uint32_t gpcl_ordered_zigzag(int32_t error) {
-  return (uint32_t)gpcl_zigzag(error);
+/* The context of each set, or in the decoder its table. After a mark, or a jump in depth, the other
+ * two errors are larger whatever they were before, so they then take the fresh context. */
+typedef struct gpcl_ordered_contexts {
+  uint32_t depth;
+  uint32_t side;
+  uint32_t height;
+} gpcl_ordered_contexts;
+
+GPCL_RULE gpcl_ordered_contexts gpcl_ordered_all_contexts(uint32_t context) {
+  const gpcl_ordered_contexts contexts = {context, context, context};
+  return contexts;
 }
 
-/* After a jump in depth the other two errors are larger too, whatever they were before. They then
- * take the fresh context. */
-GPCL_RULE void gpcl_ordered_put_rays(gpcl_tans_writer *writer, gpcl_ordered_view view,
+GPCL_RULE void gpcl_ordered_put_errors(gpcl_tans_writer *writer, gpcl_ordered_contexts *contexts,
+                                       gpcl_ordered_spot errors) {
+  gpcl_tans_put(writer, GPCL_ORDERED_DEPTHS, &contexts->depth, GPCL_TANS_NO_MARK,
+                gpcl_ordered_zigzag(errors.depth));
+  const uint32_t jump = contexts->depth == GPCL_TANS_LARGE_CONTEXT ? GPCL_TANS_FRESH_CONTEXT : 0;
+  contexts->side |= jump;
+  contexts->height |= jump;
+  gpcl_tans_put(writer, GPCL_ORDERED_SIDES, &contexts->side, GPCL_TANS_NO_MARK,
+                gpcl_ordered_zigzag(errors.side));
+  gpcl_tans_put(writer, GPCL_ORDERED_HEIGHTS, &contexts->height, GPCL_TANS_NO_MARK,
+                gpcl_ordered_zigzag(errors.height));
+}
+
+GPCL_RULE void gpcl_ordered_put_marked(gpcl_tans_writer *writer, gpcl_ordered_contexts *contexts,
+                                       const gpcl_ordered_view *view, uint32_t mark,
+                                       GPCL_GLOBAL const uint8_t *point, gpcl_position *literal) {
+  if (mark == GPCL_TANS_LITERAL && gpcl_ordered_repeats(view, point, literal))
+    mark = GPCL_TANS_REPEAT;
+  gpcl_tans_put(writer, GPCL_ORDERED_DEPTHS, &contexts->depth, mark, 0);
+  *contexts = gpcl_ordered_all_contexts(GPCL_TANS_FRESH_CONTEXT);
+  if (mark == GPCL_TANS_LITERAL)
+    gpcl_ordered_put_literal(writer, view, point, literal);
+}
+
+GPCL_RULE void gpcl_ordered_put_rays(gpcl_tans_writer *writer, const gpcl_ordered_view *view,
                                      GPCL_GLOBAL const uint8_t *point, uint32_t count) {
   gpcl_ordered_ray ray = {0, 0, 0, 0, 0, 0, 0};
-  gpcl_position literal = gpcl_ordered_first_literal(&view);
-  uint32_t depths = GPCL_TANS_FRESH_CONTEXT, sides = depths, heights = depths;
-  for (; count > 0; count--, point += view.layout.stride) {
+  gpcl_position literal = gpcl_ordered_first_literal(view);
+  gpcl_ordered_contexts contexts = gpcl_ordered_all_contexts(GPCL_TANS_FRESH_CONTEXT);
+  for (; count > 0; count--, point += view->layout.stride) {
     int32_t xyz[3];
-    uint32_t mark = gpcl_ordered_locate(&view, point, xyz);
-    if (mark != GPCL_TANS_NO_MARK) {
-      if (mark == GPCL_TANS_LITERAL && gpcl_ordered_repeats(&view, point, &literal))
-        mark = GPCL_TANS_REPEAT;
-      gpcl_tans_put(writer, GPCL_ORDERED_DEPTHS, &depths, mark, 0);
-      if (mark == GPCL_TANS_LITERAL)
-        gpcl_ordered_put_literal(writer, &view, point, &literal);
+    const uint32_t mark = gpcl_ordered_locate(view, point, xyz);
+    if (mark == GPCL_TANS_NO_MARK) {
+      gpcl_ordered_put_errors(writer, &contexts, gpcl_ordered_find_errors(&ray, view->sensor, xyz));
+    } else {
+      gpcl_ordered_put_marked(writer, &contexts, view, mark, point, &literal);
       gpcl_ordered_skip(&ray);
-      continue;
     }
-    const gpcl_ordered_spot errors = gpcl_ordered_find_errors(&ray, view.sensor, xyz);
-    gpcl_tans_put(writer, GPCL_ORDERED_DEPTHS, &depths, 0, gpcl_ordered_zigzag(errors.depth));
-    const uint32_t jump = depths == GPCL_TANS_LARGE_CONTEXT ? GPCL_TANS_FRESH_CONTEXT : 0;
-    sides |= jump;
-    heights |= jump;
-    gpcl_tans_put(writer, GPCL_ORDERED_SIDES, &sides, 0, gpcl_ordered_zigzag(errors.side));
-    gpcl_tans_put(writer, GPCL_ORDERED_HEIGHTS, &heights, 0, gpcl_ordered_zigzag(errors.height));
   }
 }
 
@@ -129,36 +137,52 @@ GPCL_RULE void gpcl_ordered_get_marked(gpcl_tans_reader *reader, const gpcl_orde
   }
 }
 
-GPCL_RULE int32_t gpcl_ordered_error_of(gpcl_tans_item item) {
-  return (int32_t)gpcl_unzigzag(item.number);
+/* Returns the point's mark. Only if it has none does it get three numbers. */
+GPCL_RULE uint32_t gpcl_ordered_get_three(gpcl_tans_reader *reader, gpcl_ordered_contexts *tables,
+                                          uint32_t *numbers) {
+  const gpcl_tans_item first = gpcl_tans_get(reader, GPCL_ORDERED_DEPTHS, &tables->depth);
+  if (first.mark != GPCL_TANS_NO_MARK) {
+    *tables = gpcl_ordered_all_contexts(tables->depth);
+    return first.mark;
+  }
+  const bool has_jumped = tables->depth == gpcl_tans_table_of(GPCL_TANS_LARGE_CONTEXT);
+  const uint32_t jump = has_jumped ? gpcl_tans_table_of(GPCL_TANS_FRESH_CONTEXT) : 0;
+  tables->side |= jump;
+  tables->height |= jump;
+  numbers[0] = (uint32_t)first.number;
+  numbers[1] = (uint32_t)gpcl_tans_get(reader, GPCL_ORDERED_SIDES, &tables->side).number;
+  numbers[2] = (uint32_t)gpcl_tans_get(reader, GPCL_ORDERED_HEIGHTS, &tables->height).number;
+  return GPCL_TANS_NO_MARK;
 }
 
-GPCL_RULE void gpcl_ordered_get_rays(gpcl_tans_reader *reader, gpcl_ordered_view view,
+GPCL_RULE gpcl_ordered_spot gpcl_ordered_errors_of(const uint32_t *numbers) {
+  const gpcl_ordered_spot errors = {gpcl_ordered_unzigzag(numbers[0]),
+                                    gpcl_ordered_unzigzag(numbers[1]),
+                                    gpcl_ordered_unzigzag(numbers[2])};
+  return errors;
+}
+
+GPCL_RULE void gpcl_ordered_get_rays(gpcl_tans_reader *reader, const gpcl_ordered_view *view,
                                      GPCL_GLOBAL uint8_t *point, uint32_t count) {
-  const uint32_t fresh = gpcl_tans_table_of(GPCL_TANS_FRESH_CONTEXT);
   gpcl_ordered_ray ray = {0, 0, 0, 0, 0, 0, 0};
-  gpcl_position literal = gpcl_ordered_first_literal(&view);
-  uint32_t depths = fresh, sides = fresh, heights = fresh;
-  for (; count > 0; count--, point += view.layout.stride) {
-    const gpcl_tans_item first = gpcl_tans_get(reader, GPCL_ORDERED_DEPTHS, &depths);
-    if (first.mark != GPCL_TANS_NO_MARK) {
-      gpcl_ordered_get_marked(reader, &view, first.mark, point, &literal);
+  gpcl_position literal = gpcl_ordered_first_literal(view);
+  gpcl_ordered_contexts tables =
+      gpcl_ordered_all_contexts(gpcl_tans_table_of(GPCL_TANS_FRESH_CONTEXT));
+  for (; count > 0; count--, point += view->layout.stride) {
+    uint32_t numbers[3];
+    const uint32_t mark = gpcl_ordered_get_three(reader, &tables, numbers);
+    if (mark != GPCL_TANS_NO_MARK) {
+      gpcl_ordered_get_marked(reader, view, mark, point, &literal);
       gpcl_ordered_skip(&ray);
       continue;
     }
-    const uint32_t jump = depths == gpcl_tans_table_of(GPCL_TANS_LARGE_CONTEXT) ? fresh : 0;
-    sides |= jump;
-    heights |= jump;
-    gpcl_ordered_spot errors = {gpcl_ordered_error_of(first), 0, 0};
-    errors.side = gpcl_ordered_error_of(gpcl_tans_get(reader, GPCL_ORDERED_SIDES, &sides));
-    errors.height = gpcl_ordered_error_of(gpcl_tans_get(reader, GPCL_ORDERED_HEIGHTS, &heights));
     int32_t xyz[3];
-    gpcl_ordered_apply_errors(&ray, view.sensor, errors, xyz);
+    gpcl_ordered_apply_errors(&ray, view->sensor, gpcl_ordered_errors_of(numbers), xyz);
     GPCL_UNROLL
     for (int axis = 0; axis < 3; axis++)
       gpcl_ordered_store_axis(
-          &view, point, axis,
-          gpcl_gpc_value(view.origin[axis] + xyz[axis], view.size[axis], &view.step));
+          view, point, axis,
+          gpcl_gpc_value(view->origin[axis] + xyz[axis], view->size[axis], &view->step));
   }
 }
 

@@ -89,8 +89,8 @@ static void try_numbers(const gpcl_ordered_sample *sample, const gpcl_ordered_ch
       continue;
     GPCL_UNROLL
     for (uint32_t predictor = 0; predictor < GPCL_ORDERED_PREDICTORS; predictor++) {
-      const uint64_t error = gpcl_ordered_error(&tracks[predictor], &channel->element, whole);
-      gpcl_ordered_learn(&tracks[predictor], predictor, error);
+      const uint64_t error = gpcl_ordered_error(&tracks[predictor], channel->element.size, whole);
+      gpcl_ordered_learn(&tracks[predictor], predictor, channel->element.size, error);
       costs[predictor].bits += i >= WARM_UP ? gpcl_bit_length(gpcl_zigzag((int64_t)error)) : 0;
       costs[predictor].values += i >= WARM_UP;
     }
@@ -99,13 +99,12 @@ static void try_numbers(const gpcl_ordered_sample *sample, const gpcl_ordered_ch
 
 static void try_colors(const gpcl_ordered_sample *sample, const gpcl_ordered_chain *chain,
                        const gpcl_gpc_channel *element, tally *cost) {
-  uint64_t wholes[4] = {0}, green = 0;
+  uint32_t before = 0;
   for (uint32_t i = 0; i < chain->length; i++) {
-    const uint32_t bits = gpcl_load_word(point_of(sample, chain, i) + element->offset);
-    for (uint32_t component = 0; component < 4; component++) {
-      const uint64_t number = gpcl_ordered_color_number(element, bits, component, wholes, &green);
-      cost->bits += i >= WARM_UP ? gpcl_bit_length(number) : 0;
-    }
+    const uint32_t color = gpcl_load_word(point_of(sample, chain, i) + element->offset);
+    for (uint32_t component = 0; i >= WARM_UP && component < 4; component++)
+      cost->bits += gpcl_bit_length(gpcl_ordered_color_number(color, before, component));
+    before = color;
     cost->values += i >= WARM_UP;
   }
 }
@@ -159,7 +158,7 @@ static void try_rays(const gpcl_ordered_sample *sample, const gpcl_ordered_chain
                      const gpcl_ordered_view *view, tally *cost) {
   gpcl_ordered_ray ray = {0};
   for (uint32_t i = 0; i < chain->length; i++) {
-    const bool counts = ray.seen >= WARM_UP;
+    const bool counts = ray.seen >= (int32_t)WARM_UP;
     const uint8_t *point = point_of(sample, chain, i);
     int32_t xyz[3];
     gpcl_position position;

@@ -31,8 +31,8 @@ typedef struct gpcl_ordered_ray {
   int32_t slope;
   int32_t turn;      /* the bearing's usual change from one point to the next */
   int32_t last_turn; /* as measured */
-  uint32_t seen;     /* points, counted up to 2 */
-  uint32_t along_y;  /* a lidar's main axis is y */
+  int32_t seen;      /* points */
+  int32_t along_y;   /* a lidar's main axis is y */
 } gpcl_ordered_ray;
 
 typedef struct gpcl_ordered_spot {
@@ -76,28 +76,31 @@ GPCL_RULE void gpcl_ordered_skip(gpcl_ordered_ray *ray) {
 /* An error of a tick or less may be mere rounding, so the angle then moves only part of the way. */
 GPCL_RULE int32_t gpcl_ordered_steer(int32_t guessed, int32_t measured, int32_t error,
                                      int32_t shift) {
-  return guessed + ((measured - guessed) >> ((uint32_t)error + 1 <= 2 ? shift : 0));
+  return (uint32_t)error + 1 <= 2 ? guessed + ((measured - guessed) >> shift) : measured;
+}
+
+GPCL_RULE void gpcl_ordered_learn_turn(gpcl_ordered_ray *ray, int32_t bearing) {
+  const int32_t turn = ray->seen > 0 ? bearing - ray->bearing : 0;
+  /* The median ignores a lone gap in the scan. */
+  const int32_t usual = gpcl_ordered_median(ray->turn, ray->last_turn, turn);
+  ray->turn = ray->seen > 1 ? ray->turn + ((usual - ray->turn) >> 1) : turn;
+  ray->last_turn = turn;
+  ray->seen++;
 }
 
 /* Takes in a point, and the errors with which it was predicted. */
 GPCL_RULE void gpcl_ordered_follow(gpcl_ordered_ray *ray, uint32_t sensor, gpcl_ordered_spot spot,
                                    int32_t radius, gpcl_ordered_spot errors) {
+  const int32_t guessed = gpcl_ordered_next_bearing(ray);
   const int32_t bearing = gpcl_gpc_slope(spot.side, gpcl_ordered_reach(spot.depth));
-  const int32_t turn = bearing - ray->bearing;
-  ray->bearing = gpcl_ordered_steer(gpcl_ordered_next_bearing(ray), bearing, errors.side, 1);
+  gpcl_ordered_learn_turn(ray, bearing);
+  ray->bearing = gpcl_ordered_steer(guessed, bearing, errors.side, 1);
   ray->slope =
       gpcl_ordered_steer(ray->slope, gpcl_gpc_slope(spot.height, radius), errors.height, 2);
   ray->depth = spot.depth;
-  if (ray->seen < 2) {
-    ray->turn = ray->last_turn = ray->seen++ > 0 ? turn : 0;
-  } else {
-    /* The median ignores a lone gap in the scan. */
-    ray->turn += (gpcl_ordered_median(ray->turn, ray->last_turn, turn) - ray->turn) >> 1;
-    ray->last_turn = turn;
-  }
   if (sensor == GPCL_ORDERED_LIDAR &&
       gpcl_ordered_magnitude(spot.side) > gpcl_ordered_magnitude(spot.depth)) {
-    const int32_t sense = (spot.depth < 0) == (spot.side < 0) ? -1 : 1;
+    const int32_t sense = (spot.depth ^ spot.side) < 0 ? 1 : -1;
     ray->along_y ^= 1;
     ray->depth = spot.side;
     ray->bearing = gpcl_gpc_slope(spot.depth, gpcl_ordered_reach(spot.side));

@@ -4,15 +4,28 @@
 
 #include "codec/step.h"
 
-/* As gpcl_gpc_tick(). The host's doubles are quicker, and decide whenever no tie is near. */
+#ifdef GPCL_ON_HOST
+#define GPCL_ORDERED_ROUNDER 0x1.8p52 /* a sum with this has no fraction */
+
+/* The nearest whole number to a quotient below 2^31. */
+GPCL_RULE uint64_t gpcl_ordered_round(double steps) {
+  return gpcl_double_bits(steps + GPCL_ORDERED_ROUNDER) - gpcl_double_bits(GPCL_ORDERED_ROUNDER);
+}
+
+/* True if the quotient is small enough, and so far from a tie, that its error cannot matter. */
+GPCL_RULE bool gpcl_ordered_is_clear(double steps) {
+  const double nearest = steps + GPCL_ORDERED_ROUNDER - GPCL_ORDERED_ROUNDER;
+  return (fabs(steps - nearest) < 0.4999) & (fabs(steps) < 0x1p31);
+}
+#endif
+
+/* As gpcl_gpc_tick(). The host's doubles are quicker, where they give the same. */
 GPCL_RULE int64_t gpcl_ordered_tick(uint64_t bits, uint32_t size, const gpcl_gpc_step *step) {
 #ifdef GPCL_ON_HOST
-  const double rounder = 0x1.8p52; /* a sum with this has no fraction */
   const double value = size == 8 ? gpcl_as_double(bits) : gpcl_as_float(bits);
-  const double steps = value * (1 / gpcl_as_double(step->bits)), sum = steps + rounder;
-  const int64_t tick = (int64_t)(gpcl_double_bits(sum) - gpcl_double_bits(rounder));
-  if (__builtin_expect(fabs(steps - (sum - rounder)) < 0.4999 && tick == (int32_t)tick, 1))
-    return tick;
+  const double steps = value * (1 / gpcl_as_double(step->bits));
+  if (__builtin_expect(gpcl_ordered_is_clear(steps), 1))
+    return (int64_t)gpcl_ordered_round(steps);
 #endif
   return gpcl_gpc_tick(bits, size, step);
 }
