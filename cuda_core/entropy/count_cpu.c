@@ -1,7 +1,5 @@
 #include "entropy/count_cpu.h"
 
-#include "backend/cpu/vectorize.h"
-
 /* The fewest streams that are worth a thread with a histogram of its own. */
 #define CPU_STREAM_GRAIN 128
 
@@ -11,9 +9,20 @@ typedef struct count_job {
   size_t symbols;
 } count_job;
 
-/* A token of plain bits goes to the dummy bin, with no branch. */
-GPCL_RULE size_t bin_of(uint16_t token, size_t first, size_t dummy) {
-  return GPCL_MIN(first + token + (size_t)(token & GPCL_TOKEN_PLAIN) * UINT16_MAX, dummy);
+/* A token of plain bits overshoots the histogram, and is clamped to the dummy bin with no branch.
+ */
+GPCL_RULE void count_stream(const count_job *job, gpcl_stream_range range, bool has_only_symbols,
+                            uint32_t *counts) {
+  const uint16_t *tokens = job->streams->tokens + range.begin;
+  const size_t first = (size_t)range.first_context * GPCL_RANS_SYMBOLS,
+               dummy = job->symbols - first;
+  counts += first;
+  GPCL_UNROLL
+  for (size_t i = 0; i < range.size; i++) {
+    const size_t token = tokens[i];
+    counts[has_only_symbols ? token
+                            : GPCL_MIN(token + (token & GPCL_TOKEN_PLAIN) * UINT16_MAX, dummy)]++;
+  }
 }
 
 static void count_part(void *argument, size_t part, size_t begin, size_t end) {
@@ -21,21 +30,10 @@ static void count_part(void *argument, size_t part, size_t begin, size_t end) {
   uint32_t *counts = job->counts + part * (job->symbols + 1);
   memset(counts, 0, (job->symbols + 1) * sizeof *counts);
   for (size_t stream = begin; stream < end; stream++) {
-    const gpcl_stream_range range = job->streams->ranges[stream];
-    const uint16_t *tokens = job->streams->tokens + range.begin;
-    const size_t first = (size_t)range.first_context * GPCL_RANS_SYMBOLS;
-    uint32_t i = 0;
-    for (; i + GPCL_BATCH_OF_LOADS <= range.size; i += GPCL_BATCH_OF_LOADS) {
-      size_t bins[GPCL_BATCH_OF_LOADS];
-      GPCL_UNROLL
-      for (size_t j = 0; j < GPCL_BATCH_OF_LOADS; j++)
-        bins[j] = bin_of(tokens[i + j], first, job->symbols);
-      GPCL_UNROLL
-      for (size_t j = 0; j < GPCL_BATCH_OF_LOADS; j++)
-        counts[bins[j]]++;
-    }
-    for (; i < range.size; i++)
-      counts[bin_of(tokens[i], first, job->symbols)]++;
+    if (job->streams->has_only_symbols)
+      count_stream(job, job->streams->ranges[stream], true, counts);
+    else
+      count_stream(job, job->streams->ranges[stream], false, counts);
   }
 }
 

@@ -12,6 +12,7 @@ typedef struct gpcl_streams {
   uint32_t count;
   uint32_t contexts;
   gpcl_alphabets alphabets;
+  bool has_only_symbols; /* and no tokens of plain bits */
   uint16_t *tokens;
   gpcl_stream_range *ranges; /* no stream is empty */
 } gpcl_streams;

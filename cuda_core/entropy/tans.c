@@ -1,10 +1,6 @@
 /* The host's steps of the tANS coder, which tans.h describes. */
-#include "backend/cpu/vectorize.h"
-#include "entropy/cpu_kernels.h"
 #include "entropy/entropy.h"
 #include "entropy/tans_kernels.h"
-
-GPCL_ENTROPY_CPU_KERNELS(GPCL_DEFINE_WIDE_LOOP)
 
 /* A table is as much work as a stream, and gets a thread in the same way. */
 static gpcl_extent table_items(const gpcl_engine *engine, const gpcl_streams *streams,
@@ -20,6 +16,7 @@ gpcl_status gpcl_tans_code_streams(gpcl_engine *engine, const gpcl_streams *stre
   const size_t bytes = symbols * sizeof **frequencies + streams->count * sizeof **sizes;
   gpcl_streams counted = *streams;
   counted.contexts = (uint32_t)(symbols / GPCL_RANS_SYMBOLS);
+  counted.has_only_symbols = true;
   uint32_t *counts, spacing;
   uint16_t *results, *on_host, *states;
   gpcl_tans_step *steps;

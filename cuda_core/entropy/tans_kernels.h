@@ -103,49 +103,69 @@ typedef struct gpcl_tans_code_stream_args {
   uint32_t spacing;
 } gpcl_tans_code_stream_args;
 
-/* The bits of this many symbols fit a word, and are appended at once. */
-#define GPCL_TANS_BATCH 3u
+/* Appends the bits of a stream's tokens, from the last to the first, to its plain bits. */
+typedef struct gpcl_tans_coder {
+  GPCL_GLOBAL const uint16_t *first_token;
+  GPCL_GLOBAL const uint16_t *token; /* after the next one to code */
+  GPCL_GLOBAL const gpcl_tans_step *steps;
+  gpcl_word_writer writer;
+  uint32_t state;
+} gpcl_tans_coder;
 
-/* Codes the `count` tokens before `end`, from the last. */
-GPCL_RULE void gpcl_tans_code(gpcl_word_writer *writer, uint32_t *state,
-                              GPCL_GLOBAL const gpcl_tans_step *steps,
-                              GPCL_GLOBAL const uint16_t *states, GPCL_GLOBAL const uint16_t *end,
+GPCL_RULE GPCL_GLOBAL uint32_t *gpcl_tans_words_of(uint32_t stream,
+                                                   const gpcl_tans_code_stream_args *args) {
+  return (GPCL_GLOBAL uint32_t *)args->tokens + args->plain[stream].first_word;
+}
+
+GPCL_RULE gpcl_tans_coder gpcl_tans_begin(uint32_t stream, const gpcl_tans_code_stream_args *args) {
+  const gpcl_stream_range range = args->ranges[stream];
+  const uint32_t bits = (uint32_t)args->plain[stream].bits;
+  GPCL_GLOBAL uint32_t *word = gpcl_tans_words_of(stream, args) + bits / 32;
+  const gpcl_tans_coder coder = {args->tokens + range.begin,
+                                 args->tokens + range.begin + range.size,
+                                 args->steps + range.first_context * GPCL_RANS_SYMBOLS,
+                                 {word, *word, bits % 32},
+                                 GPCL_TANS_STATES};
+  return coder;
+}
+
+/* The bits of this many symbols fit a word, and are appended at once. */
+#define GPCL_TANS_BATCH 3
+
+GPCL_RULE bool gpcl_tans_has_batch(const gpcl_tans_coder *coder) {
+  return coder->token - coder->first_token >= GPCL_TANS_BATCH;
+}
+
+GPCL_RULE void gpcl_tans_code(gpcl_tans_coder *coder, GPCL_GLOBAL const uint16_t *states,
                               uint32_t count) {
   uint32_t bits = 0, used = 0;
   GPCL_UNROLL
-  for (uint32_t back = 1; back <= count; back++) {
-    const gpcl_tans_step step = steps[*(end - back)];
-    const uint32_t low_bits = (*state + step.to_bits) >> 16, high = *state >> low_bits;
-    bits |= (*state - (high << low_bits)) << used;
+  for (uint32_t i = 0; i < count; i++) {
+    const gpcl_tans_step step = coder->steps[*--coder->token];
+    const uint32_t low_bits = (coder->state + step.to_bits) >> 16, high = coder->state >> low_bits;
+    bits |= (coder->state - (high << low_bits)) << used;
     used += low_bits;
-    *state = states[high + step.to_index];
+    coder->state = states[high + step.to_index];
   }
-  gpcl_append_bits(writer, bits, used);
+  gpcl_append_bits(&coder->writer, bits, used);
 }
 
-/* Appends the bits of a stream's tokens, from the last to the first, to its plain bits. */
+/* Codes the tokens that are left. */
+GPCL_RULE void gpcl_tans_finish(gpcl_tans_coder coder, uint32_t stream,
+                                const gpcl_tans_code_stream_args *args) {
+  while (gpcl_tans_has_batch(&coder))
+    gpcl_tans_code(&coder, args->states, GPCL_TANS_BATCH);
+  while (coder.token > coder.first_token)
+    gpcl_tans_code(&coder, args->states, 1);
+  gpcl_append_bits(&coder.writer, coder.state, GPCL_TANS_BITS + 1); /* its top bit marks the end */
+  const uint32_t bits = gpcl_flush_bits(&coder.writer, gpcl_tans_words_of(stream, args));
+  args->ranges[stream].begin = args->plain[stream].first_word * sizeof(uint32_t);
+  args->ranges[stream].size = args->sizes[stream] = GPCL_DIVIDE_UP(bits, 8);
+}
+
 GPCL_RULE void gpcl_tans_code_stream(uint32_t i, const gpcl_tans_code_stream_args *args) {
-  if (!gpcl_item_has_stream(i, args->spacing))
-    return;
-  const uint32_t stream = i >> args->spacing;
-  gpcl_stream_range range = args->ranges[stream];
-  const gpcl_tans_plain plain = args->plain[stream];
-  GPCL_GLOBAL const uint16_t *tokens = args->tokens + range.begin;
-  GPCL_GLOBAL const gpcl_tans_step *steps = args->steps + range.first_context * GPCL_RANS_SYMBOLS;
-  GPCL_GLOBAL uint32_t *words = (GPCL_GLOBAL uint32_t *)args->tokens + plain.first_word;
-  gpcl_word_writer writer = {words + plain.bits / 32, words[plain.bits / 32],
-                             (uint32_t)plain.bits % 32};
-  uint32_t state = GPCL_TANS_STATES;
-  uint32_t left = range.size;
-  for (; left >= GPCL_TANS_BATCH; left -= GPCL_TANS_BATCH)
-    gpcl_tans_code(&writer, &state, steps, args->states, tokens + left, GPCL_TANS_BATCH);
-  for (; left > 0; left--)
-    gpcl_tans_code(&writer, &state, steps, args->states, tokens + left, 1);
-  gpcl_append_bits(&writer, state, GPCL_TANS_BITS + 1); /* its top bit marks the end */
-  range.begin = plain.first_word * sizeof *words;
-  range.size = GPCL_DIVIDE_UP(gpcl_flush_bits(&writer, words), 8);
-  args->ranges[stream] = range;
-  args->sizes[stream] = range.size;
+  if (gpcl_item_has_stream(i, args->spacing))
+    gpcl_tans_finish(gpcl_tans_begin(i >> args->spacing, args), i >> args->spacing, args);
 }
 
 typedef struct gpcl_tans_expand_table_args {

@@ -15,24 +15,65 @@ typedef struct lanes_job {
 
 /* ---- Reading the streams ---- */
 
-/* A literal, and a repeat of it, get its bits as their value. */
-GPCL_RULE void read_numbers(gpcl_ordered_lanes *lanes, gpcl_tans_reader *reader, size_t lane) {
-  const uint32_t literal_bits = 8u * lanes->channel.element.size;
-  uint32_t table = gpcl_tans_table_of(GPCL_TANS_FRESH_CONTEXT), literal = 0;
-  if (gpcl_tans_get_bits(reader, 1))
+typedef struct number_reader {
+  gpcl_tans_reader reader;
+  uint32_t table;
+  uint32_t literal;
+} number_reader;
+
+GPCL_RULE number_reader open_numbers(lanes_job *job, size_t lane) {
+  gpcl_ordered_lanes *lanes = &job->lanes;
+  number_reader numbers = {
+      gpcl_ordered_open_block(&lanes->channel, lanes->streams[lane], job->args),
+      gpcl_tans_table_of(GPCL_TANS_FRESH_CONTEXT), 0};
+  if (gpcl_tans_get_bits(&numbers.reader, 1))
     lanes->coded[lane] = 1;
-  for (size_t slot = lane, end = lanes->coded[lane] * GPCL_ORDERED_LANES; slot < end;
-       slot += GPCL_ORDERED_LANES) {
-    const gpcl_tans_item item = gpcl_tans_get(reader, 0, &table);
-    lanes->values[0][slot] = (uint32_t)item.number;
-    lanes->marks[slot] = item.mark;
-    if (__builtin_expect(item.mark <= GPCL_TANS_ZERO, 1))
-      continue;
-    if (item.mark == GPCL_TANS_LITERAL)
-      literal = (uint32_t)gpcl_tans_get_bits(reader, literal_bits);
-    lanes->values[0][slot] = literal;
-  }
+  return numbers;
 }
+
+/* A literal, and a repeat of it, get its bits as their value. */
+GPCL_RULE void read_number(gpcl_ordered_lanes *lanes, number_reader *numbers, size_t slot) {
+  const gpcl_tans_item item = gpcl_tans_get(&numbers->reader, 0, &numbers->table);
+  lanes->values[0][slot] = (uint32_t)item.number;
+  lanes->marks[slot] = item.mark;
+  if (__builtin_expect(item.mark <= GPCL_TANS_ZERO, 1))
+    return;
+  if (item.mark == GPCL_TANS_LITERAL)
+    numbers->literal =
+        (uint32_t)gpcl_tans_get_bits(&numbers->reader, 8u * lanes->channel.element.size);
+  lanes->values[0][slot] = numbers->literal;
+}
+
+GPCL_RULE void close_stream(const lanes_job *job, const gpcl_tans_reader *reader, size_t lane) {
+  if (!gpcl_tans_is_exhausted(reader))
+    gpcl_atomic_min(job->args->first_bad, job->lanes.streams[lane].number);
+}
+
+GPCL_RULE void read_rest(lanes_job *job, number_reader numbers, size_t lane, size_t row) {
+  for (const size_t end = job->lanes.coded[lane]; row < end; row++)
+    read_number(&job->lanes, &numbers, row * GPCL_ORDERED_LANES + lane);
+  close_stream(job, &numbers.reader, lane);
+}
+
+/* Each symbol waits for the one before, so two streams are read at once. */
+GPCL_RULE void read_numbers(lanes_job *job) {
+  gpcl_ordered_lanes *lanes = &job->lanes;
+  size_t lane = 0;
+  for (; lane + 1 < lanes->used; lane += 2) {
+    number_reader first = open_numbers(job, lane), second = open_numbers(job, lane + 1);
+    const size_t rows = GPCL_MIN(lanes->coded[lane], lanes->coded[lane + 1]);
+    second.reader.tables = first.reader.tables; /* the same, but the compiler cannot tell */
+    for (size_t slot = lane; slot < rows * GPCL_ORDERED_LANES; slot += GPCL_ORDERED_LANES) {
+      read_number(lanes, &first, slot);
+      read_number(lanes, &second, slot + 1);
+    }
+    read_rest(job, first, lane, rows);
+    read_rest(job, second, lane + 1, rows);
+  }
+  if (lane < lanes->used)
+    read_rest(job, open_numbers(job, lane), lane, 0);
+}
+DEFINE_PASS(read_number_streams, read_numbers(job))
 
 /* A marked point is written at once. */
 GPCL_RULE void read_rays(lanes_job *job, gpcl_tans_reader *reader, size_t lane) {
@@ -64,17 +105,13 @@ GPCL_RULE void read_lanes(lanes_job *job, uint32_t kind) {
     gpcl_tans_reader reader = gpcl_ordered_open_block(&lanes->channel, stream, job->args);
     if (kind == GPCL_ORDERED_RAYS)
       read_rays(job, &reader, lane);
-    else if (kind == GPCL_ORDERED_NUMBERS)
-      read_numbers(lanes, &reader, lane);
     else
       gpcl_ordered_get_colors(&reader, gpcl_ordered_typed(lanes->channel, GPCL_GPC_COLOR, 4),
                               &shape, stream, job->args->points);
-    if (!gpcl_tans_is_exhausted(&reader))
-      gpcl_atomic_min(job->args->first_bad, stream.number);
+    close_stream(job, &reader, lane);
   }
 }
 DEFINE_PASS(read_ray_streams, read_lanes(job, GPCL_ORDERED_RAYS))
-DEFINE_PASS(read_number_streams, read_lanes(job, GPCL_ORDERED_NUMBERS))
 DEFINE_PASS(decode_colors, read_lanes(job, GPCL_ORDERED_COLORS))
 
 /* ---- Predicting, and writing the points ---- */

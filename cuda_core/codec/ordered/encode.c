@@ -12,6 +12,7 @@
 #include "codec/ordered/sample.h"
 #include "context/bring.h"
 #include "primitives/bounds.h"
+#include "primitives/chunk_cpu.h"
 
 /* A coordinate as the decoder will give it. */
 static double as_decoded(const gpcl_gpc_format *format, size_t field, uint64_t key) {
@@ -25,13 +26,36 @@ static double as_decoded(const gpcl_gpc_format *format, size_t field, uint64_t k
   return gpcl_real_value(bits, size);
 }
 
+GPCL_RULE void count_in_chunks(const gpcl_points *points, uint32_t *finite) {
+  gpcl_chunk chunk;
+  uint32_t count = 0;
+  for (chunk.first = 0; chunk.first < points->count; chunk.first += GPCL_CHUNK_POINTS) {
+    chunk.count = GPCL_MIN(points->count - chunk.first, GPCL_CHUNK_POINTS);
+    gpcl_read_chunk(points, &chunk);
+    for (size_t i = 0; i < gpcl_whole_vectors(chunk.count); i++)
+      count += gpcl_kept_mask(&chunk, i) & 1;
+  }
+  *finite = count;
+}
+GPCL_DEFINE_VECTORIZED(count_finite_floats, (const gpcl_points *points, uint32_t *finite),
+                       (points, finite), count_in_chunks(points, finite))
+
+static gpcl_status count_finite(const gpcl_gpc_encoder *encoder, uint32_t *finite) {
+  const gpcl_points *points = &encoder->points;
+  if (!gpcl_runs_tuned(encoder->call->engine, GPCL_BACKEND_CPU) ||
+      gpcl_has_doubles(&points->layout))
+    return gpcl_gpc_count_kept(encoder->call, points, finite);
+  count_finite_floats(points, finite);
+  return GPCL_OK;
+}
+
 /* Sets the header's count of points that are not finite, and the bounds of the others. */
 static gpcl_status measure_points(gpcl_gpc_encoder *encoder) {
   gpcl_gpc_format *format = &encoder->format;
   gpcl_frame_header *header = &format->header;
   gpcl_bounds bounds;
   uint32_t finite;
-  GPCL_TRY(gpcl_gpc_count_kept(encoder->call, &encoder->points, &finite));
+  GPCL_TRY(count_finite(encoder, &finite));
   GPCL_TRY(gpcl_find_bounds(encoder->call->engine, &encoder->points, &bounds));
   header->non_finite = header->points - finite;
   for (size_t field = 0; finite > 0 && field < header->field_count; field++) {
