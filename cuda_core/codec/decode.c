@@ -3,6 +3,7 @@
  * to positions. encode.c describes the method. */
 #include "codec/decode.h"
 
+#include "codec/best/levels.h"
 #include "codec/decode_kernels.h"
 #include "context/bring.h"
 #include "context/deliver.h"
@@ -84,6 +85,9 @@ static gpcl_status decode_points(gpcl_call *call, const gpcl_decode_job *job, ui
   if (job->has_gaps)
     GPCL_TRY(GPCL_LAUNCH(engine, gpc_blank_point, gpcl_exactly(count), .blank = input.blank,
                          .points = points, .stride = job->layout.stride));
+  const gpcl_gpc_coded_tree tree = {frame, input.offsets, cdf, input.first_bad};
+  if (gpcl_gpc_has_context_tree(&job->format))
+    GPCL_TRY(gpcl_gpc_get_levels(call, &job->format, &tree, cells));
   const gpcl_extent items = gpcl_stream_items(engine, &plan.streams, &plan.blocks.spacing);
   GPCL_TRY(GPCL_LAUNCH(engine, gpc_decode_stream, items, .tables = input.tables, .frame = frame,
                        .offsets = input.offsets, .cdf = cdf, .cells = cells,

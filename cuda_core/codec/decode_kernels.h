@@ -54,7 +54,7 @@ GPCL_RULE void gpcl_gpc_decode_stream(uint32_t i, const gpcl_gpc_decode_stream_a
     return;
   const gpcl_gpc_stream stream = gpcl_gpc_stream_of(i, args->blocks);
   const gpcl_gpc_channel channel = gpcl_gpc_channels(args->tables)[stream.channel];
-  if (channel.offset == GPCL_NONE)
+  if (channel.offset == GPCL_NONE || channel.coding == GPCL_GPC_LANES)
     return;
   const uint32_t begin = args->offsets[stream.number];
   gpcl_stream_reader reader =

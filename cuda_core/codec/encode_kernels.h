@@ -186,6 +186,8 @@ GPCL_RULE void gpcl_gpc_model_stream(uint32_t i, const gpcl_gpc_model_stream_arg
   if (channel.coding == GPCL_GPC_TREE)
     gpcl_gpc_put_tree(&writer, &args->space, args->tables->depths,
                       args->sorted_cells + stream.first, stream.count);
+  else if (channel.coding == GPCL_GPC_LANES)
+    *writer.next++ = GPCL_TOKEN_EMPTY; /* a lane may get no tile, and no stream may be empty */
   else
     gpcl_gpc_model_channel(&writer, &channel, stream, args);
   range.size = (uint32_t)(writer.next - (args->tokens + range.begin));

@@ -1,6 +1,9 @@
 /* What the encoder and the decoder both derive from a header. */
 #include "codec/format.h"
 
+#include "codec/best/lane.h"
+#include "codec/best/node.h"
+
 bool gpcl_gpc_add_field(gpcl_gpc_format *format, gpcl_field field, uint8_t role, double step) {
   gpcl_frame_header *header = &format->header;
   const size_t number = header->field_count++;
@@ -55,17 +58,28 @@ static void add_section(gpcl_gpc_plan *plan, size_t field, size_t channels, uint
   plan->streams.contexts += contexts;
 }
 
+/* The contexts of the first channel, which those of the rests follow. */
+static uint32_t tree_contexts(const gpcl_gpc_format *format) {
+  return gpcl_gpc_has_context_tree(format) ? (uint32_t)GPCL_GPC_BEST_CONTEXTS
+                                           : (uint32_t)GPCL_GPC_TREE_CONTEXTS;
+}
+
+static gpcl_alphabets tree_alphabets(const gpcl_gpc_format *format) {
+  if (gpcl_gpc_has_context_tree(format))
+    return (gpcl_alphabets){{GPCL_GPC_BEST_REPEAT_CONTEXT}, {2}};
+  return (gpcl_alphabets){
+      {GPCL_GPC_FIRST_LEAF_CONTEXT, GPCL_GPC_FIRST_LEAF_CONTEXT + GPCL_GPC_QUARTER_CONTEXTS},
+      {GPCL_GPC_NODE_SYMBOLS, 4}};
+}
+
 bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan) {
   const gpcl_frame_header *header = &format->header;
   const uint32_t points = (uint32_t)header->points, rests = format->space.rests;
   plan->section_count = plan->channels = 0;
   plan->blocks =
       (gpcl_gpc_blocks){points, format->block_size, GPCL_DIVIDE_UP(points, format->block_size), 0};
-  plan->streams =
-      (gpcl_streams){.alphabets = {{GPCL_GPC_FIRST_LEAF_CONTEXT,
-                                    GPCL_GPC_FIRST_LEAF_CONTEXT + GPCL_GPC_QUARTER_CONTEXTS},
-                                   {GPCL_GPC_NODE_SYMBOLS, 4}}};
-  add_section(plan, 0, 1 + rests, GPCL_GPC_TREE_CONTEXTS + rests * GPCL_NUMBER_CONTEXTS);
+  plan->streams = (gpcl_streams){.alphabets = tree_alphabets(format)};
+  add_section(plan, 0, 1 + rests, tree_contexts(format) + rests * GPCL_NUMBER_CONTEXTS);
   for (size_t field = 0; field < header->field_count; field++)
     if (!gpcl_gpc_is_axis(format, field))
       add_section(plan, field, header->fields[field].count,
@@ -76,40 +90,59 @@ bool gpcl_gpc_make_plan(const gpcl_gpc_format *format, gpcl_gpc_plan *plan) {
   return streams <= GPCL_MOST_STREAMS;
 }
 
+uint32_t gpcl_gpc_list_splits(const gpcl_gpc_space *space, gpcl_gpc_split *splits) {
+  uint32_t count = 0;
+  for (uint32_t rank = GPCL_GPC_MOST_DEPTH; rank-- > 0;) {
+    const uint32_t axis = rank % 3, level = rank / 3 - space->axes[axis].shift;
+    if (level < space->axes[axis].bits)
+      splits[count++] =
+          (gpcl_gpc_split){gpcl_gpc_on_axis((uint64_t)1 << level, (int)axis), axis, rank};
+  }
+  return count;
+}
+
 /* Describes each depth of the tree, from the last split (depth 1) to the first. */
 static void list_depths(const gpcl_gpc_format *format, gpcl_gpc_depth *depths) {
-  uint32_t depth = 0, below[3] = {0}; /* the last depth listed for each axis */
-  for (uint32_t height = 0; height < GPCL_GPC_AXIS_BITS; height++) {
-    for (uint32_t axis = 0; axis < 3; axis++) {
-      const gpcl_gpc_axis *along = &format->space.axes[axis];
-      if (height < along->shift || height >= along->shift + along->bits)
-        continue;
-      const uint32_t level = height - along->shift;
-      const uint32_t row =
-          axis * (GPCL_GPC_HIGHEST_LEVEL + 1) + GPCL_MIN(level, GPCL_GPC_HIGHEST_LEVEL);
-      gpcl_gpc_depth *at = &depths[++depth];
-      *at = at[-1];
-      at->bit = gpcl_gpc_on_axis((uint64_t)1 << level, (int)axis);
-      at->free_mask |= at->bit;
-      at->free_bits[axis]++;
-      at->above_shift = gpcl_bit_length(at->bit);
-      at->above = gpcl_low_mask(along->bits - level - 1);
-      at->context = row * GPCL_GPC_SPLIT_CONTEXTS;
-      at->ancestor = 0;
-      gpcl_gpc_describe_leaf(at, GPCL_GPC_FIRST_LEAF_CONTEXT);
-      if (format->ancestry && below[axis] > 0)
-        depths[below[axis]].ancestor = depth;
-      below[axis] = depth;
-    }
+  gpcl_gpc_split splits[GPCL_GPC_MOST_DEPTH];
+  const uint32_t count = gpcl_gpc_list_splits(&format->space, splits);
+  uint32_t below[3] = {0}; /* the last depth listed for each axis */
+  for (uint32_t depth = 1; depth <= count; depth++) {
+    const uint32_t axis = splits[count - depth].axis;
+    gpcl_gpc_depth *at = &depths[depth];
+    *at = at[-1];
+    const uint32_t level = at->free_bits[axis]++;
+    const uint32_t row =
+        axis * (GPCL_GPC_HIGHEST_LEVEL + 1) + GPCL_MIN(level, GPCL_GPC_HIGHEST_LEVEL);
+    at->bit = splits[count - depth].bit;
+    at->free_mask |= at->bit;
+    at->above_shift = gpcl_bit_length(at->bit);
+    at->above = gpcl_low_mask(format->space.axes[axis].bits - level - 1);
+    at->context = row * GPCL_GPC_SPLIT_CONTEXTS;
+    at->ancestor = 0;
+    gpcl_gpc_describe_leaf(at, GPCL_GPC_FIRST_LEAF_CONTEXT);
+    if (format->ancestry && below[axis] > 0)
+      depths[below[axis]].ancestor = depth;
+    below[axis] = depth;
   }
 }
 
-static void list_geometry(const gpcl_gpc_format *format, gpcl_gpc_channel *channels) {
+/* A lane has an empty token, at most one tile of each level, and the repeats of a tile of leaves. */
+static uint32_t most_lane_tokens(const gpcl_gpc_format *format, uint32_t lanes) {
+  uint32_t tokens = 1 + GPCL_GPC_LARGEST_TILE * GPCL_NUMBER_MOST_TOKENS(32);
+  for (uint32_t level = 0; level < gpcl_gpc_full_depth(&format->space); level++)
+    tokens += 2 * gpcl_gpc_tile_size(format->nodes[level], lanes);
+  return tokens;
+}
+
+static void list_geometry(const gpcl_gpc_format *format, uint32_t blocks,
+                          gpcl_gpc_channel *channels) {
   const uint32_t depth = gpcl_gpc_full_depth(&format->space);
-  channels[0] =
-      (gpcl_gpc_channel){.token_capacity = GPCL_GPC_MOST_TREE_TOKENS(format->block_size, depth),
-                         .contexts = GPCL_GPC_TREE_CONTEXTS,
-                         .coding = GPCL_GPC_TREE};
+  const bool has_lanes = gpcl_gpc_has_context_tree(format);
+  channels[0] = (gpcl_gpc_channel){
+      .token_capacity = has_lanes ? most_lane_tokens(format, blocks)
+                                  : GPCL_GPC_MOST_TREE_TOKENS(format->block_size, depth),
+      .contexts = (uint16_t)tree_contexts(format),
+      .coding = has_lanes ? GPCL_GPC_LANES : GPCL_GPC_TREE};
   for (int axis = 0; axis < 3; axis++) {
     const uint32_t rest = format->space.axes[axis].rest;
     if (rest != GPCL_NONE)
@@ -117,7 +150,7 @@ static void list_geometry(const gpcl_gpc_format *format, gpcl_gpc_channel *chann
           .divisor = 1,
           .token_capacity = format->block_size * GPCL_NUMBER_MOST_TOKENS(64),
           .offset = rest * (uint32_t)sizeof(uint64_t),
-          .first_context = (uint16_t)(GPCL_GPC_TREE_CONTEXTS + rest * GPCL_NUMBER_CONTEXTS),
+          .first_context = (uint16_t)(tree_contexts(format) + rest * GPCL_NUMBER_CONTEXTS),
           .contexts = GPCL_NUMBER_CONTEXTS,
           .size = sizeof(uint64_t),
           .coding = has_rings(format, axis) ? GPCL_GPC_RING_ERRORS : GPCL_GPC_HIGH_BITS};
@@ -157,7 +190,7 @@ uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan
   memset(tables->depths, 0, sizeof tables->depths);
   memcpy(tables->slopes, format->slopes, sizeof tables->slopes);
   list_depths(format, tables->depths);
-  list_geometry(format, channels);
+  list_geometry(format, plan->blocks.count, channels);
   for (size_t number = 1; number < plan->section_count; number++) {
     const gpcl_gpc_section *section = &plan->sections[number];
     const uint32_t offset = offsets[section->field];

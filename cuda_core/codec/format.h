@@ -36,11 +36,16 @@ typedef struct gpcl_gpc_format {
   int32_t slopes[GPCL_GPC_MOST_RINGS];
   uint32_t block_size;
   bool ancestry;
+  uint32_t nodes[GPCL_GPC_MOST_DEPTH + 1]; /* of a context tree: at each level, from the root */
   size_t header_bytes;
 } gpcl_gpc_format;
 
 static inline bool gpcl_gpc_is_axis(const gpcl_gpc_format *format, size_t field) {
   return format->roles[field] < GPCL_GPC_PLAIN_FIELD;
+}
+
+static inline bool gpcl_gpc_has_context_tree(const gpcl_gpc_format *format) {
+  return format->header.layout == GPCL_FRAME_BEST_TREE;
 }
 
 static inline uint64_t gpcl_gpc_tick_range(const gpcl_gpc_format *format, int axis) {
@@ -64,6 +69,15 @@ const char *gpcl_gpc_refuse_step(const gpcl_field *field, uint8_t role, double s
 
 /* Decides which axes have rests. Call it once the rest of the space is set. */
 void gpcl_gpc_number_rests(gpcl_gpc_format *format);
+
+typedef struct gpcl_gpc_split {
+  uint64_t bit; /* of a cell */
+  uint32_t axis;
+  uint32_t rank; /* that bit's place in the Morton code */
+} gpcl_gpc_split;
+
+/* Lists a tree's splits from the root down, and returns their number. */
+uint32_t gpcl_gpc_list_splits(const gpcl_gpc_space *space, gpcl_gpc_split *splits);
 
 /* Returns the header's size. With no `bytes`, writes nothing. */
 size_t gpcl_gpc_write_header(const gpcl_gpc_format *format, uint8_t *bytes);

@@ -1,6 +1,8 @@
 /* Reading a frame's header. A checksum catches accidents but not forgery, so every value is checked
  * too. Once this file and index.c have accepted a frame, no bytes in it can lead a kernel outside
  * its arrays. */
+#include "codec/best/lane.h"
+#include "codec/best/node.h"
 #include "codec/bit_string.h"
 #include "codec/format.h"
 #include "entropy/checksum.h"
@@ -81,7 +83,7 @@ static gpcl_status read_settings(gpcl_error *error, gpcl_bit_reader *reader,
 static gpcl_status read_layout(gpcl_error *error, gpcl_bit_reader *reader,
                                gpcl_frame_header *header) {
   const unsigned layout = header->version > 1 ? (unsigned)gpcl_read_bits(reader, 8) : 0;
-  if (layout > GPCL_FRAME_TREE)
+  if (layout != GPCL_FRAME_TREE && layout != GPCL_FRAME_BEST_TREE)
     return TOO_NEW(error, "has the unknown layout %u", layout);
   header->layout = (gpcl_frame_layout)layout;
   header->width = header->points;
@@ -112,6 +114,24 @@ static gpcl_status read_space(gpcl_error *error, gpcl_bit_reader *reader, gpcl_g
       return GPCL_GPC_DAMAGED(error, "ring %u is too steep", ring);
   }
   gpcl_gpc_number_rests(format);
+  return GPCL_OK;
+}
+
+static gpcl_status read_levels(gpcl_error *error, gpcl_bit_reader *reader,
+                               gpcl_gpc_format *format) {
+  const size_t points = format->header.points;
+  if (points == 0 || points > GPCL_GPC_MOST_BEST_POINTS ||
+      format->block_size != GPCL_GPC_LARGEST_TILE || format->space.heights != GPCL_GPC_LEVEL)
+    return GPCL_GPC_DAMAGED(error, "its settings do not suit a context tree");
+  uint32_t *nodes = format->nodes;
+  nodes[0] = 1;
+  for (uint32_t level = 0; level < gpcl_gpc_full_depth(&format->space); level++) {
+    const uint32_t forks = (uint32_t)gpcl_read_bits(reader, gpcl_bit_length(nodes[level]));
+    nodes[level + 1] = nodes[level] + forks;
+    if (forks > nodes[level] || nodes[level + 1] > points)
+      return GPCL_GPC_DAMAGED(error, "level %u of its tree has too many nodes", level + 1);
+  }
+  reader->bits = 8 * gpcl_whole_bytes(reader->bits);
   return GPCL_OK;
 }
 
@@ -213,6 +233,8 @@ gpcl_status gpcl_gpc_read_header(gpcl_error *error, const uint8_t *bytes, size_t
     return GPCL_GPC_DAMAGED(error, "it claims %zu fields", fields);
   GPCL_TRY(read_layout(error, &reader, &format->header));
   GPCL_TRY(read_space(error, &reader, format));
+  if (gpcl_gpc_has_context_tree(format))
+    GPCL_TRY(read_levels(error, &reader, format));
   while (format->header.field_count < fields)
     GPCL_TRY(read_field(error, &reader, format));
   for (int axis = 0; axis < 3; axis++)

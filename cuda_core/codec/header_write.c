@@ -24,6 +24,14 @@ static void write_space(gpcl_bit_writer *writer, const gpcl_gpc_format *format) 
     gpcl_write_bits(writer, (uint32_t)format->slopes[ring], 24);
 }
 
+/* Each level's forks, in as many bits as its nodes have. */
+static void write_levels(gpcl_bit_writer *writer, const gpcl_gpc_format *format) {
+  const uint32_t *nodes = format->nodes;
+  for (uint32_t level = 0; level < gpcl_gpc_full_depth(&format->space); level++)
+    gpcl_write_bits(writer, nodes[level + 1] - nodes[level], gpcl_bit_length(nodes[level]));
+  writer->bits = 8 * gpcl_whole_bytes(writer->bits);
+}
+
 static void write_field(gpcl_bit_writer *writer, const gpcl_gpc_format *format, size_t number) {
   const gpcl_field *field = &format->header.fields[number];
   gpcl_write_bits(writer, field->type, 8);
@@ -70,6 +78,8 @@ size_t gpcl_gpc_write_header(const gpcl_gpc_format *format, uint8_t *bytes) {
   if (version > 1)
     gpcl_write_bits(&writer, header->layout, 8);
   write_space(&writer, format);
+  if (gpcl_gpc_has_context_tree(format))
+    write_levels(&writer, format);
   for (size_t field = 0; field < header->field_count; field++)
     write_field(&writer, format, field);
   write_record(&writer, GPCL_GPC_LEAF_RECORD, &header->leaf, 1);

@@ -81,7 +81,7 @@ GPCL_RULE void gpcl_entropy_code_stream(uint32_t i, const gpcl_entropy_code_stre
     const gpcl_rans_symbol symbol = next;
     next = gpcl_rans_symbol_of(token, cdf);
     token = words[GPCL_MAX(left, 3u) - 3];
-    const uint32_t spills = state >> (32 - symbol.bits) >= symbol.frequency;
+    const uint32_t spills = (uint64_t)state >> (32 - symbol.bits) >= symbol.frequency;
     words[first - 1] = (uint16_t)state;
     first -= spills;
     state >>= spills * GPCL_RANS_WORD_BITS;

@@ -16,6 +16,7 @@
 /* A symbol's token is context * 16 + symbol. A token of plain bits has this flag, and the bits
  * below a leading 1 that marks their number. */
 #define GPCL_TOKEN_PLAIN 0x8000u
+#define GPCL_TOKEN_EMPTY (GPCL_TOKEN_PLAIN | 1u) /* no bits at all */
 /* Tokens are coded in place, and the final state needs this many more after the last. */
 #define GPCL_STATE_TOKENS 2u
 
@@ -45,6 +46,14 @@ typedef struct gpcl_token_writer {
 
 GPCL_RULE void gpcl_put_symbol(gpcl_token_writer *writer, uint32_t context, uint32_t symbol) {
   *writer->next++ = (uint16_t)(context * GPCL_RANS_SYMBOLS + symbol);
+}
+
+/* Always takes one token, so that threads which share a stream know where theirs go. */
+GPCL_RULE void gpcl_put_symbol_if(gpcl_token_writer *writer, bool wanted, uint32_t context,
+                                  uint32_t symbol) {
+  const uint32_t mask = 0 - (uint32_t)wanted;
+  *writer->next++ =
+      (uint16_t)(((context * GPCL_RANS_SYMBOLS + symbol) & mask) | (GPCL_TOKEN_EMPTY & ~mask));
 }
 
 /* The low `count` bits of `bits`, lowest first. */
@@ -119,14 +128,15 @@ GPCL_RULE uint32_t gpcl_least_difference(uint32_t key, GPCL_GLOBAL const uint32_
   return GPCL_MIN(key - two_words[0], key - two_words[1]);
 }
 
-/* `symbols` is the size of the context's alphabet, and must be the constant 4, 6 or 16. With 16,
- * three comparisons first narrow the search to four symbols. */
+/* `symbols` is the size of the context's alphabet, and must be the constant 2, 4, 6 or 16. With
+ * 16, three comparisons first narrow the search to four symbols. */
 GPCL_RULE uint32_t gpcl_get_symbol(gpcl_stream_reader *reader, uint32_t context, uint32_t symbols) {
   GPCL_GLOBAL const uint32_t *cdf = reader->cdf + context * GPCL_RANS_SYMBOLS;
   const uint32_t key = reader->state << GPCL_CDF_START_SHIFT | GPCL_CDF_LOW_BITS;
   if (symbols == GPCL_RANS_SYMBOLS)
     cdf += 4 * ((cdf[4] < key) + (cdf[8] < key) + (cdf[12] < key));
-  const uint32_t low = gpcl_least_difference(key, cdf), high = gpcl_least_difference(key, cdf + 2);
+  const uint32_t low = gpcl_least_difference(key, cdf);
+  const uint32_t high = symbols > 2 ? gpcl_least_difference(key, cdf + 2) : ~0u;
   const uint32_t more = symbols == 6 ? gpcl_least_difference(key, cdf + 4) : ~0u;
   const uint32_t difference = GPCL_MIN(GPCL_MIN(low, high), more);
   reader->state = gpcl_cdf_frequency(~difference) * (reader->state >> GPCL_RANS_BITS) +

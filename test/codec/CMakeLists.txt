@@ -21,3 +21,5 @@ set_target_properties(codec_test PROPERTIES UNITY_BUILD ON)
 
 # As on an OpenCL device without doubles, where the codec still takes and gives float64 positions.
 gpcl_add_masked_test(codec_test)
+
+add_subdirectory(fit)

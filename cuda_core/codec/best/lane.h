@@ -1,0 +1,42 @@
+/* A lane is one of the context tree's streams. Every level reads a piece of it, so its reader is
+ * kept in engine memory between launches. */
+#ifndef GPCL_CODEC_BEST_LANE_H
+#define GPCL_CODEC_BEST_LANE_H
+
+#include "entropy/stream.h"
+
+/* A tile is the piece of one level that a lane holds. A node sees the symbols of its own tile alone,
+ * so small tiles cost bytes. There is a lane for each block, and a block is as large as a tile. */
+#define GPCL_GPC_SMALLEST_TILE 256u
+#define GPCL_GPC_LARGEST_TILE 1024u
+
+GPCL_RULE uint32_t gpcl_gpc_tile_size(uint32_t nodes, uint32_t lanes) {
+  return GPCL_MAX(GPCL_DIVIDE_UP(nodes, lanes), GPCL_GPC_SMALLEST_TILE);
+}
+
+/* All zero until its stream is opened. */
+typedef struct gpcl_gpc_lane {
+  uint32_t next;
+  uint32_t state;
+} gpcl_gpc_lane;
+
+GPCL_RULE gpcl_stream_reader gpcl_gpc_resume_lane(GPCL_GLOBAL const gpcl_gpc_lane *lanes,
+                                                  uint32_t number, GPCL_GLOBAL const uint8_t *frame,
+                                                  GPCL_GLOBAL const uint32_t *offsets,
+                                                  GPCL_GLOBAL const uint32_t *cdf) {
+  gpcl_stream_reader reader =
+      gpcl_open_stream(frame + offsets[number], offsets[number + 1] - offsets[number], cdf);
+  if (lanes[number].next > 0) {
+    reader.next = lanes[number].next;
+    reader.state = lanes[number].state;
+  }
+  return reader;
+}
+
+GPCL_RULE void gpcl_gpc_pause_lane(GPCL_GLOBAL gpcl_gpc_lane *lanes, uint32_t number,
+                                   const gpcl_stream_reader *reader) {
+  lanes[number].next = reader->next;
+  lanes[number].state = reader->state;
+}
+
+#endif
