@@ -32,7 +32,41 @@ typedef struct gpcl_gpc_encoder {
   uint64_t *cells;
   uint64_t *rests;
   uint32_t *order; /* the entries of the frame's points, in the tree's order */
+  uint64_t *sorted_cells;
 } gpcl_gpc_encoder;
+
+/* The streams as the entropy coder leaves them; with no points, there are none. */
+typedef struct gpcl_gpc_coded {
+  gpcl_gpc_plan plan;
+  const void *tables; /* as gpcl_gpc_write_index() takes them */
+  const uint32_t *sizes;
+} gpcl_gpc_coded;
+
+/* Codes all the points as they lie, for a layout that is a sequence. They must have no markers.
+ * Makes every choice that depends on them, and sets `kept`. */
+gpcl_status gpcl_gpc_code_sequence(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded);
+
+/* The first half of coding a tree: surveys, sorts and merges the points. */
+gpcl_status gpcl_gpc_arrange(gpcl_gpc_encoder *encoder);
+
+/* The second half. For a context tree, the format's `nodes` must be set in between. */
+gpcl_status gpcl_gpc_code_tree(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded);
+
+/* Tries the layouts that lose the order, and leaves the encoder as the smallest one did. */
+gpcl_status gpcl_gpc_code_smallest(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded);
+
+/* Sets the format's sizes, and returns that of the header and the index. */
+size_t gpcl_gpc_measure_frame(gpcl_gpc_format *format, const gpcl_gpc_coded *coded);
+
+/* Plans the streams for the header's count of points. */
+static inline gpcl_status gpcl_gpc_plan_frame(const gpcl_gpc_encoder *encoder,
+                                              gpcl_gpc_plan *plan) {
+  if (gpcl_gpc_make_plan(&encoder->format, plan))
+    return GPCL_OK;
+  return GPCL_FAIL(encoder->call->error, GPCL_ERROR_LIMIT,
+                   "%zu points of %u numbers are too many for one frame; split the cloud",
+                   encoder->format.header.points, plan->channels);
+}
 
 /* Counts the points that are finite and not marked as dropped. */
 gpcl_status gpcl_gpc_count_kept(gpcl_call *call, const gpcl_points *points, uint32_t *kept);

@@ -50,25 +50,32 @@ static bool fits_sample(const gpcl_gpc_step_candidate *candidate, const gpcl_gpc
   return true;
 }
 
-/* Gives each exact real field the coarsest usual step that fits the sample, if there is one. */
-static uint32_t guess_steps(gpcl_gpc_encoder *encoder, const gpcl_gpc_sample *sample,
+/* A survey's coordinates are often whole centimetres, and a finer step would spend bits on nothing.
+ * Only a context tree takes the coarser step, as a plain tree would lose its cones. */
+static bool may_take_step(const gpcl_gpc_format *format, size_t field, double step) {
+  if (gpcl_gpc_is_axis(format, field))
+    return gpcl_gpc_has_context_tree(format) && step > format->steps[field];
+  return format->roles[field] == GPCL_GPC_PLAIN_FIELD && format->steps[field] == 0;
+}
+
+/* Lists, for each field that has one, the coarsest usual step that fits the sample. */
+static uint32_t guess_steps(const gpcl_gpc_encoder *encoder, const gpcl_gpc_sample *sample,
                             gpcl_gpc_step_candidate *candidates) {
-  gpcl_gpc_format *format = &encoder->format;
+  const gpcl_gpc_format *format = &encoder->format;
   uint32_t count = 0;
   for (uint32_t number = 0; number < format->header.field_count; number++) {
     const gpcl_field *field = &format->header.fields[number];
     gpcl_gpc_step_candidate candidate = {
         .element = gpcl_element_of(field), .count = (uint32_t)field->count, .field = number};
     candidate.element.offset = encoder->offsets[number];
-    if (format->roles[number] != GPCL_GPC_PLAIN_FIELD || candidate.element.kind != GPCL_REAL)
-      continue;
-    for (size_t i = 0; format->steps[number] == 0 && i < sizeof usual_steps / sizeof(double); i++) {
-      candidate.step = gpcl_gpc_make_step(usual_steps[i]);
-      if (!fits_sample(&candidate, sample))
+    for (size_t i = 0; i < sizeof usual_steps / sizeof *usual_steps; i++) {
+      if (candidate.element.kind != GPCL_REAL || !may_take_step(format, number, usual_steps[i]))
         continue;
-      format->steps[number] = usual_steps[i];
-      format->roles[number] = GPCL_GPC_GRIDDED_FIELD;
-      candidates[count++] = candidate;
+      candidate.step = gpcl_gpc_make_step(usual_steps[i]);
+      if (fits_sample(&candidate, sample)) {
+        candidates[count++] = candidate;
+        break;
+      }
     }
   }
   return count;
@@ -104,10 +111,12 @@ static gpcl_status find_gridded_fields(gpcl_gpc_encoder *encoder, const gpcl_gpc
   GPCL_TRY(survey_points(encoder->call, &encoder->points, candidates, count, findings));
   encoder->kept = findings[0];
   for (uint32_t i = 0; i < count; i++) {
-    if (findings[1 + i] == GPCL_NONE)
+    const size_t field = candidates[i].field;
+    if (findings[1 + i] != GPCL_NONE)
       continue;
-    encoder->format.steps[candidates[i].field] = 0;
-    encoder->format.roles[candidates[i].field] = GPCL_GPC_PLAIN_FIELD;
+    encoder->format.steps[field] = gpcl_as_double(candidates[i].step.bits);
+    if (!gpcl_gpc_is_axis(&encoder->format, field))
+      encoder->format.roles[field] = GPCL_GPC_GRIDDED_FIELD;
   }
   return GPCL_OK;
 }
@@ -129,15 +138,17 @@ static void lay_out_axis(gpcl_gpc_format *format, size_t field, const gpcl_bound
   const uint64_t low = gpcl_real_of_key(bounds->low[axis], size);
   const uint64_t high = gpcl_real_of_key(bounds->high[axis], size);
   const double step = format->steps[field] = find_axis_step(
-      format->header.step, gpcl_real_value(low, size), gpcl_real_value(high, size), size);
+      format->steps[field], gpcl_real_value(low, size), gpcl_real_value(high, size), size);
   gpcl_gpc_axis *along = &format->space.axes[axis];
   along->step = gpcl_gpc_make_step(step);
   along->first = gpcl_gpc_tick(low, size, &along->step);
   format->last[axis] = gpcl_gpc_tick(high, size, &along->step);
   along->bits = GPCL_MIN(gpcl_bit_length(gpcl_gpc_tick_range(format, axis)), GPCL_GPC_AXIS_BITS);
-  /* The shift makes up for a coarser step, so that nodes stay roughly cubic. */
-  along->shift =
-      GPCL_MIN((uint32_t)ilogb(step / format->header.step), GPCL_GPC_AXIS_BITS - along->bits);
+  /* The shift makes up for a coarser step, so that nodes stay roughly cubic. A context tree's are
+   * flat: splitting z a level early makes a lidar scan 1 to 2% smaller, in 5% fewer nodes. */
+  const uint32_t lead = axis == 2 && gpcl_gpc_has_context_tree(format);
+  along->shift = GPCL_MIN((uint32_t)ilogb(step / format->header.step) + lead,
+                          GPCL_GPC_AXIS_BITS - along->bits);
 }
 
 gpcl_status gpcl_gpc_survey(gpcl_gpc_encoder *encoder) {
@@ -156,7 +167,8 @@ gpcl_status gpcl_gpc_survey(gpcl_gpc_encoder *encoder) {
   for (size_t field = 0; field < format->header.field_count; field++)
     if (gpcl_gpc_is_axis(format, field))
       lay_out_axis(format, field, &bounds);
-  gpcl_gpc_choose_heights(format, &sample);
+  if (!gpcl_gpc_has_context_tree(format))
+    gpcl_gpc_choose_heights(format, &sample);
   gpcl_gpc_number_rests(format);
   format->header.points = encoder->kept;
   return GPCL_OK;

@@ -10,9 +10,10 @@
 
 #define GPCL_CODEC_BEST_KERNELS(X)                                                                 \
   X(gpc_count_forks, 2)                                                                            \
-  X(gpc_make_children, 6)                                                                          \
+  X(gpc_open_lane, 3) \
+  X(gpc_make_children, 7)                                                                          \
   X(gpc_put_repeats, 3)                                                                            \
-  X(gpc_finish_lane, 6)                                                                            \
+  X(gpc_finish_lane, 5)                                                                            \
   X(gpc_list_cell, 4)
 GPCL_CODEC_BEST_KERNELS(GPCL_DECLARE_KERNEL)
 
@@ -40,18 +41,32 @@ GPCL_RULE void gpcl_gpc_count_forks(uint32_t i, const gpcl_gpc_count_forks_args 
       gpcl_atomic_add(&args->forks[length], (uint32_t)forks[length]);
 }
 
+typedef struct gpcl_gpc_open_lane_args {
+  GPCL_GLOBAL const uint8_t *frame;
+  GPCL_GLOBAL const uint32_t *offsets; /* of each stream, and of the end of the last */
+  GPCL_GLOBAL gpcl_gpc_lane *lanes;
+} gpcl_gpc_open_lane_args;
+
+GPCL_RULE void gpcl_gpc_open_lane(uint32_t i, const gpcl_gpc_open_lane_args *args) {
+  const uint32_t begin = args->offsets[i], end = args->offsets[i + 1];
+  const gpcl_stream_reader reader = gpcl_open_stream(args->frame + begin, end - begin, 0);
+  const gpcl_gpc_lane lane = {begin + reader.next, end, reader.state};
+  args->lanes[i] = lane;
+}
+
 typedef struct gpcl_gpc_make_children_args {
   GPCL_GLOBAL const gpcl_gpc_node *parents;
-  GPCL_GLOBAL const uint32_t *families;        /* after their prefix sum */
+  GPCL_GLOBAL const uint8_t *halves;
+  GPCL_GLOBAL const uint32_t *first_children; /* and their end */
   GPCL_GLOBAL const gpcl_gpc_network *network; /* the children's; NULL if they are leaves */
   GPCL_GLOBAL const uint64_t *sorted_cells;    /* NULL when decoding */
   GPCL_GLOBAL uint32_t *first_bad;             /* NULL when encoding */
   GPCL_GLOBAL gpcl_gpc_node *children;
   uint64_t bit; /* of a cell, that the parents split on */
-  uint32_t axis;
   uint32_t share; /* of the children's level */
   uint32_t parent_count;
   uint32_t child_count;
+  uint32_t unused;
 } gpcl_gpc_make_children_args;
 
 /* A child's neighbours are among the children of its parent's neighbours. `side` is 1 for the high
@@ -59,42 +74,35 @@ typedef struct gpcl_gpc_make_children_args {
 GPCL_RULE void gpcl_gpc_link_child(const gpcl_gpc_make_children_args *args,
                                    GPCL_GLOBAL const gpcl_gpc_node *parent, uint32_t side,
                                    GPCL_GLOBAL gpcl_gpc_node *child) {
-  const uint32_t neighbours = parent->neighbours, shift = 2 * args->axis;
+  GPCL_GLOBAL const gpcl_gpc_network *network = args->network;
+  const uint32_t neighbours = parent->neighbours;
   const uint32_t crowd = (3 * parent->crowd + GPCL_GPC_CROWD_UNIT * (neighbours - 1)) / 4;
-  gpcl_gpc_row sums = args->network->share[args->share];
-  gpcl_gpc_add_row(&sums, &args->network->crowd[crowd / GPCL_GPC_CROWD_UNIT]);
-  uint32_t count = 0;
-  for (uint32_t link = 0; link < neighbours; link++) {
-    const uint32_t other = parent->links[link] >> GPCL_GPC_OFFSET_BITS;
-    const uint32_t offset = parent->links[link] & gpcl_low_mask(GPCL_GPC_OFFSET_BITS);
-    const uint32_t halves = gpcl_gpc_halves(args->families, other), has_low = halves % 2;
-    gpcl_gpc_add_row(&sums, &args->network->above[offset][side][halves]);
-    /* Its low child's place along the axis, from -2 to 3. Only 0, 1 and 2 are neighbours. */
-    const uint32_t along = offset >> shift & 3, low = 2 * along - 1 - side;
-    const uint32_t to_low = (gpcl_gpc_first_child(args->families, other) << GPCL_GPC_OFFSET_BITS) +
-                            offset + ((low - along) << shift);
-    child->links[count] = to_low;
-    count += has_low & (low <= 2);
-    child->links[count] = to_low + (has_low << GPCL_GPC_OFFSET_BITS) + (1u << shift);
-    count += halves / 2 & (low + 1 <= 2);
-  }
+  gpcl_gpc_row sums = network->share[args->share];
+  gpcl_gpc_add_row(&sums, &network->crowd[crowd / GPCL_GPC_CROWD_UNIT]);
+  GPCL_GLOBAL const gpcl_gpc_legacy *legacies = network->above[side];
+  GPCL_GLOBAL const uint32_t *from = parent->links;
+  GPCL_GLOBAL uint32_t *to = child->links;
+  const uint64_t one_in_both_links = (((uint64_t)1 << 32) + 1) << GPCL_GPC_OFFSET_BITS;
+  do {
+    GPCL_UNROLL
+    for (uint32_t i = 0; i < GPCL_GPC_LINK_BATCH; i++) {
+      const uint32_t link = *from++, other = link >> GPCL_GPC_OFFSET_BITS;
+      GPCL_GLOBAL const gpcl_gpc_legacy *legacy =
+          &legacies[gpcl_gpc_offset_of(link) + args->halves[other]];
+      gpcl_gpc_add_row(&sums, &legacy->row);
+      const uint64_t links = legacy->links + args->first_children[other] * one_in_both_links;
+      const uint64_t count = legacy->link_count;
+      to[0] = (uint32_t)links;
+      to[1] = (uint32_t)(links >> 32);
+      to += count;
+    }
+  } while (from < parent->links + neighbours);
+  GPCL_UNROLL
+  for (uint32_t i = 0; i < GPCL_GPC_LINK_BATCH; i++)
+    to[i] = GPCL_GPC_NO_LINK;
   child->sums = sums;
   child->crowd = crowd;
-  child->neighbours = count;
-}
-
-/* Gives the places of a node's low and high halves. */
-GPCL_RULE void gpcl_gpc_split_place(const gpcl_gpc_make_children_args *args, uint64_t place,
-                                    uint32_t halves, uint64_t *low, uint64_t *high) {
-  *low = place;
-  *high = args->sorted_cells ? place : place | args->bit;
-  if (args->sorted_cells && halves == GPCL_GPC_BOTH_HALVES) {
-    const uint64_t begin = (uint32_t)place, end = place >> 32;
-    const uint64_t middle =
-        gpcl_gpc_find_half(args->sorted_cells, (uint32_t)begin, (uint32_t)end, args->bit);
-    *low = middle << 32 | begin;
-    *high = end << 32 | middle;
-  }
+  child->neighbours = (uint32_t)(to - child->links);
 }
 
 /* A damaged frame may give more children than its header has made room for. Then none is made, and
@@ -102,7 +110,7 @@ GPCL_RULE void gpcl_gpc_split_place(const gpcl_gpc_make_children_args *args, uin
 GPCL_RULE bool gpcl_gpc_level_is_sound(const gpcl_gpc_make_children_args *args) {
   if (gpcl_atomic_load(args->first_bad) != GPCL_NONE)
     return false;
-  if (gpcl_gpc_first_child(args->families, args->parent_count) == args->child_count)
+  if (args->first_children[args->parent_count] == args->child_count)
     return true;
   gpcl_atomic_min(args->first_bad, 0u);
   return false;
@@ -112,15 +120,27 @@ GPCL_RULE void gpcl_gpc_make_children(uint32_t i, const gpcl_gpc_make_children_a
   if (args->first_bad && !gpcl_gpc_level_is_sound(args))
     return;
   GPCL_GLOBAL const gpcl_gpc_node *parent = &args->parents[i];
-  GPCL_GLOBAL gpcl_gpc_node *child = &args->children[gpcl_gpc_first_child(args->families, i)];
-  const uint32_t halves = gpcl_gpc_halves(args->families, i);
-  uint64_t low, high;
-  gpcl_gpc_split_place(args, parent->place, halves, &low, &high);
-  for (uint32_t side = 1 - halves % 2; side <= halves / 2; side++, child++) {
-    child->place = side ? high : low;
-    if (args->network)
-      gpcl_gpc_link_child(args, parent, side, child);
+  GPCL_GLOBAL gpcl_gpc_node *child = &args->children[args->first_children[i]];
+  const uint32_t halves = args->halves[i];
+  gpcl_gpc_fetch_ahead(parent);
+  gpcl_gpc_fetch_ahead(child);
+  const uint32_t side = 1 - halves % 2; /* of the first child */
+  const uint64_t place = parent->place, corner_bit = args->sorted_cells ? 0 : args->bit;
+  child->place = place | side * corner_bit;
+  if (args->network)
+    gpcl_gpc_link_child(args, parent, side, child);
+  if (halves != GPCL_GPC_BOTH_HALVES)
+    return;
+  child[1].place = place | corner_bit;
+  if (args->sorted_cells) {
+    const uint64_t begin = (uint32_t)place, end = place >> 32;
+    const uint64_t middle =
+        gpcl_gpc_find_half(args->sorted_cells, (uint32_t)begin, (uint32_t)end, args->bit);
+    child[0].place = middle << 32 | begin;
+    child[1].place = end << 32 | middle;
   }
+  if (args->network)
+    gpcl_gpc_link_child(args, parent, 1, child + 1);
 }
 
 /* The leaves are dealt to the lanes in runs of `run`. */
@@ -146,7 +166,6 @@ GPCL_RULE void gpcl_gpc_put_repeats(uint32_t lane, const gpcl_gpc_put_repeats_ar
 
 typedef struct gpcl_gpc_finish_lane_args {
   GPCL_GLOBAL const uint8_t *frame;
-  GPCL_GLOBAL const uint32_t *offsets;
   GPCL_GLOBAL const uint32_t *cdf;
   GPCL_GLOBAL const gpcl_gpc_lane *lanes;
   GPCL_GLOBAL uint32_t *points_in_leaf;
@@ -157,7 +176,7 @@ typedef struct gpcl_gpc_finish_lane_args {
 
 GPCL_RULE void gpcl_gpc_finish_lane(uint32_t lane, const gpcl_gpc_finish_lane_args *args) {
   gpcl_stream_reader reader =
-      gpcl_gpc_resume_lane(args->lanes, lane, args->frame, args->offsets, args->cdf);
+      gpcl_gpc_resume_lane(&args->lanes[lane], args->frame, args->cdf);
   const uint32_t end = GPCL_MIN((lane + 1) * args->run, args->leaf_count);
   for (uint32_t leaf = lane * args->run, recent = 0; leaf < end; leaf++)
     args->points_in_leaf[leaf] =

@@ -14,29 +14,23 @@ GPCL_RULE uint32_t gpcl_gpc_tile_size(uint32_t nodes, uint32_t lanes) {
   return GPCL_MAX(GPCL_DIVIDE_UP(nodes, lanes), GPCL_GPC_SMALLEST_TILE);
 }
 
-/* All zero until its stream is opened. */
 typedef struct gpcl_gpc_lane {
-  uint32_t next;
+  uint32_t next; /* in the frame, as is its end */
+  uint32_t end;
   uint32_t state;
 } gpcl_gpc_lane;
 
-GPCL_RULE gpcl_stream_reader gpcl_gpc_resume_lane(GPCL_GLOBAL const gpcl_gpc_lane *lanes,
-                                                  uint32_t number, GPCL_GLOBAL const uint8_t *frame,
-                                                  GPCL_GLOBAL const uint32_t *offsets,
+GPCL_RULE gpcl_stream_reader gpcl_gpc_resume_lane(GPCL_GLOBAL const gpcl_gpc_lane *lane,
+                                                  GPCL_GLOBAL const uint8_t *frame,
                                                   GPCL_GLOBAL const uint32_t *cdf) {
-  gpcl_stream_reader reader =
-      gpcl_open_stream(frame + offsets[number], offsets[number + 1] - offsets[number], cdf);
-  if (lanes[number].next > 0) {
-    reader.next = lanes[number].next;
-    reader.state = lanes[number].state;
-  }
+  gpcl_stream_reader reader = {frame, cdf, lane->next, lane->end, lane->state};
   return reader;
 }
 
-GPCL_RULE void gpcl_gpc_pause_lane(GPCL_GLOBAL gpcl_gpc_lane *lanes, uint32_t number,
+GPCL_RULE void gpcl_gpc_pause_lane(GPCL_GLOBAL gpcl_gpc_lane *lane,
                                    const gpcl_stream_reader *reader) {
-  lanes[number].next = reader->next;
-  lanes[number].state = reader->state;
+  lane->next = reader->next;
+  lane->state = reader->state;
 }
 
 #endif

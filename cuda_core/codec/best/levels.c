@@ -33,7 +33,8 @@ typedef struct descent {
   gpcl_gpc_level level;
   gpcl_gpc_node *nodes;
   gpcl_gpc_node *spare;
-  uint32_t *families;
+  uint8_t *halves;
+  uint32_t *children; /* each node's count, and then its first */
 } descent;
 
 gpcl_status gpcl_gpc_count_nodes(gpcl_engine *engine, const uint64_t *sorted_cells,
@@ -77,7 +78,9 @@ static gpcl_status send_networks(gpcl_call *call, descent *tree, uint64_t root_p
     }
     of_level[level] = of_pair[axis][before];
   }
-  *root = (gpcl_gpc_node){.place = root_place, .neighbours = 1, .links = {GPCL_GPC_OWN_OFFSET}};
+  *root = (gpcl_gpc_node){.place = root_place, .neighbours = 1};
+  for (uint32_t i = 0; i < GPCL_GPC_LINK_BATCH; i++)
+    root->links[i] = i == 0 ? GPCL_GPC_OWN_OFFSET : GPCL_GPC_NO_LINK;
   if (count > 0) {
     gpcl_gpc_add_row(&root->sums, &networks->share[share_at(tree, 0)]);
     gpcl_gpc_add_row(&root->sums, &networks->crowd[0]);
@@ -97,7 +100,8 @@ static gpcl_status start_at_root(gpcl_call *call, const gpcl_gpc_format *format,
   const uint32_t leaves = format->nodes[tree->level_count];
   GPCL_TRY(GPCL_SCRATCH(call->engine, leaves, &tree->nodes));
   GPCL_TRY(GPCL_SCRATCH(call->engine, leaves, &tree->spare));
-  GPCL_TRY(GPCL_SCRATCH(call->engine, leaves + 1, &tree->families));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, leaves, &tree->halves));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, leaves + 1, &tree->children));
   return send_networks(call, tree, place);
 }
 
@@ -120,13 +124,13 @@ static gpcl_status leave_level(descent *tree, uint32_t number, const uint64_t *s
   const uint32_t count = tree->level.nodes;
   tree->nodes = tree->spare;
   tree->spare = parents;
-  const gpcl_addends families = {tree->families, NULL, sizeof *tree->families, count};
-  GPCL_TRY(gpcl_prefix_sum(tree->engine, families, tree->families));
+  const gpcl_addends counts = {tree->children, NULL, sizeof *tree->children, count};
+  GPCL_TRY(gpcl_prefix_sum(tree->engine, counts, tree->children));
   return GPCL_LAUNCH(tree->engine, gpc_make_children, gpcl_weighted(count, GPCL_GPC_NODE_WEIGHT),
-                     .parents = parents, .families = tree->families,
+                     .parents = parents, .halves = tree->halves, .first_children = tree->children,
                      .network = tree->networks[number + 1], .sorted_cells = sorted_cells,
                      .first_bad = first_bad, .children = tree->nodes, .bit = tree->level.bit,
-                     .axis = tree->splits[number].axis, .share = share_at(tree, number + 1),
+                     .share = share_at(tree, number + 1),
                      .parent_count = count, .child_count = tree->format->nodes[number + 1]);
 }
 
@@ -144,7 +148,7 @@ gpcl_status gpcl_gpc_put_levels(gpcl_call *call, const gpcl_gpc_format *format,
     gpcl_gpc_put_tile_args args = {tree.nodes,
                                    tree.networks[number],
                                    sorted_cells,
-                                   tree.families,
+                                   tree.halves, tree.children,
                                    streams->tokens,
                                    streams->ranges,
                                    enter_level(&tree, number)};
@@ -162,9 +166,9 @@ static gpcl_status list_cells(const descent *tree, const gpcl_gpc_coded_tree *co
                               const gpcl_gpc_lane *lanes, uint64_t *cells) {
   const uint32_t leaves = tree->format->nodes[tree->level_count], run = repeats_in_lane(tree);
   const uint32_t points = (uint32_t)tree->format->header.points;
-  uint32_t *counts = run > 0 ? tree->families : NULL;
+  uint32_t *counts = run > 0 ? tree->children : NULL;
   GPCL_TRY(GPCL_LAUNCH(tree->engine, gpc_finish_lane, gpcl_weighted(tree->level.lanes, run + 1),
-                       .frame = coded->frame, .offsets = coded->offsets, .cdf = coded->cdf,
+                       .frame = coded->frame, .cdf = coded->cdf,
                        .lanes = lanes, .points_in_leaf = counts, .first_bad = coded->first_bad,
                        .leaf_count = leaves, .run = run));
   if (counts)
@@ -181,11 +185,12 @@ gpcl_status gpcl_gpc_get_levels(gpcl_call *call, const gpcl_gpc_format *format,
   descent tree;
   gpcl_gpc_lane *lanes;
   GPCL_TRY(start_at_root(call, format, 0, &tree));
-  GPCL_TRY(GPCL_FILLED_SCRATCH(call->engine, tree.level.lanes, 0, &lanes));
+  GPCL_TRY(GPCL_SCRATCH(call->engine, tree.level.lanes, &lanes));
+  GPCL_TRY(GPCL_LAUNCH(call->engine, gpc_open_lane, gpcl_exactly(tree.level.lanes), .frame = coded->frame, .offsets = coded->offsets, .lanes = lanes));
   for (uint32_t number = 0; number < tree.level_count; number++) {
     gpcl_gpc_get_tile_args args = {
-        tree.nodes,       tree.networks[number], coded->frame,  coded->offsets,
-        coded->cdf,       coded->first_bad,      lanes,         tree.families,
+        tree.nodes,       tree.networks[number], coded->frame,
+        coded->cdf,       coded->first_bad,      lanes,         tree.halves, tree.children,
         enter_level(&tree, number)};
     GPCL_TRY(gpcl_gpc_get_tiles(call->engine, &args));
     GPCL_TRY(leave_level(&tree, number, NULL, coded->first_bad));

@@ -21,6 +21,22 @@ static void copy_rows(gpcl_gpc_row *to, size_t network, size_t row, size_t count
   memcpy(to, &weights[(network * ROWS + row) * GPCL_GPC_UNITS], count * sizeof *to);
 }
 
+static const uint32_t digit_value[3] = {GPCL_GPC_OFFSET_UNIT, 3 * GPCL_GPC_OFFSET_UNIT,
+                                        9 * GPCL_GPC_OFFSET_UNIT};
+
+static void list_links(uint32_t split_axis, uint32_t side, uint32_t offset, uint32_t halves,
+                       gpcl_gpc_legacy *legacy) {
+  const uint32_t value = digit_value[split_axis], digit = offset / value % 3;
+  for (uint32_t half = 0, child = 0; half < 2; half++) {
+    if (!(halves >> half & 1))
+      continue;
+    const uint32_t new_digit = 2 * digit + half - side - 1; /* wraps if it is before 0 */
+    const uint32_t link = (child++ << GPCL_GPC_OFFSET_BITS) + offset + (new_digit - digit) * value;
+    if (new_digit <= 2)
+      legacy->links |= (uint64_t)link << 32 * legacy->link_count++;
+  }
+}
+
 /* The format numbers a neighbour by its offsets along this level's axis, the last level's, and the
  * third. Links have theirs along x, y and z, so the rows are reordered here. */
 void gpcl_gpc_make_network(uint32_t axis, uint32_t before, gpcl_gpc_network *network) {
@@ -30,11 +46,17 @@ void gpcl_gpc_make_network(uint32_t axis, uint32_t before, gpcl_gpc_network *net
                                        : ON_X_AFTER_Y_OR_Y_AFTER_X;
   const uint32_t second = before == axis ? (axis + 1) % 3 : before, third = 3 - axis - second;
   memset(network, 0, sizeof *network);
-  for (size_t slot = 0; slot < GPCL_GPC_MOST_NEIGHBOURS; slot++) {
-    const size_t offset = slot / 9 << 2 * axis | slot / 3 % 3 << 2 * second | slot % 3 << 2 * third;
-    for (size_t side = 0; side < 2; side++)
-      copy_rows(&network->above[offset][side][1], number, ABOVE + 6 * slot + 3 * side, 3);
-    copy_rows(&network->beside[offset][1], number, BESIDE + 3 * slot, 3);
+  for (uint32_t slot = 0; slot < GPCL_GPC_MOST_NEIGHBOURS; slot++) {
+    const uint32_t offset = slot / 9 * digit_value[axis] + slot / 3 % 3 * digit_value[second] +
+                            slot % 3 * digit_value[third];
+    for (uint32_t halves = 1; halves <= GPCL_GPC_BOTH_HALVES; halves++) {
+      for (uint32_t side = 0; side < 2; side++) {
+        gpcl_gpc_legacy *legacy = &network->above[side][offset + halves];
+        copy_rows(&legacy->row, number, ABOVE + 6 * slot + 3 * side + halves - 1, 1);
+        list_links(before, side, offset, halves, legacy);
+      }
+      copy_rows(&network->beside[offset + halves], number, BESIDE + 3 * slot + halves - 1, 1);
+    }
   }
   copy_rows(network->share, number, SHARE, GPCL_GPC_SHARES);
   copy_rows(network->crowd, number, CROWD, GPCL_GPC_MOST_NEIGHBOURS);
