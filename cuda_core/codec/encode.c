@@ -1,29 +1,15 @@
 /* The encoder of the .gpc format, which docs/gpc-format.md defines, along with the terms used here.
  *
  * 1. Apply the voxel grid, if there is one.
- * 2. Choose the models from a sample of the points (survey.c, heights.c).
- * 3. Round the positions to cells (cell.h), and radix-sort them in Morton order (order.c).
- * 4. Cut the points into blocks, and turn each channel of each block into tokens: the geometry as
- *    an octree (tree.h), and the other fields as differences along that order (channel.h).
- * 5. Code the tokens as rANS streams, with frequency tables that the whole frame shares (entropy/).
- * 6. On the host, write the header, the index and the checksums.
- *
- * An octree's occupancy beats differences of Morton codes by 0.4 to 11% on lidar scans, and the
- * tree's contexts and the cones gain more. For kitti_hdl64_seq_0.bin at a step of 10 mm, an ideal
- * coder takes 193,536 bytes for the differences and 188,215 for the occupancy; this one takes
- * 168,115. */
+ * 2. Code the points as streams, in the frame's layout: a tree (encode_tree.c), a sequence
+ *    (ordered/encode.c), or whichever is smallest (best/choose.c).
+ * 3. On the host, write the header, the index and the checksums. */
 #include "codec/encode.h"
 
-#include "codec/encode_kernels.h"
 #include "context/bring.h"
 #include "context/deliver.h"
 #include "entropy/checksum.h"
-#include "primitives/gather_kernels.h"
 #include "voxel/voxel.h"
-
-/* Ancestry (see tree.h) uses four times the contexts. Below about this many points, their tables
- * cost more than they save. */
-#define FEWEST_FOR_ANCESTRY 40000u
 
 static gpcl_status upload(gpcl_gpc_encoder *encoder, const gpcl_encode_job *job,
                           gpcl_source *source) {
@@ -55,74 +41,23 @@ static gpcl_status downsample(gpcl_gpc_encoder *encoder, const gpcl_encode_job *
   return gpcl_find_centroids(call, source, &job->voxel, centroids, &points->count);
 }
 
-static uint32_t choose_block_size(size_t points) {
-  enum { BLOCKS_WANTED = 512, MULTIPLE = 64 };
-  const uint32_t size =
-      (uint32_t)GPCL_DIVIDE_UP(points, (size_t)BLOCKS_WANTED * MULTIPLE) * MULTIPLE;
-  return GPCL_MIN(GPCL_MAX(size, GPCL_GPC_SMALLEST_BLOCK), GPCL_GPC_LARGEST_BLOCK);
-}
-
-/* Plans the streams for the header's count of points, and sends the tables. */
-static gpcl_status plan_streams(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan, uint64_t *tokens) {
-  gpcl_call *call = encoder->call;
-  gpcl_gpc_format *format = &encoder->format;
-  format->block_size = choose_block_size(format->header.points);
-  format->ancestry = format->header.points >= FEWEST_FOR_ANCESTRY;
-  GPCL_TRY(gpcl_gpc_plan_frame(encoder, plan));
-  gpcl_gpc_tables *tables;
-  GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, plan->table_bytes, &tables));
-  *tokens = gpcl_gpc_fill_tables(format, plan, encoder->offsets, tables);
-  return gpcl_bring_to_engine(call, tables, plan->table_bytes, GPCL_MEMORY_HOST, &encoder->tables);
-}
-
-static gpcl_status find_cells(gpcl_gpc_encoder *encoder) {
-  gpcl_engine *engine = encoder->call->engine;
-  const gpcl_gpc_format *format = &encoder->format;
-  const gpcl_points *points = &encoder->points;
-  const int32_t *slopes;
-  GPCL_TRY(gpcl_bring_to_engine(encoder->call, format->slopes, format->space.rings * sizeof *slopes,
-                                GPCL_MEMORY_HOST, &slopes));
-  GPCL_TRY(GPCL_SCRATCH(engine, points->count, &encoder->cells));
-  GPCL_TRY(GPCL_SCRATCH(engine, (size_t)points->count * format->space.rests, &encoder->rests));
-  return GPCL_LAUNCH(engine, gpc_find_cell, gpcl_exactly(points->count), .points = points->data,
-                     .markers = points->markers, .slopes = slopes, .cells = encoder->cells,
-                     .rests = encoder->rests, .space = format->space, .layout = points->layout);
-}
-
-static gpcl_status make_tokens(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan) {
-  gpcl_engine *engine = encoder->call->engine;
-  gpcl_streams *streams = &plan->streams;
-  uint64_t tokens, *sorted_cells;
-  GPCL_TRY(plan_streams(encoder, plan, &tokens));
-  GPCL_TRY(GPCL_SCRATCH(engine, plan->blocks.points, &sorted_cells));
-  GPCL_TRY(GPCL_SCRATCH(engine, tokens, &streams->tokens));
-  GPCL_TRY(GPCL_SCRATCH(engine, streams->count, &streams->ranges));
-  GPCL_TRY(GPCL_LAUNCH(engine, gather, gpcl_exactly(plan->blocks.points),
-                       .from = (const uint8_t *)encoder->cells, .entries = encoder->order,
-                       .to = (uint8_t *)sorted_cells, .size = sizeof *sorted_cells));
-  const gpcl_extent items = gpcl_stream_items(engine, streams, &plan->blocks.spacing);
-  return GPCL_LAUNCH(engine, gpc_model_stream, items, .tables = encoder->tables,
-                     .sorted_cells = sorted_cells, .order = encoder->order,
-                     .points = encoder->points.data, .rests = (const uint8_t *)encoder->rests,
-                     .tokens = streams->tokens, .ranges = streams->ranges,
-                     .space = encoder->format.space, .blocks = plan->blocks,
-                     .stride = encoder->points.layout.stride);
-}
-
 static gpcl_status code_points(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded) {
-  gpcl_engine *engine = encoder->call->engine;
-  GPCL_TRY(gpcl_gpc_survey(encoder));
-  if (encoder->kept == 0)
-    return GPCL_OK;
-  GPCL_TRY(find_cells(encoder));
-  GPCL_TRY(gpcl_gpc_sort(encoder));
-  if (encoder->format.header.merged)
-    GPCL_TRY(gpcl_gpc_merge(encoder));
-  GPCL_TRY(make_tokens(encoder, &coded->plan));
-  const uint64_t *levels;
-  GPCL_TRY(gpcl_code_streams(engine, &coded->plan.streams, &levels, &coded->sizes));
-  coded->tables = levels;
-  return GPCL_OK;
+  if (gpcl_is_sequence(&encoder->format.header))
+    return gpcl_gpc_code_sequence(encoder, coded);
+  if (gpcl_gpc_has_context_tree(&encoder->format))
+    return gpcl_gpc_code_smallest(encoder, coded);
+  GPCL_TRY(gpcl_gpc_arrange(encoder));
+  return gpcl_gpc_code_tree(encoder, coded);
+}
+
+size_t gpcl_gpc_measure_frame(gpcl_gpc_format *format, const gpcl_gpc_coded *coded) {
+  format->header_bytes = gpcl_gpc_write_header(format, NULL);
+  const size_t head = format->header_bytes +
+                      gpcl_gpc_write_index(format, &coded->plan, coded->tables, coded->sizes, NULL);
+  format->header.bytes = head + GPCL_GPC_CHECKSUM_BYTES;
+  for (uint32_t stream = 0; stream < coded->plan.streams.count; stream++)
+    format->header.bytes += coded->sizes[stream];
+  return head;
 }
 
 /* Sets the header's sizes, and gives each stream's offset in the frame. `*head` gets the size of
@@ -134,15 +69,11 @@ static gpcl_status lay_out_streams(gpcl_gpc_encoder *encoder, const gpcl_gpc_cod
   const uint32_t streams = coded->plan.streams.count;
   uint32_t *starts;
   GPCL_TRY(gpcl_take(call->engine, GPCL_POOL_STAGING, streams * sizeof *starts, &starts));
-  format->header_bytes = gpcl_gpc_write_header(format, NULL);
-  size_t end = *head =
-      format->header_bytes +
-      gpcl_gpc_write_index(format, &coded->plan, coded->tables, coded->sizes, NULL);
+  size_t end = *head = gpcl_gpc_measure_frame(format, coded);
   for (uint32_t stream = 0; stream < streams; stream++) {
     starts[stream] = (uint32_t)end;
     end += coded->sizes[stream];
   }
-  format->header.bytes = end + GPCL_GPC_CHECKSUM_BYTES;
   if (format->header.bytes > GPCL_GPC_MOST_BYTES)
     return GPCL_FAIL(call->error, GPCL_ERROR_LIMIT,
                      "the frame would have %zu bytes, past the limit of %zu; split the cloud",
@@ -197,8 +128,7 @@ gpcl_status gpcl_run_encode(gpcl_call *call, const void *argument) {
     GPCL_TRY(gpcl_gpc_count_kept(call, &source.points, &finite));
     GPCL_TRY(downsample(&encoder, job, &source));
   }
-  GPCL_TRY((gpcl_is_sequence(&job->format.header) ? gpcl_gpc_code_sequence : code_points)(&encoder,
-                                                                                          &coded));
+  GPCL_TRY(code_points(&encoder, &coded));
   GPCL_TRY(deliver_frame(&encoder, &coded, job->frame));
   if (job->report)
     *job->report =
