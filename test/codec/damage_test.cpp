@@ -82,6 +82,26 @@ TEST(CodecDamage, NewerFramesAskForANewerLibrary) {
   EXPECT_TRUE(says(with_record(frame, 101), "newer"));
 }
 
+TEST(CodecDamage, AnOrderedFramesHeaderIsChecked) {
+  enum { kStep = 24, kBlock = 32, kLayout = 38, kHeight, kNonFinite = 43, kBeams = 47, kSensor };
+  enum { kOrigin = 65, kFirstWalk = 121 };
+  const Bytes frame = read_file("data/golden/v2_ordered_lidar.gpc");
+  EXPECT_TRUE(says(forged(frame, kLayout, GPCL_UINT8, 4), "unknown layout 4"));
+  EXPECT_TRUE(says(forged(frame, kSensor, GPCL_UINT8, 3), "newer"));
+  EXPECT_TRUE(says(forged(frame, kFirstWalk, GPCL_UINT8, 3), "newer"));
+  EXPECT_TRUE(says(forged(frame, kFirstWalk, GPCL_UINT8, 0x40), "newer"));
+  EXPECT_TRUE(says(forged(frame, kHeight, GPCL_UINT32, 0), "in 0 rows"));
+  EXPECT_TRUE(says(forged(frame, kHeight, GPCL_UINT32, 7), "in 7 rows"));
+  EXPECT_TRUE(says(forged(frame, kNonFinite, GPCL_UINT32, 1201), "1201 are not finite"));
+  EXPECT_TRUE(says(forged(frame, kBlock, GPCL_UINT16, 257), "blocks have 257"));
+  EXPECT_TRUE(says(forged(frame, kStep, GPCL_FLOAT64, 0), "rays but no step"));
+  EXPECT_TRUE(says(forged(frame, kBeams, GPCL_UINT8, 0), "follows beams"));
+  EXPECT_TRUE(says(forged(frame, kOrigin, GPCL_INT64, 0x1p62), "x axis"));
+  EXPECT_TRUE(says(forged(frame, kPoints, GPCL_UINT32, 1.5e8), "cannot take"));
+  for (size_t size = 0; size < frame.size(); ++size)
+    ASSERT_TRUE(says(Bytes(frame.data(), frame.data() + size), "cut short")) << size;
+}
+
 TEST(CodecDamage, AnUnknownEvenRecordIsSkipped) {
   const Bytes frame = small_frame();
   EXPECT_TRUE(decode(one_cpu_thread(), with_record(frame, 100)).bytes ==
@@ -119,8 +139,9 @@ TEST(CodecHeader, IsReadFromItsOwnBytesAlone) {
 TEST_P(Codec, TreatsAForgedFrameAsTheCpuAndThePlainDecoderDo) {
   Random random(13);
   int accepted = 0, refused = 0;
-  for (const char *name : {"rings", "cones", "wide"}) {
-    const Bytes frame = read_file(std::string("data/golden/v1_") + name + ".gpc");
+  for (const char *name : {"v1_rings", "v1_cones", "v1_wide", "v2_ordered_lidar",
+                           "v2_ordered_camera", "v2_ordered_utm"}) {
+    const Bytes frame = read_file(std::string("data/golden/") + name + ".gpc");
     for (int round = 0; round < 30; ++round) {
       const size_t limit = round % 2 ? word_at(frame, kHeaderBytes) : frame.size();
       const Bytes changed = forged(frame, random.below(limit), GPCL_UINT8, random.below(256));

@@ -3,6 +3,7 @@
 
 #include "plain_decoder.h"
 #include "plain_stream.h"
+#include "sensors.h"
 
 #include <fstream>
 
@@ -53,13 +54,23 @@ const std::vector<Golden> &golden_frames() {
         {"wide", 0xB5AD18CD, kLevel, with_ids(moved(few, kUtm)), at_step(1e-4)},
         {"holes", 0x43B95A9D, kRings, with_ids(read_cloud("data/organized.pcd")), at_step(0.05)},
         {"colored", 0x76C58EC5, kLevel, every_nth(read_cloud("data/colored.pcd"), 3, 1000), leaf},
-        {"street", 0xC94DD482, kCones, every_nth(read_cloud("data/street.pcd"), 1, 41000), bare}};
+        {"street", 0xC94DD482, kCones, every_nth(read_cloud("data/street.pcd"), 1, 41000), bare},
+        {"ordered_empty", 0x0, kLevel, every_nth(driver, 1, 0), in_order(0.01)},
+        {"ordered_lidar", 0x5BF58E85, kLevel, spin({velodyne22(), 8, 150, NoReturn::kZeros}),
+         in_order(0.001, 150)},
+        {"ordered_camera", 0x9C42FE9A, kLevel, depth_image(40, 20), in_order(0.001, 20)},
+        {"ordered_utm", 0xA79F40CF, kLevel, spin({doubles32(), 4, 150, NoReturn::kNan, kUtm}),
+         in_order(0.01, 1, {{"time", 1e-5}})},
+        {"ordered_exact", 0xA0B3CEC4, kLevel, every_nth(read_cloud("data/organized.pcd"), 1, 384),
+         in_order(0, 2)}};
   }();
   return all;
 }
 
 Bytes stored(const Golden &golden) {
-  const std::string path = std::string("data/golden/v1_") + golden.name + ".gpc";
+  const std::string path =
+      std::string(golden.options.keep_order ? "data/golden/v2_" : "data/golden/v1_") + golden.name +
+      ".gpc";
   if (std::getenv("GPCL_WRITE_GOLDEN") && !std::ifstream(path)) {
     const Bytes frame = encode(one_cpu_thread(), golden.cloud.view(), golden.options).bytes;
     std::ofstream(path, std::ios::binary) << std::string(frame.begin(), frame.end());
@@ -74,6 +85,8 @@ TEST_P(Codec, OpensEveryGoldenFrame) {
     const Cloud decoded = decode(context(), frame.bytes);
     EXPECT_EQ(plain::crc32c(decoded.bytes, 0, decoded.bytes.size()), golden.checksum);
     EXPECT_EQ(frame.height_model(), golden.height_model);
+    if (golden.options.keep_order)
+      expect_faithful_in_order(golden.cloud, decoded, golden.options);
     if (golden.cloud.layout.fields.back().name == std::string("id")) {
       EXPECT_EQ(expect_faithful(golden.cloud, decoded, golden.options),
                 finite_points(golden.cloud));

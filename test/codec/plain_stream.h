@@ -55,6 +55,16 @@ struct BitString {
   }
 };
 
+// The end of a section of the index.
+inline void read_sizes(BitString &in, size_t channels, size_t blocks, std::vector<size_t> &sizes) {
+  for (size_t channel = 0; channel < channels; ++channel) {
+    const size_t least = in.bits(16) + 1, width = in.bits(5);
+    for (size_t block = 0; block < blocks; ++block)
+      sizes.push_back(least + in.bits(width));
+  }
+  in.at = (in.at + 7) / 8 * 8;
+}
+
 // start(s), for s from 0 to 16.
 using Table = std::array<uint32_t, 17>;
 

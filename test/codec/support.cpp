@@ -46,9 +46,33 @@ bool is_within(const uint8_t *given, const uint8_t *got, gpcl_type type, double 
   return step > 0 && std::fabs(value - original) <= step / 2.0L + rounding;
 }
 
+// `ids` gives the original of each decoded point.
+void expect_same_points(const Cloud &original, const Cloud &decoded, const Indices &ids,
+                        const gpcl_encode_options &options) {
+  for (const gpcl_field &got : decoded.layout.fields) {
+    const gpcl_field &given = original.field_named(got.name);
+    EXPECT_TRUE(got.type == given.type && got.count == element_count(given) &&
+                got.merge == given.merge)
+        << got.name;
+    const bool is_color = got.merge == GPCL_MERGE_COLOR || std::strncmp(got.name, "rgb", 3) == 0;
+    const gpcl_type type = is_color ? GPCL_UINT8 : got.type;
+    const double step = step_of(got.name, options);
+    const size_t bytes = got.count * gpcl_type_size(got.type), size = gpcl_type_size(type);
+    size_t wrong = 0;
+    for (size_t i = 0; i < decoded.count; ++i)
+      for (size_t at = 0; at < bytes; at += size)
+        wrong += static_cast<size_t>(ids[i]) >= original.count ||
+                 !is_within(original.point(ids[i]) + given.offset + at,
+                            decoded.point(i) + got.offset + at, type, step);
+    EXPECT_EQ(wrong, 0u) << "in field " << got.name;
+  }
+}
+
 void expect_inside_header(const Cloud &decoded, const gpcl_frame_header &header) {
-  Position low = decoded.count ? decoded.position(0) : Position{}, high = low;
-  for (size_t i = 0; i < decoded.count; ++i) {
+  const Indices finite = finite_points(decoded);
+  EXPECT_EQ(header.non_finite, decoded.count - finite.size());
+  Position low = finite.empty() ? Position{} : decoded.position(finite[0]), high = low;
+  for (const int32_t i : finite) {
     const Position position = decoded.position(i);
     for (int axis = 0; axis < 3; ++axis) {
       low[axis] = std::min(low[axis], position[axis]);
@@ -67,6 +91,14 @@ gpcl_encode_options at_step(double step, const std::vector<gpcl_field_choice> &f
   options.step = step;
   options.fields = lists.emplace_back(fields).data();
   options.field_count = fields.size();
+  return options;
+}
+
+gpcl_encode_options in_order(double step, size_t height,
+                             const std::vector<gpcl_field_choice> &fields) {
+  gpcl_encode_options options = at_step(step, fields);
+  options.keep_order = true;
+  options.height = height;
   return options;
 }
 
@@ -138,25 +170,15 @@ Indices expect_faithful(const Cloud &original, const Cloud &decoded,
   const size_t id_offset = decoded.field_named("id").offset;
   for (size_t i = 0; i < decoded.count; ++i)
     std::memcpy(&ids[i], decoded.point(i) + id_offset, sizeof ids[i]);
-  for (const gpcl_field &got : decoded.layout.fields) {
-    const gpcl_field &given = original.field_named(got.name);
-    EXPECT_TRUE(got.type == given.type && got.count == element_count(given) &&
-                got.merge == given.merge)
-        << got.name;
-    const bool is_color = got.merge == GPCL_MERGE_COLOR || std::strncmp(got.name, "rgb", 3) == 0;
-    const gpcl_type type = is_color ? GPCL_UINT8 : got.type;
-    const double step = step_of(got.name, options);
-    const size_t bytes = got.count * gpcl_type_size(got.type), size = gpcl_type_size(type);
-    size_t wrong = 0;
-    for (size_t i = 0; i < decoded.count; ++i)
-      for (size_t at = 0; at < bytes; at += size)
-        wrong += static_cast<size_t>(ids[i]) >= original.count ||
-                 !is_within(original.point(ids[i]) + given.offset + at,
-                            decoded.point(i) + got.offset + at, type, step);
-    EXPECT_EQ(wrong, 0u) << "in field " << got.name;
-  }
+  expect_same_points(original, decoded, ids, options);
   std::sort(ids.begin(), ids.end());
   return ids;
+}
+
+void expect_faithful_in_order(const Cloud &original, const Cloud &decoded,
+                              const gpcl_encode_options &options) {
+  ASSERT_EQ(decoded.count, original.input_count());
+  expect_same_points(original, decoded, original.input(), options);
 }
 
 Indices finite_points(const Cloud &cloud) {
@@ -195,6 +217,18 @@ Frame Codec::check_all_kept(const Cloud &cloud, const gpcl_encode_options &optio
   Frame frame;
   EXPECT_TRUE(expect_faithful(numbered, round_trip(numbered, options, &frame), options) == finite);
   EXPECT_EQ(frame.report.non_finite, cloud.count - finite.size());
+  return frame;
+}
+
+Frame Codec::check_in_order(const Cloud &cloud, const gpcl_encode_options &options) {
+  SCOPED_TRACE(std::to_string(cloud.count) + " x " + cloud.layout.name + " at " +
+               std::to_string(options.step));
+  Frame frame;
+  expect_faithful_in_order(cloud, round_trip(cloud, options, &frame), options);
+  const gpcl_frame_header header = frame.header();
+  EXPECT_TRUE(header.version == 2 && header.layout == GPCL_FRAME_ORDERED);
+  EXPECT_EQ(header.height, options.height);
+  EXPECT_EQ(header.width * header.height, cloud.input_count());
   return frame;
 }
 

@@ -11,15 +11,22 @@ using namespace core_test;
 
 gpcl_encode_options at_step(double step, const std::vector<gpcl_field_choice> &fields = {});
 
+gpcl_encode_options in_order(double step, size_t height = 1,
+                             const std::vector<gpcl_field_choice> &fields = {});
+
 struct Frame {
   Bytes bytes;
   gpcl_encode_report report;
 
   gpcl_frame_header header() const; // its names point into `bytes`
   int height_model() const { return bytes.at(36); }
+  // Of an ordered frame.
+  size_t beams() const { return bytes.at(47) + 1u; }
+  int sensor() const { return bytes.at(48); }
 };
 
 enum { kLevel, kCones, kRings };
+enum { kNoSensor, kLidar, kCamera };
 
 // Both throw the context's message on failure.
 Frame encode(gpcl_context *context, const gpcl_cloud &cloud, const gpcl_encode_options &options);
@@ -40,6 +47,10 @@ Cloud with_ids(const Cloud &cloud);
 Indices expect_faithful(const Cloud &original, const Cloud &decoded,
                         const gpcl_encode_options &options);
 
+// The same, for clouds whose points correspond by their places.
+void expect_faithful_in_order(const Cloud &original, const Cloud &decoded,
+                              const gpcl_encode_options &options);
+
 Indices finite_points(const Cloud &cloud);
 
 class Codec : public OnBackend {
@@ -50,6 +61,8 @@ protected:
                           Frame *frame = nullptr);
   // Also checks that every finite point comes back once, and faithfully.
   static Frame check_all_kept(const Cloud &cloud, const gpcl_encode_options &options);
+  // The same for options that keep the order: every point, in its place.
+  static Frame check_in_order(const Cloud &cloud, const gpcl_encode_options &options);
 };
 
 } // namespace codec_test

@@ -92,6 +92,26 @@ TEST_P(CompressOn, KeepsUtmDoublesFieldsAndTheViewpoint) {
     EXPECT_LE(worst_error(original, decoded, axis), 0.0005 + 1e-9);
 }
 
+TEST_F(Compress, KeepOrderGivesBackAnOrganisedCloud) {
+  const char *const input = "data/organized.pcd";
+  EXPECT_TRUE(contains(encode(input, "--step 0 --keep-order"), "order of the points is kept"));
+  const std::string info = run_gpcl({"info", path("a.gpc")}).out;
+  for (const char *part : {"version 2, order kept", "organised as 192 x 16", "error bound 0\n"})
+    EXPECT_TRUE(contains(info, part));
+  decode();
+  ASSERT_EQ(run_gpcl({"convert", input, path("b.pcd")}, "--format binary").code, 0);
+  EXPECT_TRUE(contents(path("a.pcd")) == contents(path("b.pcd")));
+}
+
+TEST_F(Compress, MaxPointsRefusesALargerFrame) {
+  encode("data/driver.pcd", "--step 0.01");
+  const Outcome refused = run_gpcl({"decode", path("a.gpc"), path("a.pcd")}, "--max-points 2879");
+  EXPECT_EQ(refused.code, 1);
+  EXPECT_TRUE(contains(refused.err, "holds 2880 points, and --max-points is 2879"));
+  EXPECT_EQ(list(), Words{"a.gpc"});
+  decode("--max-points 2880");
+}
+
 TEST_F(Compress, FieldsPicksFieldsAndTheirSteps) {
   const Cloud original(survey());
   for (const char *fields : {"id,time:0.5", "all,time:0.5", "time:0.5 --fields id"}) {
@@ -225,6 +245,11 @@ TEST_F(Compress, AWrongCommandLineSaysWhyAndWritesNothing) {
     int code;
   } cases[] = {{"encode", "a.gpc", "", "needs a step", 2},
                {"encode", "a.gpc", "--step 0", "a step is one number", 2},
+               {"encode", "a.gpc", "--keep-order", "needs a step", 2},
+               {"encode", "a.gpc", "--keep-order --step -1", "a step is one number", 2},
+               {"encode", "a.gpc", "--keep-order --leaf 1", "does not go with", 2},
+               {"encode", "a.gpc", "--step 1 --effort most", "best", 2},
+               {"decode", "a.pcd", "--max-points -1", "whole number", 2},
                {"encode", "a.gpc", "--leaf 1,1,2", "a leaf is one positive number", 2},
                {"encode", "a.gpc", "--step 1 --policy first", "need --leaf", 2},
                {"encode", "a.gpc", "--leaf 1 --policy first --vote ring", "centroid policy", 2},

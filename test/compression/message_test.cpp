@@ -88,6 +88,27 @@ TEST_P(Messages, ComeBackPackedAndWithinTheBounds) {
   }
 }
 
+TEST_P(Messages, KeepTheirRowsAndInvalidPointsIfAsked) {
+  Message message = padded_message(300), decoded;
+  gpcl::Codec codec;
+  codec.setBackend(GetParam());
+  Frame frame;
+  for (const bool is_dense : {true, false}) {
+    if (!is_dense)
+      std::memset(&message.data.at(message.row_step), 0xFF, sizeof(float));
+    ASSERT_TRUE(codec.encode(message, frame, gpcl::kKeepOrder)) << codec.getLastError();
+    ASSERT_TRUE(codec.decode(frame, decoded)) << codec.getLastError();
+    EXPECT_EQ(decoded.is_dense, is_dense);
+    ASSERT_TRUE(decoded.width == 300 && decoded.height == 2 &&
+                decoded.row_step == 300 * sizeof(Point));
+    for (std::size_t i = 0; i < 600; ++i)
+      ASSERT_EQ(std::memcmp(&decoded.data.at(i * sizeof(Point)),
+                            &message.data.at(i / 300 * message.row_step + i % 300 * 32),
+                            sizeof(Point)),
+                0);
+  }
+}
+
 TEST(Codec, KeepsTheFieldsAndPointsThatWereChosen) {
   const Message message = padded_message(50);
   gpcl::Codec codec;

@@ -65,6 +65,25 @@ void expectSameScan(const Scan &original, const Scan &decoded, double step) {
   }
 }
 
+TEST_P(Typed, KeepsAnOrganisedCloudIfAsked) {
+  const Scan::Ptr scan = randomScan(600);
+  scan->width = 30;
+  scan->height = 20;
+  (*scan)[77].y = NAN; // is_dense still says true
+  gpcl::PointCloudCompression<pcl::PointXYZI> codec(0.01);
+  codec.setBackend(GetParam());
+  std::stringstream stream;
+  Scan::Ptr decoded;
+  ASSERT_TRUE(codec.encodePointCloud(scan, stream, gpcl::kKeepOrder));
+  ASSERT_TRUE(codec.decodePointCloud(stream, decoded));
+  ASSERT_TRUE(decoded->width == 30 && decoded->height == 20 && !decoded->is_dense);
+  EXPECT_TRUE(std::isnan(decoded->at(17, 2).y));
+  for (std::size_t i = 0; i < scan->size(); ++i) {
+    ASSERT_EQ((*decoded)[i].intensity, i);
+    ASSERT_NEAR((*decoded)[i].x, (*scan)[i].x, 0.005 + kRounding);
+  }
+}
+
 TEST_P(Typed, KeepsPointsAndPoseAndLeavesTheHeader) {
   const Scan::Ptr scan = randomScan(3000);
   scan->sensor_origin_ = {1, 2, 3, 0};

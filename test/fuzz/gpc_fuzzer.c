@@ -1,4 +1,5 @@
-/* Any bytes either decode or get a format error. What decodes can be encoded again. */
+/* Any bytes either decode or get a format error. What decodes can be encoded again, in the same
+ * layout if that keeps the order; with a step of 0 it then comes back bit for bit. */
 #include "entropy/checksum.h"
 #include "require.h"
 
@@ -34,13 +35,24 @@ static void encode_again(gpcl_context *context, const gpcl_frame_header *header,
                             .stride = header->stride,
                             .fields = header->fields,
                             .field_count = header->field_count};
-  const gpcl_encode_options options = {.step = header->step, .merge = header->merged};
+  const bool keep_order = header->layout == GPCL_FRAME_ORDERED;
+  const gpcl_encode_options options = {.step = header->step,
+                                       .merge = header->merged && !keep_order,
+                                       .keep_order = keep_order,
+                                       .height = header->height};
+  const size_t bytes = cloud.count * cloud.stride;
+  void *given = malloc(bytes + 1);
+  REQUIRE(given);
+  if (bytes > 0)
+    memcpy(given, data, bytes);
   gpcl_array frame = {0}, points = {0};
   gpcl_encode_report report;
   REQUIRE(gpcl_encode(context, &cloud, &options, &frame, &report) == GPCL_OK);
   REQUIRE(frame.count <= gpcl_encode_bound(&cloud, &options));
   REQUIRE(gpcl_decode(context, frame.data, frame.count, NULL, &points) == GPCL_OK);
   REQUIRE(points.count == report.points);
+  REQUIRE(header->step > 0 || bytes == 0 || memcmp(points.data, given, bytes) == 0);
+  free(given);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -37,6 +37,36 @@ def test_other_fields_are_exact(kind):
         kind.check(gpcl.decode(frame, device=kind.device), np.array(decoded.tolist()))
 
 
+@pytest.mark.parametrize("step", [0, STEP])
+def test_keep_order_gives_back_each_point_in_its_place(kind, step):
+    points = numbered(7, 700)
+    points[5, :3] = np.nan
+    frame = gpcl.encode(kind.put(points), step, keep_order=True)
+    decoded = kind.get(gpcl.decode(frame, ["x", "y", "z", "intensity"], device=kind.device))
+    np.testing.assert_allclose(decoded, points, rtol=0, atol=step and BOUND)
+
+
+def test_keep_order_keeps_an_organised_clouds_shape():
+    points = gpcl.read_cloud(DATA / "organized.pcd")
+    frame = gpcl.encode(points, 0, keep_order=True)
+    decoded, info = gpcl.decode(frame), gpcl.frame_info(frame)
+    assert (decoded.shape, decoded.tobytes()) == (points.shape, points.tobytes())
+    assert (info.version, info.layout, info.shape) == (2, "ordered", (16, 192))
+    assert info.non_finite == np.isnan(points["x"]).sum() > 0
+    assert len(info) == 7, "code that unpacks the tuple must go on working"
+    with pytest.raises(ValueError, match="order cannot be kept"):
+        gpcl.encode(points, leaf=1, keep_order=True)
+    with pytest.raises(ValueError, match="effort must be one of 'fast', 'best'"):
+        gpcl.encode(points, STEP, effort="most")
+
+
+def test_max_points_refuses_a_frame_from_its_header_alone():
+    frame = gpcl.encode(numbered(8, 500), STEP)
+    assert len(gpcl.decode(frame, max_points=500)) == 500
+    with pytest.raises(ValueError, match="holds 500 points, and max_points is 499"):
+        gpcl.decode(frame[:1000], max_points=499)
+
+
 def test_fields_can_be_left_out_or_rounded():
     points = gpcl.read_cloud(DATA / "driver.pcd")
     assert gpcl.decode(gpcl.encode(points, STEP, fields=[])).dtype.names == ("x", "y", "z")

@@ -16,19 +16,22 @@ struct Compressed : Description {
   std::string format;
 };
 
-Compressed compress(const Cloud &cloud, double leaf = 0) {
-  return gpcl_ros::compress<Compressed>(cloud, {{{"step", 0.002},
-                                                 {"leaf_size", leaf},
-                                                 {"keep_order", false},
-                                                 {"effort", std::string("fast")}},
-                                                ""});
+Compressed compressWith(const Cloud &cloud, gpcl_ros::Values values) {
+  for (const gpcl_ros::Parameter &parameter : gpcl_ros::encoderParameters())
+    gpcl_ros::checkValue(parameter,
+                         values.emplace(parameter.name, parameter.initial).first->second);
+  return gpcl_ros::compress<Compressed>(cloud, {values, ""});
+}
+
+Compressed compress(const Cloud &cloud) {
+  return compressWith(cloud, {{"step", 0.002}, {"keep_order", false}});
 }
 
 Cloud decompress(const Compressed &compressed, std::int64_t max_points = 1000) {
   return gpcl_ros::decompress<Cloud>(compressed, {{{"max_points", max_points}}, ""});
 }
 
-// The codec reorders the points, so each gets its index as its intensity.
+// Unless the order is kept, the codec reorders the points. So each gets its index as its intensity.
 Cloud numberedCloud() {
   Cloud cloud = inRows(withHoles(randomCloud(700)), 7);
   for (std::size_t i = 0; i < cloud.size(); ++i)
@@ -49,6 +52,36 @@ void expectTheFinitePointsOf(const Cloud &sent, const Cloud &received) {
       ASSERT_NEAR(point[axis], sent.point(index)[axis], 0.001 + 0x1p-23);
   }
   EXPECT_EQ(std::count(seen.begin(), seen.end(), true), 600);
+}
+
+TEST(Transport, KeepsTheOrderTheRowsAndTheInvalidPointsByDefault) {
+  const Cloud sent = numberedCloud();
+  const Compressed compressed = compressWith(sent, {});
+  const Cloud received = decompress(compressed);
+  for (const Description &each : {Description(compressed), Description(received)})
+    ASSERT_EQ(std::tuple(each.width, each.height, each.row_step, each.is_dense),
+              std::tuple(100u, 7u, 3200u, false));
+  for (std::size_t i = 0; i < sent.size(); ++i) {
+    const Point given = sent.point(i), got = received.point(i);
+    for (std::size_t field = 0; field < given.size(); ++field)
+      ASSERT_TRUE(std::isnan(given[field]) ? std::isnan(got[field])
+                                           : std::abs(got[field] - given[field]) < 0.000501);
+  }
+  EXPECT_TRUE(decompress(compressWith(randomCloud(9), {})).is_dense);
+}
+
+TEST(Transport, SendsTheSameBytesAtAStepOfZero) {
+  const Cloud sent = numberedCloud();
+  EXPECT_TRUE(decompress(compressWith(sent, {{"step", 0.0}})).data.bytes == sent.data.bytes);
+}
+
+TEST(Transport, TakesTheEffortByName) {
+  const Cloud sent = numberedCloud();
+  const auto with = [&](const std::string &effort) {
+    return compressWith(sent, {{"keep_order", false}, {"effort", effort}});
+  };
+  expectTheFinitePointsOf(sent, decompress(with("best")));
+  EXPECT_TRUE(failsWith("it must be fast or best", [&] { with("most"); }));
 }
 
 TEST(Transport, DeliversEachFinitePointWithinHalfAStepInTheSendersLayout) {
@@ -76,11 +109,12 @@ TEST(Transport, LeavesThePointsPackedIfTheSendersLayoutIsNonsense) {
 
 TEST(Transport, ThinsTheCloudIfAsked) {
   // The coordinates run from -2 to 2, so each axis has two cells.
-  EXPECT_EQ(decompress(compress(randomCloud(700), 3)).size(), 8u);
+  EXPECT_EQ(decompress(compressWith(randomCloud(700), {{"leaf_size", 3.0}})).size(), 8u);
 }
 
 TEST(Transport, DeliversAnEmptyCloud) {
   EXPECT_EQ(decompress(compress(Cloud{})).size(), 0u);
+  EXPECT_EQ(decompress(compressWith(Cloud{}, {})).size(), 0u);
   EXPECT_EQ(decompress(compress(randomCloud(0))).point_step, 32u);
 }
 

@@ -177,8 +177,7 @@ static void try_clues(const gpcl_gpc_encoder *encoder, beam_study *study,
   gpcl_ordered_clue elevation = {.source = GPCL_ORDERED_FROM_ELEVATION};
   for (int axis = 0; axis < 3; axis++)
     elevation.origin[axis] = (float)header->viewpoint[axis];
-  /* Where a point's best neighbour is the one before it, the beams are apart already. */
-  if (period > 1 && !gpcl_has_doubles(&study->sample->layout))
+  if (!gpcl_has_doubles(&study->sample->layout))
     try_clue(study, elevation, best);
 }
 

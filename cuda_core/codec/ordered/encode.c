@@ -99,11 +99,8 @@ static gpcl_status choose_models(gpcl_gpc_encoder *encoder, beam_arrays *arrays)
   GPCL_TRY(gpcl_ordered_take_sample(encoder, &sample));
   GPCL_TRY(gpcl_ordered_find_beams(encoder, &sample, beams));
   encoder->format.ordered.beams = beams->count;
-  /* A GPU sorts while the host chooses. */
-  if (beams->count > 1)
-    GPCL_TRY(sort_by_beam(encoder, beams, arrays));
   gpcl_ordered_choose_predictions(encoder, &sample);
-  return GPCL_OK;
+  return encoder->format.ordered.beams > 1 ? sort_by_beam(encoder, beams, arrays) : GPCL_OK;
 }
 
 static gpcl_status make_tokens(gpcl_gpc_encoder *encoder, const beam_arrays *arrays,

@@ -192,31 +192,45 @@ static bool place_sensor(gpcl_gpc_format *format) {
   return true;
 }
 
-/* `least` is what a position takes with no sensor. */
-static void choose_sensor(gpcl_gpc_format *format, const gpcl_ordered_sample *sample, float least) {
-  const uint32_t walk = format->ordered.beams > 1 ? GPCL_ORDERED_BY_BEAM : GPCL_ORDERED_AS_GIVEN;
+static float mean_ray_bits(const gpcl_gpc_format *format, const gpcl_ordered_sample *sample,
+                           uint32_t sensor, uint32_t walk) {
   gpcl_ordered_view view = gpcl_ordered_make_view(format, &sample->layout);
-  for (view.sensor = GPCL_ORDERED_LIDAR; view.sensor < GPCL_ORDERED_SENSORS; view.sensor++) {
-    tally cost = {0};
-    for (uint32_t number = 0; number < GPCL_ORDERED_CHAINS; number++)
-      try_rays(sample, &sample->chains[walk][number], &view, &cost);
-    if (mean_bits(cost) < least) {
-      least = mean_bits(cost);
-      format->ordered.sensor = view.sensor;
-    }
-  }
+  view.sensor = sensor;
+  tally cost = {0};
+  for (uint32_t number = 0; number < GPCL_ORDERED_CHAINS; number++)
+    try_rays(sample, &sample->chains[walk][number], &view, &cost);
+  return mean_bits(cost);
 }
 
-void gpcl_ordered_choose_predictions(gpcl_gpc_encoder *encoder, const gpcl_ordered_sample *sample) {
+/* `as_numbers` is what a position takes with no sensor. */
+static uint32_t choose_sensor(const gpcl_gpc_format *format, const gpcl_ordered_sample *sample,
+                              float as_numbers) {
+  const uint32_t walk = format->ordered.beams > 1 ? GPCL_ORDERED_BY_BEAM : GPCL_ORDERED_AS_GIVEN;
+  const float lidar = mean_ray_bits(format, sample, GPCL_ORDERED_LIDAR, walk);
+  const float camera = mean_ray_bits(format, sample, GPCL_ORDERED_CAMERA, GPCL_ORDERED_AS_GIVEN);
+  if (as_numbers <= lidar && as_numbers <= camera)
+    return GPCL_ORDERED_NO_SENSOR;
+  return lidar <= camera ? GPCL_ORDERED_LIDAR : GPCL_ORDERED_CAMERA;
+}
+
+void gpcl_ordered_choose_predictions(gpcl_gpc_encoder *encoder, gpcl_ordered_sample *sample) {
   gpcl_gpc_format *format = &encoder->format;
+  gpcl_ordered_settings *settings = &format->ordered;
   float axes = 0;
   for (size_t field = 0; field < format->header.field_count; field++) {
     find_step(encoder, sample, field);
     if (gpcl_gpc_is_axis(format, field))
       axes += choose_for_axis(encoder, sample, field);
-    else
-      choose_prediction(encoder, sample, field);
   }
   if (format->header.step > 0 && place_sensor(format))
-    choose_sensor(format, sample, axes);
+    settings->sensor = choose_sensor(format, sample, axes);
+  if (settings->sensor == GPCL_ORDERED_CAMERA) {
+    /* The columns of a narrow image can pass for beams. */
+    settings->beams = 1;
+    memset(settings->walks, GPCL_ORDERED_AS_GIVEN, sizeof settings->walks);
+    memset(sample->chains[GPCL_ORDERED_BY_BEAM], 0, sizeof *sample->chains);
+  }
+  for (size_t field = 0; field < format->header.field_count; field++)
+    if (!gpcl_gpc_is_axis(format, field))
+      choose_prediction(encoder, sample, field);
 }

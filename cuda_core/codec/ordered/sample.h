@@ -50,7 +50,7 @@ typedef struct gpcl_ordered_beams {
 gpcl_status gpcl_ordered_find_beams(const gpcl_gpc_encoder *encoder, gpcl_ordered_sample *sample,
                                     gpcl_ordered_beams *beams);
 
-/* Chooses the sensor, and each field's step, walk and predictor. */
-void gpcl_ordered_choose_predictions(gpcl_gpc_encoder *encoder, const gpcl_ordered_sample *sample);
+/* Chooses the sensor, and each field's step, walk and predictor. It may do away with the beams. */
+void gpcl_ordered_choose_predictions(gpcl_gpc_encoder *encoder, gpcl_ordered_sample *sample);
 
 #endif

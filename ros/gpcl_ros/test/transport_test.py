@@ -42,13 +42,11 @@ class Transport(ProbeTest):
         self.log = self.listen(Log, "/rosout")
 
     def largest_error(self) -> float:
-        """The codec reorders the points, so each gets its index as its intensity."""
         points = random_points(MAX_POINTS)
         points[:, 3] = np.arange(len(points))
         received = self.link.filter(cloud_of(points))
         self.assertEqual(description_of(received), description_of(cloud_of(points)))
-        result = points_of(received)
-        return np.abs(result[np.argsort(result[:, 3])] - points).max()
+        return np.abs(points_of(received) - points).max()
 
     def errors_of(self, node: str, words: str) -> list[str]:
         return [each.msg for each in self.log if each.name == node and words in each.msg]
@@ -64,6 +62,20 @@ class Transport(ProbeTest):
         self.assertEqual((refusal.successful, refusal.reason[:11]), (False, "step is -1;"))
         self.assertAlmostEqual(self.largest_error(), 0.05, delta=1e-4)
         self.assertTrue(self.set_parameters("/sender", {"wire.gpcl.step": 0.01}).successful)
+
+    def test_an_organised_cloud_keeps_its_rows_unless_that_is_turned_off(self) -> None:
+        points = random_points(MAX_POINTS)
+        points[7, :3] = np.nan
+        sent = cloud_of(points, height=4)
+        received = self.link.filter(sent)
+        self.assertEqual(description_of(received), description_of(sent))
+        np.testing.assert_allclose(points_of(received), points, rtol=0, atol=0.0051)
+
+        self.assertFalse(self.set_parameters("/sender", {"wire.gpcl.effort": "most"}).successful)
+        self.assertTrue(self.set_parameters("/sender", {"wire.gpcl.keep_order": False}).successful)
+        received = self.link.filter(sent)
+        self.assertTrue(self.set_parameters("/sender", {"wire.gpcl.keep_order": True}).successful)
+        self.assertEqual((received.height, received.width), (1, MAX_POINTS - 1))
 
     def test_a_cloud_past_the_cap_is_dropped(self) -> None:
         large = cloud_of(random_points(MAX_POINTS + 1))
