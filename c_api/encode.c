@@ -166,9 +166,10 @@ static gpcl_status plan_encode(gpcl_error *error, const gpcl_cloud *cloud,
   header->leaf = options->leaf;
   header->step = step_of(options);
   header->merged = options->merge;
-  header->layout = options->keep_order                  ? GPCL_FRAME_ORDERED
- : options->effort == GPCL_EFFORT_BEST ? GPCL_FRAME_BEST_TREE /* or whichever is smaller */
- : GPCL_FRAME_TREE;
+  header->layout = options->keep_order ? GPCL_FRAME_ORDERED
+                   : options->effort == GPCL_EFFORT_BEST
+                       ? GPCL_FRAME_BEST_TREE /* or whichever is smaller */
+                       : GPCL_FRAME_TREE;
   header->height = options->keep_order ? GPCL_MAX(options->height, (size_t)1) : 1;
   memcpy(header->viewpoint, options->viewpoint, sizeof header->viewpoint);
   return keep_fields(error, cloud, options, job);

@@ -9,7 +9,7 @@
 
 /* How a channel's values become integers. The last two are for rests. */
 enum {
-  GPCL_GPC_TREE, /* the cells themselves; see tree.h */
+  GPCL_GPC_TREE,  /* the cells themselves; see tree.h */
   GPCL_GPC_LANES, /* the same, by the context tree, which has kernels of its own */
   GPCL_GPC_UNSIGNED,
   GPCL_GPC_SIGNED,

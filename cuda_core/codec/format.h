@@ -40,7 +40,7 @@ typedef struct gpcl_gpc_format {
   uint32_t block_size;
   bool ancestry;
   uint32_t nodes[GPCL_GPC_MOST_DEPTH + 1]; /* of a context tree: at each level, from the root */
-  gpcl_ordered_settings ordered; /* a sequence has these in place of the space */
+  gpcl_ordered_settings ordered;           /* a sequence has these in place of the space */
   size_t header_bytes;
 } gpcl_gpc_format;
 

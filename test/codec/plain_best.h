@@ -24,7 +24,7 @@ inline std::vector<size_t> read_forks(BitString &in, const Grid &grid) {
   return forks;
 }
 
-inline int read_halves(const Level &level, size_t node, size_t first_context, Stream &lane) {
+inline int read_halves(const Level &level, size_t node, Stream &lane) {
   std::array<int64_t, kUnits> units{};
   for (const int row : level.inputs(node))
     for (int unit = 0; unit < kUnits; ++unit)
@@ -35,10 +35,10 @@ inline int read_halves(const Level &level, size_t node, size_t first_context, St
       sum += std::max<int64_t>(units[unit], 0) * row_of(level.network(), row)[unit];
     return sum >> 12;
   };
-  if (lane.symbol(first_context + std::clamp<int64_t>(output(kBothRow) + 20, 0, 27)) == 1)
+  if (lane.symbol(std::clamp<int64_t>(output(kBothRow) + 20, 0, 27)) == 1)
     return kBoth;
   const int64_t high = output(kHighRow);
-  const int s = lane.symbol(first_context + 28 + std::min<int64_t>(high < 0 ? -1 - high : high, 11));
+  const int s = lane.symbol(28 + std::min<int64_t>(high < 0 ? -1 - high : high, 11));
   return (high >= 0) == (s == 0) ? kHigh : kLow;
 }
 
@@ -52,15 +52,14 @@ inline std::vector<Cell> read_context_tree(const Grid &grid, const std::vector<s
     for (size_t first = 0; first < nodes; first += level.tile(), ++tiles)
       for (size_t pass = 0; pass < kPasses; ++pass)
         for (size_t i = first + pass; i < std::min(first + level.tile(), nodes); i += kPasses)
-          level.nodes[i].halves =
-              read_halves(level, i, splits[k].axis == Z ? 40 : 0, lanes[tiles % lanes.size()]);
+          level.nodes[i].halves = read_halves(level, i, lanes[tiles % lanes.size()]);
     level.descend();
     require(level.nodes.size() == nodes + forks[k], "a level has the wrong number of forks");
   }
   std::vector<Cell> cells;
   const size_t leaves = level.nodes.size(), run = (leaves + lanes.size() - 1) / lanes.size();
   for (size_t i = 0; i < leaves; ++i) {
-    const uint64_t repeats = leaves == points ? 0 : lanes[i / run].number(80);
+    const uint64_t repeats = leaves == points ? 0 : lanes[i / run].number(40);
     require(repeats < points - cells.size(), "the leaves have too many points");
     cells.insert(cells.end(), repeats + 1, level.nodes[i].place);
   }

@@ -8,18 +8,16 @@
 #include "codec/encode.h"
 #include "codec/tour/tour.h"
 #include "primitives/gather_kernels.h"
-#include <stdio.h>
-#include <stdlib.h>
 
 /* A tree has this many nodes for each leaf when its cells are about as wide as the gaps between
- * points. Below that, the context tree beat the other two on every test scan, by 3% or more. */
+ * points. Below that, the context tree beat the other two on every test scan, by 20% or more. */
 #define DENSE_NODES 4.5
 /* With fewer leaves, its tables can outweigh that lead. */
 #define FEWEST_DENSE_LEAVES 4096u
-/* Above this many, the context tree is slow, and never gained this share over the plain tree. So a
- * tour that does has won. */
+/* Above this many, the context tree is slow, and gained no more than this share over the plain
+ * tree. So a tour that gains more has won. */
 #define SPARSE_NODES 8.0
-#define GAIN_BEYOND_CONTEXTS 0.15
+#define GAIN_BEYOND_CONTEXTS 0.16
 
 typedef struct attempt {
   gpcl_gpc_encoder encoder;
@@ -76,8 +74,8 @@ static gpcl_status try_layouts(const gpcl_gpc_encoder *fresh, attempt *best) {
   if (is_possible)
     GPCL_TRY(gpcl_gpc_count_nodes(fresh->call->engine, contexts.encoder.sorted_cells, format));
   const double nodes = is_possible ? count_nodes_per_leaf(format) : 0;
-  if (!getenv("ALL"))
-  if (nodes < DENSE_NODES && format->nodes[gpcl_gpc_full_depth(&format->space)] >= FEWEST_DENSE_LEAVES) {
+  const uint32_t leaves = format->nodes[gpcl_gpc_full_depth(&format->space)];
+  if (nodes < DENSE_NODES && leaves >= FEWEST_DENSE_LEAVES) {
     *best = contexts;
     return gpcl_gpc_code_tree(&best->encoder, &best->coded);
   }
@@ -88,18 +86,14 @@ static gpcl_status try_layouts(const gpcl_gpc_encoder *fresh, attempt *best) {
   if (!is_possible)
     return GPCL_OK;
   const double plain_bytes = frame_bytes(best);
-  if (getenv("ALL")) printf("nodes %5.2f plain %7.0f", nodes, plain_bytes);
   if (best->encoder.format.space.heights != GPCL_GPC_LEVEL) {
     attempt tour = begin_attempt(fresh, GPCL_FRAME_TOUR);
     GPCL_TRY(code_tour(&best->encoder, &tour));
-    if (getenv("ALL")) printf(" tour %7.0f", frame_bytes(&tour));
     keep_if_smaller(&tour, best);
   }
-  if (!getenv("ALL"))
   if (nodes > SPARSE_NODES && frame_bytes(best) < (1 - GAIN_BEYOND_CONTEXTS) * plain_bytes)
     return GPCL_OK;
   GPCL_TRY(gpcl_gpc_code_tree(&contexts.encoder, &contexts.coded));
-  if (getenv("ALL")) printf(" ctx %7.0f", frame_bytes(&contexts));
   keep_if_smaller(&contexts, best);
   return GPCL_OK;
 }

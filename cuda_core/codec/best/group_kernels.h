@@ -29,8 +29,6 @@ typedef struct gpcl_gpc_level {
   uint32_t tile_size;
   uint32_t first_lane; /* tiles take the lanes in turn, from one level to the next */
   uint32_t lanes;
-  uint32_t first_context;
-  uint32_t unused;
 } gpcl_gpc_level;
 
 /* One thread's view of the work. */
@@ -61,8 +59,8 @@ GPCL_RULE gpcl_gpc_tile gpcl_gpc_tile_of(const gpcl_gpc_level *level, uint32_t n
 /* For the tile's node `i`. If `knows_all`, the halves of later passes are there, and are hidden. */
 GPCL_RULE gpcl_gpc_forecast gpcl_gpc_predict_halves(GPCL_GLOBAL const gpcl_gpc_node *nodes,
                                                     GPCL_GLOBAL const gpcl_gpc_network *network,
-                                                    const gpcl_gpc_level *level, gpcl_gpc_tile tile,
-                                                    uint32_t i, GPCL_LOCAL const uint8_t *halves,
+                                                    gpcl_gpc_tile tile, uint32_t i,
+                                                    GPCL_LOCAL const uint8_t *halves,
                                                     bool knows_all) {
   GPCL_GLOBAL const gpcl_gpc_node *node = &nodes[tile.first + i];
   gpcl_gpc_row sums = node->sums;
@@ -77,7 +75,7 @@ GPCL_RULE gpcl_gpc_forecast gpcl_gpc_predict_halves(GPCL_GLOBAL const gpcl_gpc_n
       gpcl_gpc_add_row(&sums, &network->beside[gpcl_gpc_offset_of(link) + known]);
     }
   } while (next < node->links + node->neighbours);
-  return gpcl_gpc_make_forecast(&sums, network, level->first_context);
+  return gpcl_gpc_make_forecast(&sums, network);
 }
 
 typedef struct gpcl_gpc_put_tile_args {
@@ -111,7 +109,7 @@ GPCL_RULE void gpcl_gpc_put_nodes(const gpcl_gpc_put_tile_args *args, gpcl_gpc_w
   gpcl_barrier();
   for (uint32_t i = worker.thread; i < tile.size; i += worker.threads) {
     const gpcl_gpc_forecast forecast =
-        gpcl_gpc_predict_halves(args->nodes, args->network, &args->level, tile, i, memory->halves, true);
+        gpcl_gpc_predict_halves(args->nodes, args->network, tile, i, memory->halves, true);
     const uint32_t pass = i % GPCL_GPC_PASSES, halves = memory->halves[i];
     const uint32_t turn = pass * (tile.size / GPCL_GPC_PASSES) +
                           GPCL_MIN(pass, tile.size % GPCL_GPC_PASSES) + i / GPCL_GPC_PASSES;
@@ -139,7 +137,8 @@ typedef struct gpcl_gpc_get_tile_args {
 GPCL_RULE uint32_t gpcl_gpc_get_halves(gpcl_stream_reader *reader, gpcl_gpc_forecast forecast) {
   if (gpcl_get_symbol(reader, forecast.both_context, 2))
     return GPCL_GPC_BOTH_HALVES;
-  return forecast.likely_half ^ GPCL_GPC_BOTH_HALVES * gpcl_get_symbol(reader, forecast.side_context, 2);
+  return forecast.likely_half ^
+         GPCL_GPC_BOTH_HALVES * gpcl_get_symbol(reader, forecast.side_context, 2);
 }
 
 GPCL_RULE void gpcl_gpc_get_nodes(const gpcl_gpc_get_tile_args *args, gpcl_gpc_worker worker,
@@ -147,8 +146,7 @@ GPCL_RULE void gpcl_gpc_get_nodes(const gpcl_gpc_get_tile_args *args, gpcl_gpc_w
   gpcl_gpc_tile tile = gpcl_gpc_tile_of(&args->level, worker.tile);
   /* After a bad level, the nodes were not made. */
   tile.size = *args->first_bad == GPCL_NONE ? tile.size : 0;
-  gpcl_stream_reader reader =
-      gpcl_gpc_resume_lane(&args->lanes[tile.lane], args->frame, args->cdf);
+  gpcl_stream_reader reader = gpcl_gpc_resume_lane(&args->lanes[tile.lane], args->frame, args->cdf);
   for (uint32_t i = worker.thread; i <= tile.size; i += worker.threads) {
     gpcl_gpc_fetch_ahead(&args->nodes[tile.first + i]);
     memory->halves[i] = 0;
@@ -158,7 +156,7 @@ GPCL_RULE void gpcl_gpc_get_nodes(const gpcl_gpc_get_tile_args *args, gpcl_gpc_w
     for (uint32_t i = pass + GPCL_GPC_PASSES * worker.thread; i < tile.size;
          i += GPCL_GPC_PASSES * worker.threads)
       memory->forecasts[i / GPCL_GPC_PASSES] =
-          gpcl_gpc_predict_halves(args->nodes, args->network, &args->level, tile, i, memory->halves, false);
+          gpcl_gpc_predict_halves(args->nodes, args->network, tile, i, memory->halves, false);
     gpcl_barrier();
     for (uint32_t i = pass; worker.thread == 0 && i < tile.size; i += GPCL_GPC_PASSES)
       memory->halves[i] =

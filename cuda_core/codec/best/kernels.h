@@ -10,7 +10,7 @@
 
 #define GPCL_CODEC_BEST_KERNELS(X)                                                                 \
   X(gpc_count_forks, 2)                                                                            \
-  X(gpc_open_lane, 3) \
+  X(gpc_open_lane, 3)                                                                              \
   X(gpc_make_children, 7)                                                                          \
   X(gpc_put_repeats, 3)                                                                            \
   X(gpc_finish_lane, 5)                                                                            \
@@ -57,12 +57,12 @@ GPCL_RULE void gpcl_gpc_open_lane(uint32_t i, const gpcl_gpc_open_lane_args *arg
 typedef struct gpcl_gpc_make_children_args {
   GPCL_GLOBAL const gpcl_gpc_node *parents;
   GPCL_GLOBAL const uint8_t *halves;
-  GPCL_GLOBAL const uint32_t *first_children; /* and their end */
+  GPCL_GLOBAL const uint32_t *first_children;  /* and their end */
   GPCL_GLOBAL const gpcl_gpc_network *network; /* the children's; NULL if they are leaves */
   GPCL_GLOBAL const uint64_t *sorted_cells;    /* NULL when decoding */
   GPCL_GLOBAL uint32_t *first_bad;             /* NULL when encoding */
   GPCL_GLOBAL gpcl_gpc_node *children;
-  uint64_t bit; /* of a cell, that the parents split on */
+  uint64_t bit;   /* of a cell, that the parents split on */
   uint32_t share; /* of the children's level */
   uint32_t parent_count;
   uint32_t child_count;
@@ -175,8 +175,7 @@ typedef struct gpcl_gpc_finish_lane_args {
 } gpcl_gpc_finish_lane_args;
 
 GPCL_RULE void gpcl_gpc_finish_lane(uint32_t lane, const gpcl_gpc_finish_lane_args *args) {
-  gpcl_stream_reader reader =
-      gpcl_gpc_resume_lane(&args->lanes[lane], args->frame, args->cdf);
+  gpcl_stream_reader reader = gpcl_gpc_resume_lane(&args->lanes[lane], args->frame, args->cdf);
   const uint32_t end = GPCL_MIN((lane + 1) * args->run, args->leaf_count);
   for (uint32_t leaf = lane * args->run, recent = 0; leaf < end; leaf++)
     args->points_in_leaf[leaf] =

@@ -5,8 +5,9 @@
 
 #include "entropy/stream.h"
 
-/* A tile is the piece of one level that a lane holds. A node sees the symbols of its own tile alone,
- * so small tiles cost bytes. There is a lane for each block, and a block is as large as a tile. */
+/* A tile is the piece of one level that a lane holds. A node sees the symbols of its own tile
+ * alone, so small tiles cost bytes. There is a lane for each block, and a block is as large as a
+ * tile. */
 #define GPCL_GPC_SMALLEST_TILE 256u
 #define GPCL_GPC_LARGEST_TILE 1024u
 

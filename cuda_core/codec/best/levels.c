@@ -113,7 +113,6 @@ static gpcl_gpc_level enter_level(descent *tree, uint32_t number) {
   level->bit = split->bit;
   level->nodes = tree->format->nodes[number];
   level->tile_size = gpcl_gpc_tile_size(level->nodes, level->lanes);
-  level->first_context = split->axis == 2 ? GPCL_GPC_AXIS_CONTEXTS : 0;
   return *level;
 }
 
@@ -130,8 +129,8 @@ static gpcl_status leave_level(descent *tree, uint32_t number, const uint64_t *s
                      .parents = parents, .halves = tree->halves, .first_children = tree->children,
                      .network = tree->networks[number + 1], .sorted_cells = sorted_cells,
                      .first_bad = first_bad, .children = tree->nodes, .bit = tree->level.bit,
-                     .share = share_at(tree, number + 1),
-                     .parent_count = count, .child_count = tree->format->nodes[number + 1]);
+                     .share = share_at(tree, number + 1), .parent_count = count,
+                     .child_count = tree->format->nodes[number + 1]);
 }
 
 /* The leaves whose repeats one lane holds: none if every leaf has one point. */
@@ -145,13 +144,9 @@ gpcl_status gpcl_gpc_put_levels(gpcl_call *call, const gpcl_gpc_format *format,
   descent tree;
   GPCL_TRY(start_at_root(call, format, (uint64_t)format->header.points << 32, &tree));
   for (uint32_t number = 0; number < tree.level_count; number++) {
-    gpcl_gpc_put_tile_args args = {tree.nodes,
-                                   tree.networks[number],
-                                   sorted_cells,
-                                   tree.halves, tree.children,
-                                   streams->tokens,
-                                   streams->ranges,
-                                   enter_level(&tree, number)};
+    gpcl_gpc_put_tile_args args = {
+        tree.nodes,    tree.networks[number], sorted_cells,    tree.halves,
+        tree.children, streams->tokens,       streams->ranges, enter_level(&tree, number)};
     GPCL_TRY(gpcl_gpc_put_tiles(call->engine, &args));
     GPCL_TRY(leave_level(&tree, number, sorted_cells, NULL));
   }
@@ -168,12 +163,12 @@ static gpcl_status list_cells(const descent *tree, const gpcl_gpc_coded_tree *co
   const uint32_t points = (uint32_t)tree->format->header.points;
   uint32_t *counts = run > 0 ? tree->children : NULL;
   GPCL_TRY(GPCL_LAUNCH(tree->engine, gpc_finish_lane, gpcl_weighted(tree->level.lanes, run + 1),
-                       .frame = coded->frame, .cdf = coded->cdf,
-                       .lanes = lanes, .points_in_leaf = counts, .first_bad = coded->first_bad,
+                       .frame = coded->frame, .cdf = coded->cdf, .lanes = lanes,
+                       .points_in_leaf = counts, .first_bad = coded->first_bad,
                        .leaf_count = leaves, .run = run));
   if (counts)
-    GPCL_TRY(
-        gpcl_prefix_sum(tree->engine, (gpcl_addends){counts, NULL, sizeof *counts, leaves}, counts));
+    GPCL_TRY(gpcl_prefix_sum(tree->engine, (gpcl_addends){counts, NULL, sizeof *counts, leaves},
+                             counts));
   return GPCL_LAUNCH(tree->engine, gpc_list_cell, gpcl_exactly(points), .leaves = tree->nodes,
                      .first_points = counts, .cells = cells, .first_bad = coded->first_bad,
                      .leaf_count = leaves, .point_count = points);
@@ -186,12 +181,12 @@ gpcl_status gpcl_gpc_get_levels(gpcl_call *call, const gpcl_gpc_format *format,
   gpcl_gpc_lane *lanes;
   GPCL_TRY(start_at_root(call, format, 0, &tree));
   GPCL_TRY(GPCL_SCRATCH(call->engine, tree.level.lanes, &lanes));
-  GPCL_TRY(GPCL_LAUNCH(call->engine, gpc_open_lane, gpcl_exactly(tree.level.lanes), .frame = coded->frame, .offsets = coded->offsets, .lanes = lanes));
+  GPCL_TRY(GPCL_LAUNCH(call->engine, gpc_open_lane, gpcl_exactly(tree.level.lanes),
+                       .frame = coded->frame, .offsets = coded->offsets, .lanes = lanes));
   for (uint32_t number = 0; number < tree.level_count; number++) {
-    gpcl_gpc_get_tile_args args = {
-        tree.nodes,       tree.networks[number], coded->frame,
-        coded->cdf,       coded->first_bad,      lanes,         tree.halves, tree.children,
-        enter_level(&tree, number)};
+    gpcl_gpc_get_tile_args args = {tree.nodes,  tree.networks[number], coded->frame,
+                                   coded->cdf,  coded->first_bad,      lanes,
+                                   tree.halves, tree.children,         enter_level(&tree, number)};
     GPCL_TRY(gpcl_gpc_get_tiles(call->engine, &args));
     GPCL_TRY(leave_level(&tree, number, NULL, coded->first_bad));
   }

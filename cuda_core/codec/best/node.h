@@ -88,7 +88,7 @@ typedef struct gpcl_gpc_legacy {
 typedef struct gpcl_gpc_network {
   gpcl_gpc_legacy above[2][GPCL_GPC_CASES]; /* by the child's side */
   gpcl_gpc_row beside[GPCL_GPC_CASES];      /* zeros for halves that are not known */
-  gpcl_gpc_row share[GPCL_GPC_SHARES];        /* how many of the level's nodes have both halves */
+  gpcl_gpc_row share[GPCL_GPC_SHARES];      /* how many of the level's nodes have both halves */
   gpcl_gpc_row crowd[GPCL_GPC_MOST_NEIGHBOURS];
   gpcl_gpc_row both; /* the outputs' weights */
   gpcl_gpc_row high;
@@ -103,7 +103,8 @@ typedef struct gpcl_gpc_node {
   uint32_t links[GPCL_GPC_MOST_NEIGHBOURS + GPCL_GPC_LINK_BATCH];
 } gpcl_gpc_node;
 
-/* A CPU reads the start of each node and skips the rest, which its own prefetching follows badly. */
+/* A CPU reads the start of each node and skips the rest, which its own prefetching follows badly.
+ */
 GPCL_RULE void gpcl_gpc_fetch_ahead(GPCL_GLOBAL const gpcl_gpc_node *node) {
 #ifdef GPCL_ON_HOST
   const uintptr_t ahead = (uintptr_t)node + 8 * sizeof *node, cache_line = 64;
@@ -121,8 +122,7 @@ enum {
   GPCL_GPC_EVEN_BOTH = 20, /* the context in which both halves are as likely as one */
   GPCL_GPC_BOTH_CONTEXTS = 28,
   GPCL_GPC_SIDE_CONTEXTS = 12,
-  GPCL_GPC_AXIS_CONTEXTS = GPCL_GPC_BOTH_CONTEXTS + GPCL_GPC_SIDE_CONTEXTS, /* for x and y; for z */
-  GPCL_GPC_BEST_REPEAT_CONTEXT = 2 * GPCL_GPC_AXIS_CONTEXTS,
+  GPCL_GPC_BEST_REPEAT_CONTEXT = GPCL_GPC_BOTH_CONTEXTS + GPCL_GPC_SIDE_CONTEXTS,
   GPCL_GPC_BEST_CONTEXTS = GPCL_GPC_BEST_REPEAT_CONTEXT + GPCL_NUMBER_CONTEXTS
 };
 
@@ -136,17 +136,15 @@ typedef struct gpcl_gpc_forecast {
 } gpcl_gpc_forecast;
 
 GPCL_RULE gpcl_gpc_forecast gpcl_gpc_make_forecast(const gpcl_gpc_row *sums,
-                                             GPCL_GLOBAL const gpcl_gpc_network *network,
-                                             uint32_t first_context) {
+                                                   GPCL_GLOBAL const gpcl_gpc_network *network) {
   const int32_t both =
       (gpcl_gpc_output(sums, &network->both) >> GPCL_GPC_LOGIT_BITS) + GPCL_GPC_EVEN_BOTH;
   const int32_t high = gpcl_gpc_output(sums, &network->high) >> GPCL_GPC_LOGIT_BITS;
   /* Masks, since a branch on the sign would be mispredicted half of the time. */
   const int32_t is_low = high >> 31, sureness = high ^ is_low;
   gpcl_gpc_forecast forecast = {
-      (uint8_t)(first_context + GPCL_MIN(GPCL_MAX(both, 0), GPCL_GPC_BOTH_CONTEXTS - 1)),
-      (uint8_t)(first_context + GPCL_GPC_BOTH_CONTEXTS +
-                GPCL_MIN(sureness, GPCL_GPC_SIDE_CONTEXTS - 1)),
+      (uint8_t)GPCL_MIN(GPCL_MAX(both, 0), GPCL_GPC_BOTH_CONTEXTS - 1),
+      (uint8_t)(GPCL_GPC_BOTH_CONTEXTS + GPCL_MIN(sureness, GPCL_GPC_SIDE_CONTEXTS - 1)),
       (uint8_t)(GPCL_GPC_HIGH_HALF + is_low), 0};
   return forecast;
 }

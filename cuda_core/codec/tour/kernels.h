@@ -3,8 +3,8 @@
 #define GPCL_CODEC_TOUR_KERNELS_H
 
 #include "backend/kernel.h"
+#include "codec/ordered/beam.h"
 #include "codec/step.h"
-#include "common/point.h"
 
 #define GPCL_CODEC_TOUR_KERNELS(X)                                                                 \
   X(tour_aim, 5)                                                                                   \
@@ -29,22 +29,14 @@ typedef struct gpcl_tour_sight {
   float sine;  /* of the elevation */
 } gpcl_tour_sight;
 
-/* 1 / sqrt(x) to five digits, by two steps of Newton's method from a guess at its bits. OpenCL's
- * own roots and quotients differ between devices, and its sums and products do not. */
-GPCL_RULE float gpcl_tour_inverse_root(float x) {
-  const uint32_t halved_exponent_bias = 0x5F3759DFu;
-  float root = gpcl_as_float(halved_exponent_bias - gpcl_float_bits(x) / 2);
-  root *= 1.5f - 0.5f * x * root * root;
-  return root * (1.5f - 0.5f * x * root * root);
-}
-
 /* The angle from -x, anticlockwise, as a fraction of a turn. It is right to a few hundredths, and
  * never runs backwards, which is all that the links need. */
 GPCL_RULE uint32_t gpcl_tour_azimuth(float x, float y) {
-  const float inverse = gpcl_tour_inverse_root(x * x + y * y + 1);
+  const float inverse = gpcl_ordered_inverse_root(x * x + y * y + 1);
   /* Over a quadrant, the difference of sine and cosine goes from -1 to 1, almost evenly. */
   const float within = (fabsf(y) - fabsf(x)) * inverse * (x * y < 0 ? -1.0f : 1.0f);
-  const uint32_t quadrant = y < 0 ? x > 0 : 2 + (x < 0), eighth = 1u << (GPCL_TOUR_AZIMUTH_BITS - 3);
+  const uint32_t quadrant = y < 0 ? x > 0 : 2 + (x < 0),
+                 eighth = 1u << (GPCL_TOUR_AZIMUTH_BITS - 3);
   return 2 * eighth * quadrant + (uint32_t)((float)eighth + (float)(eighth - 2) * within);
 }
 
@@ -71,7 +63,7 @@ GPCL_RULE void gpcl_tour_aim(uint32_t i, const gpcl_tour_aim_args *args) {
     ray[axis] = (float)(int32_t)((uint64_t)tick - (uint64_t)args->sensor[axis]);
   }
   const float squared = ray[0] * ray[0] + ray[1] * ray[1] + ray[2] * ray[2] + 1;
-  const float inverse = gpcl_tour_inverse_root(squared), middle = 0.5f * GPCL_TOUR_BANDS;
+  const float inverse = gpcl_ordered_inverse_root(squared), middle = 0.5f * GPCL_TOUR_BANDS;
   const gpcl_tour_sight sight = {squared * inverse * (1 / GPCL_TOUR_FINENESS), ray[2] * inverse};
   /* The lowest and the highest band stay empty, so every point has one on either side. */
   const uint32_t band = (uint32_t)(middle + (middle - 2) * sight.sine);
@@ -103,40 +95,45 @@ GPCL_RULE uint32_t gpcl_tour_first_above(GPCL_GLOBAL const uint32_t *keys, uint3
   return at;
 }
 
+#define GPCL_TOUR_LOG_UNIT 16u
+
 /* log2 of a number of at least 1, in sixteenths: a float's bits are nearly its logarithm. */
 GPCL_RULE uint32_t gpcl_tour_log(float value) {
-  return (gpcl_float_bits(value) - gpcl_float_bits(1)) >> (GPCL_FLOAT_FRACTION_BITS - 4);
+  return (gpcl_float_bits(value) - gpcl_float_bits(1)) /
+         ((1u << GPCL_FLOAT_FRACTION_BITS) / GPCL_TOUR_LOG_UNIT);
 }
 
-/* A weighted sum of the logarithms of a link's steps in range, height and azimuth. Height and
- * azimuth weigh most, because a link that leaves its ring or skips a point also spoils others. */
+/* About the bits that a link costs, in sixteenths. A link that skips points leaves them for dearer
+ * links, so the turn counts double, and each point that is skipped adds 4 bits. Turns below a
+ * twentieth of a degree count alike. */
 GPCL_RULE uint32_t gpcl_tour_cost(gpcl_tour_sight from, gpcl_tour_sight to, uint32_t turn,
-                                  const uint32_t *w) {
-  const uint32_t cost = w[0] * gpcl_tour_log(1 + fabsf(to.range - from.range)) +
-                        w[1] * gpcl_tour_log(1 + fabsf(to.sine - from.sine) * to.range) +
-                        w[2] * gpcl_tour_log((float)(w[3] + turn));
-  return cost;
+                                  uint32_t skipped) {
+  const uint32_t least_turn = (1u << GPCL_TOUR_AZIMUTH_BITS) / (360 * 20);
+  return gpcl_tour_log(1 + fabsf(to.range - from.range)) +
+         gpcl_tour_log(1 + fabsf(to.sine - from.sine) * to.range) +
+         2 * gpcl_tour_log((float)(least_turn + turn)) + 4 * GPCL_TOUR_LOG_UNIT * skipped;
 }
 
 GPCL_RULE void gpcl_tour_propose(uint32_t i, const gpcl_tour_propose_args *args) {
   const uint32_t band = 1u << GPCL_TOUR_AZIMUTH_BITS;
   const gpcl_tour_sight from = args->sights[args->values[i]];
-  const uint32_t w[4] = {args->unused & 15, args->unused >> 4 & 15, args->unused >> 8 & 15, args->unused >> 12};
-  uint64_t best = ~(uint64_t)0;
+  uint32_t least = GPCL_NONE, chosen = 0;
   GPCL_UNROLL
   for (uint32_t side = 0; side < 3; side++) {
     const uint32_t key = args->keys[i] + (side - 1) * band;
     const uint32_t first = gpcl_tour_first_above(args->keys, args->count, key);
     const uint32_t end = GPCL_MIN(first + GPCL_TOUR_CANDIDATES, args->count);
     for (uint32_t to = first; to < end && (args->keys[to] ^ key) < band; to++) {
-      const uint64_t cost =
-          gpcl_tour_cost(from, args->sights[args->values[to]], args->keys[to] - key, w);
-      best = GPCL_MIN(best, cost << 32 | to);
+      const uint32_t cost =
+          gpcl_tour_cost(from, args->sights[args->values[to]], args->keys[to] - key, to - first);
+      chosen = cost < least ? to : chosen;
+      least = GPCL_MIN(least, cost);
     }
   }
-  if (best != ~(uint64_t)0)
-    gpcl_atomic_min(&args->claims[(uint32_t)best],
-                    GPCL_MIN((uint32_t)(best >> 36), 254u) << GPCL_TOUR_POINT_BITS | i);
+  /* No link costs 100 bits, so its half bits fit above the point. */
+  if (least != GPCL_NONE)
+    gpcl_atomic_min(&args->claims[chosen],
+                    least / (GPCL_TOUR_LOG_UNIT / 2) << GPCL_TOUR_POINT_BITS | i);
 }
 
 /* An earlier point of the same chain, and the links from there. A chain's head has itself. */

@@ -13,7 +13,6 @@
 #include "codec/tour/kernels.h"
 #include "primitives/prefix_sum.h"
 #include "primitives/sort.h"
-#include <stdlib.h>
 
 _Static_assert(GPCL_GPC_MOST_BEST_POINTS <= 1u << GPCL_TOUR_POINT_BITS, "a claim holds any point");
 
@@ -35,8 +34,8 @@ static gpcl_status sort_by_direction(const gpcl_gpc_encoder *encoder, gpcl_tour_
                              .fine_step = gpcl_gpc_make_step(header->step / GPCL_TOUR_FINENESS),
                              .layout = encoder->points.layout};
   for (int axis = 0; axis < 3; axis++)
-    args.sensor[axis] = gpcl_gpc_tick(gpcl_double_bits(header->viewpoint[axis]), sizeof(double),
-                                      &args.fine_step);
+    args.sensor[axis] =
+        gpcl_gpc_tick(gpcl_double_bits(header->viewpoint[axis]), sizeof(double), &args.fine_step);
   GPCL_TRY(gpcl_launch(engine, &gpcl_tour_aim_kernel, gpcl_exactly(count), &args));
   return gpcl_sort_pairs(engine, pairs, 32);
 }
@@ -52,12 +51,14 @@ static gpcl_status link_chains(gpcl_engine *engine, const gpcl_tour_sight *sight
   GPCL_TRY(GPCL_SCRATCH(engine, count, &longer));
   GPCL_TRY(GPCL_LAUNCH(engine, tour_propose, gpcl_weighted(count, PROPOSAL_WEIGHT),
                        .keys = sorted->keys, .sights = sights, .values = sorted->values,
-                       .claims = claims, .count = count, .unused = (uint32_t)strtoul(getenv("TW") ? getenv("TW") : "a0641", 0, 16)));
-  GPCL_TRY(GPCL_LAUNCH(engine, tour_follow, gpcl_exactly(count), .claims = claims, .links = *links));
+                       .claims = claims, .count = count));
+  GPCL_TRY(
+      GPCL_LAUNCH(engine, tour_follow, gpcl_exactly(count), .claims = claims, .links = *links));
   const uint32_t longest = GPCL_MIN(count, 1u << GPCL_TOUR_AZIMUTH_BITS);
   for (uint32_t reach = 1; reach < longest; reach *= 4) {
     gpcl_tour_link *shorter = *links;
-    GPCL_TRY(GPCL_LAUNCH(engine, tour_jump, gpcl_exactly(count), .links = shorter, .longer = longer));
+    GPCL_TRY(
+        GPCL_LAUNCH(engine, tour_jump, gpcl_exactly(count), .links = shorter, .longer = longer));
     *links = longer;
     longer = shorter;
   }

@@ -16,7 +16,7 @@ using namespace plain;
 using Cell = std::array<int64_t, 3>;
 using Row = std::array<float, kUnits>;
 
-constexpr unsigned kScans = 80;
+constexpr unsigned kScans = 108;
 constexpr size_t kSteps = 60'000'000;
 constexpr float kFirstRate = 0.015F, kOutputRate = 0.1F; // the second is a share of the first
 // The integers' scales. Their product makes 4096 units of an output stand for 0.4 of a logit.
@@ -64,10 +64,9 @@ void add_scan(unsigned number, Examples &examples) {
     level.begin(split.axis, first_child.back() - level.nodes.size(), cells.size() / 1024 + 1);
     for (size_t i = 0; i < level.nodes.size(); ++i) {
       const std::vector<int> rows = level.inputs(i);
-      examples.all.push_back({static_cast<uint32_t>(examples.rows.size()),
-                              static_cast<uint8_t>(rows.size()),
-                              static_cast<uint8_t>(level.network()),
-                              static_cast<uint8_t>(level.nodes[i].halves)});
+      examples.all.push_back(
+          {static_cast<uint32_t>(examples.rows.size()), static_cast<uint8_t>(rows.size()),
+           static_cast<uint8_t>(level.network()), static_cast<uint8_t>(level.nodes[i].halves)});
       examples.rows.insert(examples.rows.end(), rows.begin(), rows.end());
     }
     for (size_t point = 0; point < cells.size(); ++point) {
@@ -123,10 +122,10 @@ int main() {
   std::puts("/* Printed by test/codec/fit, and part of the format: see docs/gpc-best.md. */");
   for (size_t row = 0; row < weights.size(); ++row) {
     for (const float weight : weights[row])
-      std::printf("%ld,", is_output(row) ? std::lround(weight * kOutputScale)
-                                         : std::lround(std::clamp(weight, -kLargestInput,
-                                                                  kLargestInput) *
-                                                       kInputScale));
+      std::printf("%ld,", is_output(row)
+                              ? std::lround(weight * kOutputScale)
+                              : std::lround(std::clamp(weight, -kLargestInput, kLargestInput) *
+                                            kInputScale));
     std::puts("");
   }
 }

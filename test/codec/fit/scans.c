@@ -36,17 +36,45 @@ static void choose_rotation(generator *random, double rotation[9]) {
     rotation[i] = rows[i];
 }
 
+/* Shrinks the street's things to furniture, and puts a ceiling over them. */
+static void move_indoors(scene *street, generator *random) {
+  const double across = random_scale(random, 0.1, 0.4), up = random_scale(random, 0.3, 0.8);
+  for (size_t i = 0; i < street->count; i++) {
+    for (int axis = 0; axis < 3; axis++) {
+      street->solids[i].center[axis] *= axis < 2 ? across : up;
+      street->solids[i].half[axis] *= axis < 2 ? across : up;
+    }
+  }
+  street->solids[street->count++] =
+      (solid){BOX, WALL, {0, 0, random_between(random, 2, 4)}, {100, 100, 0.5}};
+}
+
+/* Lowers the street, and aims the beams down at it. */
+static void move_aloft(scene *street, lidar *sensor, generator *random) {
+  const double height = random_between(random, 25, 50);
+  for (size_t i = 0; i < street->count; i++)
+    street->solids[i].center[2] -= height;
+  sensor->highest = random_between(random, -55, -35);
+  sensor->lowest = sensor->highest - random_between(random, 15, 30);
+  sensor->steps /= 3;
+}
+
 size_t make_scan(unsigned number, int64_t *ticks, int64_t shift[3]) {
   static scene street;
   generator random = {number * 0x9E3779B97F4A7C15u};
   double rotation[9];
   build_street(&street, &random);
   choose_rotation(&random, rotation);
-  const lidar sensor = choose_sensor(&random);
-  const double step = random_scale(&random, 0.015, 0.25);
+  lidar sensor = choose_sensor(&random);
+  const bool is_indoors = number % 3 == 0, is_aloft = number % 12 == 1;
+  if (is_indoors)
+    move_indoors(&street, &random);
+  if (is_aloft)
+    move_aloft(&street, &sensor, &random);
+  const double step = random_scale(&random, 0.015, is_indoors ? 0.12 : 0.25);
   const double noise = happens(&random, 0.3) ? random_between(&random, 0, 0.05) : 0;
   const double leaves = happens(&random, 0.3) ? random_between(&random, 0, 1.5) : 0;
-  const bool has_flat_cells = happens(&random, 0.15);
+  const bool has_flat_cells = happens(&random, is_aloft ? 0.5 : 0.15);
   for (int axis = 0; axis < 3; axis++)
     shift[axis] = has_flat_cells && happens(&random, 0.5) ? lround(random_scale(&random, 1, 4)) : 0;
   size_t count = 0;
