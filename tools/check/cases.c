@@ -313,6 +313,35 @@ static gpcl_status decode(check_call *call) {
                      want(call, "points", type.stride));
 }
 
+/* Firing by firing, so that the encoder finds beams and sorts by them. */
+static gpcl_status encode_firings(check_call *call, double step, gpcl_array *frame) {
+  gpcl_cloud cloud = call->cloud;
+  cloud.indices = call->inputs->firing_order;
+  cloud.index_count = cloud.count;
+  const gpcl_encode_options options = {
+      .step = step, .keep_order = true, .height = cloud.count / CHECK_BEAMS};
+  return gpcl_encode(call->context, &cloud, &options, frame, NULL);
+}
+
+static gpcl_status encode_in_order(check_call *call) {
+  return encode_firings(call, 0.001, want(call, "the frame", 1));
+}
+
+static gpcl_status encode_exactly(check_call *call) {
+  return encode_firings(call, 0, want(call, "the frame", 1));
+}
+
+static gpcl_status encode_and_decode_in_order(check_call *call) {
+  const gpcl_cloud *cloud = &call->cloud;
+  const gpcl_point_type type = {cloud->stride, cloud->fields, cloud->field_count, NULL};
+  gpcl_array frame = {0};
+  const gpcl_status status = encode_firings(call, 0.001, &frame);
+  if (status != GPCL_OK)
+    return status;
+  return gpcl_decode(call->context, frame.data, frame.count, &type,
+                     want(call, "points", type.stride));
+}
+
 /* ---- The octree ---- */
 
 enum { DEPTH = 8 };
@@ -430,7 +459,11 @@ const check_case check_cases[] = {
     CASE(align, align_by_ndt, .variant = "NDT", .needs_doubles = true),
     CASE(align, align_in_map, .variant = "GICP, float64", .layout = DOUBLE_POINTS),
     CASE(encode, encode, .layout = RICH_POINTS),
+    CASE(encode, encode_in_order, .variant = "in order", .layout = RICH_POINTS),
+    CASE(encode, encode_exactly, .variant = "exact"),
     CASE(decode, decode, .layout = RICH_POINTS),
+    CASE(decode, encode_and_decode_in_order, .variant = "round trip in order",
+         .layout = RICH_POINTS),
     CASE(octree_build, build_octree, .inspect = octree_leaves),
     CASE(octree_get_level, octree_level, .prepare = build_octree),
     CASE(octree_get_leaves, octree_leaves, .prepare = build_octree),

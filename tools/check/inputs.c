@@ -76,7 +76,7 @@ static gpcl_batch batch_of(const void *data, size_t count, size_t width) {
 static bool make_arrays(size_t count, check_inputs *inputs) {
   const size_t query_count = count / POINTS_PER_QUERY, width = sizeof(plain_point) / sizeof(float);
   char *memory = inputs->memory = calloc(count, sizeof(echo) + 2 * sizeof(plain_point) +
-                                                    sizeof(double_point) + 2 * sizeof(int32_t) + 1);
+                                                    sizeof(double_point) + 3 * sizeof(int32_t) + 1);
   if (!memory)
     return false;
   echo *echoes = take(&memory, count * sizeof *echoes);
@@ -85,6 +85,7 @@ static bool make_arrays(size_t count, check_inputs *inputs) {
   plain_point *queries = take(&memory, query_count * sizeof *queries);
   int32_t *buckets = take(&memory, count * sizeof *buckets);
   int32_t *slots = take(&memory, count * sizeof *slots);
+  int32_t *firing_order = take(&memory, count * sizeof *firing_order);
   uint8_t *markers = take(&memory, count);
 
   scan_street(echoes, count);
@@ -95,6 +96,7 @@ static bool make_arrays(size_t count, check_inputs *inputs) {
     plain[i] = (plain_point){{at[0], at[1], at[2]}, 1, echoes[i].intensity, {0}};
     doubles[i] =
         (double_point){{(double)at[0] + CHECK_EASTING, (double)at[1] + CHECK_NORTHING, at[2]}};
+    firing_order[i] = (int32_t)(i % CHECK_BEAMS * (count / CHECK_BEAMS) + i / CHECK_BEAMS);
     markers[i] = random_between(&random, 0, 1) < 0.5;
     buckets[i] = (int32_t)random_between(&random, 0, (double)in_each_cloud) - 1;
     slots[i] = (int32_t)random_between(&random, 0, (double)in_each_cloud);
@@ -108,6 +110,7 @@ static bool make_arrays(size_t count, check_inputs *inputs) {
   inputs->clouds[RICH_POINTS] = CLOUD(echoes, count, rich_fields);
   inputs->clouds[DOUBLE_POINTS] = CLOUD(doubles, count, double_fields);
   inputs->queries = CLOUD(queries, query_count, plain_fields);
+  inputs->firing_order = firing_order;
   inputs->markers = (gpcl_array){.data = markers, .count = count};
   inputs->buckets = (gpcl_array){.data = buckets, .count = count};
   inputs->points = batch_of(plain, count, width);

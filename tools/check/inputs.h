@@ -20,14 +20,15 @@ typedef enum check_layout {
 
 typedef struct check_inputs {
   gpcl_cloud clouds[CHECK_LAYOUTS];
-  gpcl_cloud queries; /* some of the plain points, half of them moved a little */
-  gpcl_array markers; /* a uint8 for each point */
-  gpcl_array buckets; /* an int32 for each point */
-  gpcl_batch points;  /* the plain points as a batch, which also serve as features */
-  gpcl_batch centres; /* the queries as a batch */
-  gpcl_batch slots;   /* CHECK_SLOTS indices for each centre */
-  gpcl_array frame;   /* the rich points, compressed */
-  void *memory;       /* of all but the frame */
+  gpcl_cloud queries;          /* some of the plain points, half of them moved a little */
+  gpcl_array markers;          /* a uint8 for each point */
+  gpcl_array buckets;          /* an int32 for each point */
+  gpcl_batch points;           /* the plain points as a batch, which also serve as features */
+  gpcl_batch centres;          /* the queries as a batch */
+  gpcl_batch slots;            /* CHECK_SLOTS indices for each centre */
+  const int32_t *firing_order; /* the points, which lie beam by beam, as they were fired */
+  gpcl_array frame;            /* the rich points, compressed */
+  void *memory;                /* of all but the frame */
 } check_inputs;
 
 /* Rounds `points` up to whole firings. Compresses on `cpu`. Complains and gives false on failure.
