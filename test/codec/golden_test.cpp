@@ -56,10 +56,10 @@ const std::vector<Golden> &golden_frames() {
         {"colored", 0x76C58EC5, kLevel, every_nth(read_cloud("data/colored.pcd"), 3, 1000), leaf},
         {"street", 0xC94DD482, kCones, every_nth(read_cloud("data/street.pcd"), 1, 41000), bare},
         {"ordered_empty", 0x0, kLevel, every_nth(driver, 1, 0), in_order(0.01)},
-        {"ordered_lidar", 0x5BF58E85, kLevel, spin({velodyne22(), 8, 150, NoReturn::kZeros}),
+        {"ordered_lidar", 0xACF06BD2, kLevel, spin({velodyne22(), 8, 150, NoReturn::kZeros}),
          in_order(0.001, 150)},
         {"ordered_camera", 0x9C42FE9A, kLevel, depth_image(40, 20), in_order(0.001, 20)},
-        {"ordered_utm", 0xA79F40CF, kLevel, spin({doubles32(), 4, 150, NoReturn::kNan, kUtm}),
+        {"ordered_utm", 0x60B991F5, kLevel, spin({doubles32(), 4, 150, NoReturn::kNan, kUtm}),
          in_order(0.01, 1, {{"time", 1e-5}})},
         {"ordered_exact", 0xA0B3CEC4, kLevel, every_nth(read_cloud("data/organized.pcd"), 1, 384),
          in_order(0, 2)}};

@@ -208,7 +208,9 @@ static uint32_t choose_sensor(const gpcl_gpc_format *format, const gpcl_ordered_
   const uint32_t walk = format->ordered.beams > 1 ? GPCL_ORDERED_BY_BEAM : GPCL_ORDERED_AS_GIVEN;
   const float lidar = mean_ray_bits(format, sample, GPCL_ORDERED_LIDAR, walk);
   const float camera = mean_ray_bits(format, sample, GPCL_ORDERED_CAMERA, GPCL_ORDERED_AS_GIVEN);
-  if (as_numbers <= lidar && as_numbers <= camera)
+  /* A chain is too short for a ray to settle, so a whole block costs less than this says. */
+  const float unsettled_bits = 2;
+  if (as_numbers + unsettled_bits <= GPCL_MIN(lidar, camera))
     return GPCL_ORDERED_NO_SENSOR;
   return lidar <= camera ? GPCL_ORDERED_LIDAR : GPCL_ORDERED_CAMERA;
 }
