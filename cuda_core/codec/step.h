@@ -89,8 +89,8 @@ GPCL_RULE int64_t gpcl_gpc_tick(uint64_t bits, uint32_t size, const gpcl_gpc_ste
 
 /* The bits of tick * step, rounded to a double and then, if `size` is 4, to a float. */
 GPCL_RULE uint64_t gpcl_gpc_value(int64_t tick, uint32_t size, const gpcl_gpc_step *step) {
-#ifdef GPCL_ON_HOST
-  /* The host's doubles give the same bits in a fifth of the time. */
+#ifndef __OPENCL_VERSION__
+  /* Doubles, where they are sure to exist, give the same bits in a fifth of the time. */
   if ((uint64_t)tick + GPCL_GPC_FAR_TICK - 1 < 2 * GPCL_GPC_FAR_TICK - 1) {
     const double value = (double)tick * gpcl_as_double(step->bits);
     return size == 8 ? gpcl_double_bits(value) : gpcl_float_bits((float)value);

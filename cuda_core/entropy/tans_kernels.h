@@ -190,6 +190,12 @@ GPCL_RULE void gpcl_tans_expand_table(uint32_t i, const gpcl_tans_expand_table_a
   const uint32_t context = i >> args->spacing;
   GPCL_GLOBAL const uint16_t *frequencies = args->frequencies + context * GPCL_TANS_ROW;
   GPCL_GLOBAL uint32_t *table = args->tables + gpcl_tans_table_of(context);
+  if (frequencies[0] == GPCL_TANS_STATES) { /* as in every context that is not used */
+    for (uint32_t state = 0; state < GPCL_TANS_STATES; state++)
+      table[state] = gpcl_tans_describe(0) | GPCL_TANS_BITS << GPCL_TANS_SPARED_AT |
+                     state << GPCL_TANS_STATE_AT;
+    return;
+  }
   uint8_t symbols[GPCL_TANS_STATES];
   uint16_t next[GPCL_TANS_SYMBOLS];
   uint32_t described[GPCL_TANS_SYMBOLS];

@@ -4,7 +4,7 @@
 
 #include "codec/step.h"
 
-#ifdef GPCL_ON_HOST
+#ifndef __OPENCL_VERSION__
 #define GPCL_ORDERED_ROUNDER 0x1.8p52 /* a sum with this has no fraction */
 
 /* The nearest whole number to a quotient below 2^31. */
@@ -19,9 +19,9 @@ GPCL_RULE bool gpcl_ordered_is_clear(double steps) {
 }
 #endif
 
-/* As gpcl_gpc_tick(). The host's doubles are quicker, where they give the same. */
+/* As gpcl_gpc_tick(). Doubles are quicker, where they are sure to exist and give the same. */
 GPCL_RULE int64_t gpcl_ordered_tick(uint64_t bits, uint32_t size, const gpcl_gpc_step *step) {
-#ifdef GPCL_ON_HOST
+#ifndef __OPENCL_VERSION__
   const double value = size == 8 ? gpcl_as_double(bits) : gpcl_as_float(bits);
   const double steps = value * (1 / gpcl_as_double(step->bits));
   if (__builtin_expect(gpcl_ordered_is_clear(steps), 1))

@@ -36,7 +36,7 @@ GPCL_RULE void gpcl_ordered_count_beams(uint32_t i, const gpcl_ordered_count_bea
     args->counts[beam * args->tiles.count + tile.block] = counts[beam];
 }
 
-#define GPCL_ORDERED_TILE 512u
+#define GPCL_ORDERED_TILE 256u
 
 typedef struct gpcl_ordered_move_point_args {
   GPCL_GLOBAL uint8_t *points;
@@ -57,6 +57,8 @@ GPCL_RULE void gpcl_ordered_move_point(uint32_t i, const gpcl_ordered_move_point
   GPCL_GLOBAL uint8_t *to = args->is_sorting ? sorted : point;
   GPCL_GLOBAL const uint8_t *from = args->is_sorting ? point : sorted;
 #ifdef GPCL_ON_HOST
+  /* The processor's own prefetching cannot follow as many streams as there are beams. */
+  __builtin_prefetch((const void *)((uintptr_t)sorted + 2 * (uintptr_t)args->stride));
   /* Two copies that may overlap spare a point of an odd size the loops over words and bytes. */
   if (args->stride >= 16 && args->stride <= 32) {
     memcpy(to, from, 16);
