@@ -50,7 +50,7 @@ public:
     axis_ = axis;
     network_ = before == axis ? 3 : axis == 2 ? 0 : before == 2 ? 1 : 2;
     second_ = before == axis ? (axis + 1) % 3 : before;
-    tile_ = std::max<size_t>(256, (nodes.size() + lanes - 1) / lanes);
+    tile_ = std::max<size_t>(128, (nodes.size() + lanes - 1) / lanes);
     for (share_ = 0; share_ < 15; ++share_)
       if (256 * doubled < nodes.size() * (share_ + 1) * (share_ + 1))
         break;

@@ -44,8 +44,15 @@ typedef struct gpcl_gpc_tile {
   uint32_t lane;
 } gpcl_gpc_tile;
 
+/* All that the one thread which reads a node's symbols needs. The other threads look it up. */
+typedef struct gpcl_gpc_odds {
+  gpcl_bit_table both;
+  gpcl_bit_table side;
+  uint32_t likely_half;
+} gpcl_gpc_odds;
+
 typedef struct gpcl_gpc_tile_memory {
-  gpcl_gpc_forecast forecasts[GPCL_GPC_LARGEST_TILE / GPCL_GPC_PASSES];
+  gpcl_gpc_odds odds[GPCL_GPC_LARGEST_TILE / GPCL_GPC_PASSES];
   uint8_t halves[GPCL_GPC_LARGEST_TILE + 1]; /* 0 until known, and beyond the tile's end */
 } gpcl_gpc_tile_memory;
 
@@ -134,11 +141,18 @@ typedef struct gpcl_gpc_get_tile_args {
   gpcl_gpc_level level;
 } gpcl_gpc_get_tile_args;
 
-GPCL_RULE uint32_t gpcl_gpc_get_halves(gpcl_stream_reader *reader, gpcl_gpc_forecast forecast) {
-  if (gpcl_get_symbol(reader, forecast.both_context, 2))
+GPCL_RULE gpcl_gpc_odds gpcl_gpc_find_odds(GPCL_GLOBAL const uint32_t *cdf,
+                                           gpcl_gpc_forecast forecast) {
+  const gpcl_gpc_odds odds = {gpcl_find_bit_table(cdf, forecast.both_context),
+                              gpcl_find_bit_table(cdf, forecast.side_context),
+                              forecast.likely_half};
+  return odds;
+}
+
+GPCL_RULE uint32_t gpcl_gpc_get_halves(gpcl_stream_reader *reader, gpcl_gpc_odds odds) {
+  if (gpcl_get_bit(reader, odds.both))
     return GPCL_GPC_BOTH_HALVES;
-  return forecast.likely_half ^
-         GPCL_GPC_BOTH_HALVES * gpcl_get_symbol(reader, forecast.side_context, 2);
+  return odds.likely_half ^ GPCL_GPC_BOTH_HALVES * gpcl_get_bit(reader, odds.side);
 }
 
 GPCL_RULE void gpcl_gpc_get_nodes(const gpcl_gpc_get_tile_args *args, gpcl_gpc_worker worker,
@@ -155,12 +169,12 @@ GPCL_RULE void gpcl_gpc_get_nodes(const gpcl_gpc_get_tile_args *args, gpcl_gpc_w
   for (uint32_t pass = 0; pass < GPCL_MIN(GPCL_GPC_PASSES, tile.size); pass++) {
     for (uint32_t i = pass + GPCL_GPC_PASSES * worker.thread; i < tile.size;
          i += GPCL_GPC_PASSES * worker.threads)
-      memory->forecasts[i / GPCL_GPC_PASSES] =
-          gpcl_gpc_predict_halves(args->nodes, args->network, tile, i, memory->halves, false);
+      memory->odds[i / GPCL_GPC_PASSES] =
+          gpcl_gpc_find_odds(args->cdf, gpcl_gpc_predict_halves(args->nodes, args->network, tile, i,
+                                                                memory->halves, false));
     gpcl_barrier();
     for (uint32_t i = pass; worker.thread == 0 && i < tile.size; i += GPCL_GPC_PASSES)
-      memory->halves[i] =
-          (uint8_t)gpcl_gpc_get_halves(&reader, memory->forecasts[i / GPCL_GPC_PASSES]);
+      memory->halves[i] = (uint8_t)gpcl_gpc_get_halves(&reader, memory->odds[i / GPCL_GPC_PASSES]);
     gpcl_barrier();
   }
   for (uint32_t i = worker.thread; i < tile.size; i += worker.threads) {

@@ -8,7 +8,7 @@
 /* A tile is the piece of one level that a lane holds. A node sees the symbols of its own tile
  * alone, so small tiles cost bytes. There is a lane for each block, and a block is as large as a
  * tile. */
-#define GPCL_GPC_SMALLEST_TILE 256u
+#define GPCL_GPC_SMALLEST_TILE 128u
 #define GPCL_GPC_LARGEST_TILE 1024u
 
 GPCL_RULE uint32_t gpcl_gpc_tile_size(uint32_t nodes, uint32_t lanes) {

@@ -4,6 +4,7 @@
 #ifndef GPCL_CODEC_BEST_NODE_H
 #define GPCL_CODEC_BEST_NODE_H
 
+#include "codec/best/row.h"
 #include "entropy/number.h"
 
 /* A node's halves: a bit for each that has points. */
@@ -31,47 +32,6 @@ GPCL_RULE uint32_t gpcl_gpc_count_children(uint32_t halves) {
 GPCL_RULE uint32_t gpcl_gpc_offset_of(uint32_t link) {
   return link & gpcl_low_mask(GPCL_GPC_OFFSET_BITS);
 }
-
-/* The network has one hidden layer. Its inputs are facts that hold or do not, so the layer is the
- * sum of one row of weights for each fact that holds. A row is one AVX2 vector. */
-#define GPCL_GPC_UNITS 16
-#ifdef GPCL_ON_HOST
-typedef int16_t gpcl_gpc_row __attribute__((vector_size(2 * GPCL_GPC_UNITS), aligned(16)));
-
-GPCL_RULE void gpcl_gpc_add_row(gpcl_gpc_row *sums, const gpcl_gpc_row *row) {
-  *sums += *row;
-}
-
-/* The dot product of the weights and those sums that are positive. */
-GPCL_RULE int32_t gpcl_gpc_output(const gpcl_gpc_row *sums, const gpcl_gpc_row *weights) {
-  const gpcl_gpc_row active = *sums & (*sums > 0);
-  int32_t output = 0;
-#pragma GCC unroll 1 /* GCC vectorises the loop only if it has not unrolled it first */
-  for (int unit = 0; unit < GPCL_GPC_UNITS; unit++)
-    output += active[unit] * (*weights)[unit];
-  return output;
-}
-#else
-typedef struct __attribute__((aligned(16))) gpcl_gpc_row {
-  int16_t units[GPCL_GPC_UNITS];
-} gpcl_gpc_row;
-
-/* A row is copied whole, so that it takes two loads and not sixteen. */
-GPCL_RULE void gpcl_gpc_add_row(gpcl_gpc_row *sums, GPCL_GLOBAL const gpcl_gpc_row *row) {
-  const gpcl_gpc_row copy = *row;
-  for (int unit = 0; unit < GPCL_GPC_UNITS; unit++)
-    sums->units[unit] += copy.units[unit];
-}
-
-GPCL_RULE int32_t gpcl_gpc_output(const gpcl_gpc_row *sums,
-                                  GPCL_GLOBAL const gpcl_gpc_row *weights) {
-  const gpcl_gpc_row copy = *weights;
-  int32_t output = 0;
-  for (int unit = 0; unit < GPCL_GPC_UNITS; unit++)
-    output += GPCL_MAX(sums->units[unit], 0) * copy.units[unit];
-  return output;
-}
-#endif
 
 #define GPCL_GPC_SHARES 16
 #define GPCL_GPC_CROWD_UNIT 16u
@@ -103,13 +63,17 @@ typedef struct gpcl_gpc_node {
   uint32_t links[GPCL_GPC_MOST_NEIGHBOURS + GPCL_GPC_LINK_BATCH];
 } gpcl_gpc_node;
 
-/* A CPU reads the start of each node and skips the rest, which its own prefetching follows badly.
- */
+/* Starts to load the node's sums and its first links, which are all that most nodes have. A CPU
+ * fetches a later node's, since it takes them in turn. */
 GPCL_RULE void gpcl_gpc_fetch_ahead(GPCL_GLOBAL const gpcl_gpc_node *node) {
-#ifdef GPCL_ON_HOST
+#if defined(GPCL_ON_HOST)
   const uintptr_t ahead = (uintptr_t)node + 8 * sizeof *node, cache_line = 64;
   __builtin_prefetch((const void *)ahead);
   __builtin_prefetch((const void *)(ahead + cache_line));
+#elif defined(__CUDACC__)
+  const uint32_t sector = 32;
+  for (uint32_t offset = 0; offset < 4 * sector; offset += sector)
+    asm volatile("prefetch.global.L1 [%0];" : : "l"((const uint8_t *)node + offset));
 #else
   (void)node;
 #endif
@@ -129,10 +93,9 @@ enum {
 /* A node has up to two symbols: whether both halves have points, and if not, whether the one that
  * has is the unlikely one. */
 typedef struct gpcl_gpc_forecast {
-  uint8_t both_context;
-  uint8_t side_context;
-  uint8_t likely_half;
-  uint8_t unused;
+  uint32_t both_context;
+  uint32_t side_context;
+  uint32_t likely_half;
 } gpcl_gpc_forecast;
 
 GPCL_RULE gpcl_gpc_forecast gpcl_gpc_make_forecast(const gpcl_gpc_row *sums,
@@ -143,9 +106,9 @@ GPCL_RULE gpcl_gpc_forecast gpcl_gpc_make_forecast(const gpcl_gpc_row *sums,
   /* Masks, since a branch on the sign would be mispredicted half of the time. */
   const int32_t is_low = high >> 31, sureness = high ^ is_low;
   gpcl_gpc_forecast forecast = {
-      (uint8_t)GPCL_MIN(GPCL_MAX(both, 0), GPCL_GPC_BOTH_CONTEXTS - 1),
-      (uint8_t)(GPCL_GPC_BOTH_CONTEXTS + GPCL_MIN(sureness, GPCL_GPC_SIDE_CONTEXTS - 1)),
-      (uint8_t)(GPCL_GPC_HIGH_HALF + is_low), 0};
+      (uint32_t)GPCL_MIN(GPCL_MAX(both, 0), GPCL_GPC_BOTH_CONTEXTS - 1),
+      (uint32_t)(GPCL_GPC_BOTH_CONTEXTS + GPCL_MIN(sureness, GPCL_GPC_SIDE_CONTEXTS - 1)),
+      (uint32_t)(GPCL_GPC_HIGH_HALF + is_low)};
   return forecast;
 }
 
