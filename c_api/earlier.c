@@ -59,7 +59,7 @@ GPCL_API gpcl_status gpcl_read_frame_header(gpcl_context *context, const void *f
   gpcl_frame_header whole;
   const gpcl_status status =
       gpcl_read_frame_header_v2(context, frame, size, header ? &whole : NULL);
-  if (status == GPCL_OK)
+  if (header && status == GPCL_OK)
     memcpy(header, &whole, sizeof *header);
   return status;
 }

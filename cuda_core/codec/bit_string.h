@@ -14,6 +14,7 @@ static inline void gpcl_write_bits(gpcl_bit_writer *writer, uint64_t value, uint
   for (uint32_t done = 0; writer->bytes && done < count;) {
     const size_t at = writer->bits + done;
     const uint32_t used = at % 8, piece = GPCL_MIN(8 - used, count - done);
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): `piece` is at most 8. */
     const uint32_t bits = (uint32_t)(value >> done) & ((1u << piece) - 1);
     writer->bytes[at / 8] = (uint8_t)((used ? writer->bytes[at / 8] : 0) | bits << used);
     done += piece;
@@ -34,6 +35,7 @@ static inline uint64_t gpcl_read_bits(gpcl_bit_reader *reader, uint32_t count) {
     const size_t at = reader->bits + done;
     const uint32_t used = at % 8, piece = GPCL_MIN(8 - used, count - done);
     const uint32_t byte = at / 8 < reader->size ? reader->bytes[at / 8] : 0;
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): `piece` is at most 8. */
     value |= (uint64_t)(byte >> used & ((1u << piece) - 1)) << done;
     done += piece;
   }

@@ -85,8 +85,10 @@ GPCL_RULE void read_floats(lanes_job *job, size_t lane) {
   locate_chunk(&view, &chunk, located, marks);
   for (size_t i = 0, count = chunk.count; i < count; i++) {
     const size_t slot = i * GPCL_ORDERED_LANES + lane;
+    /* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): whole vectors are set. */
     int32_t xyz[3] = {located[0][i], located[1][i], located[2][i]};
     uint32_t mark = marks[i];
+    /* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
     if (mark == GPCL_TANS_LITERAL && gpcl_kept_mask(&chunk, i))
       mark = gpcl_ordered_locate(&view, points.data + (chunk.first + i) * view.layout.stride, xyz);
     lanes->marks[slot] = mark;

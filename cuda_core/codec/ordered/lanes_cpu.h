@@ -35,14 +35,15 @@ GPCL_RULE void gpcl_ordered_take_streams(gpcl_ordered_lanes *lanes,
                                          const gpcl_ordered_channel *channels,
                                          const gpcl_ordered_shape *shape, uint32_t begin,
                                          uint32_t end) {
+  const uint32_t channel = gpcl_ordered_stream_of(begin, shape).channel;
+  lanes->channel = channels[channel];
   for (lanes->used = 0; lanes->used < GPCL_MIN(end - begin, GPCL_ORDERED_LANES); lanes->used++) {
     const gpcl_gpc_stream stream = gpcl_ordered_stream_of(begin + (uint32_t)lanes->used, shape);
-    if (lanes->used > 0 && stream.channel != lanes->streams[0].channel)
+    if (stream.channel != channel)
       break;
     lanes->streams[lanes->used] = stream;
     lanes->coded[lanes->used] = stream.count;
   }
-  lanes->channel = channels[lanes->streams[0].channel];
 }
 
 /* Sets `slots`, and clears those of them that no block has filled. */
