@@ -12,12 +12,14 @@ if(NOT GPCL_DRACO_INCLUDE_DIR OR NOT GPCL_DRACO_LIBRARY
   return()
 endif()
 
-add_executable(codec_bench cells.cpp draco.cpp error_plot.cpp gpcl.cpp main.cpp tables.cpp zstd.cpp)
+add_executable(codec_bench
+  best.cpp cells.cpp draco.cpp error_plot.cpp gpcc.cpp gpcl.cpp main.cpp tables.cpp zstd.cpp)
 gpcl_apply_conventions(codec_bench)
 target_include_directories(codec_bench PRIVATE ${PROJECT_SOURCE_DIR}/cuda_core)
 target_include_directories(codec_bench SYSTEM PRIVATE
   ${GPCL_DRACO_INCLUDE_DIR} ${GPCL_ZSTD_INCLUDE_DIR})
-target_link_libraries(codec_bench PRIVATE bench_support ${GPCL_DRACO_LIBRARY} ${GPCL_ZSTD_LIBRARY})
+target_link_libraries(codec_bench PRIVATE
+  bench_support gpcl_io ${GPCL_DRACO_LIBRARY} ${GPCL_ZSTD_LIBRARY})
 
 # Found as plain libraries: PCL's `io` component would also search for VTK and camera drivers.
 if(GPCL_HAVE_PCL)

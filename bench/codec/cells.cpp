@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
-#include <unordered_map>
 #include <unordered_set>
 
 namespace bench {
@@ -36,9 +36,9 @@ Grid::Grid(const Positions &points, double cell_size) : step(cell_size), first()
     throw std::runtime_error("the scan is too wide for the benchmark's Morton codes");
 }
 
-std::uint64_t Grid::mortonCode(const Position &point, const std::array<int, 3> &shift) const {
+std::uint64_t Grid::mortonCode(const Position &point) const {
   const auto cell = [&](int axis) {
-    return static_cast<std::uint32_t>(std::llround(point[axis] / step) - first[axis] + shift[axis]);
+    return static_cast<std::uint32_t>(std::llround(point[axis] / step) - first[axis]);
   };
   return gpcl_morton_code(cell(2), cell(1), cell(0));
 }
@@ -70,31 +70,19 @@ std::vector<std::uint64_t> sortedCodes(const Positions &points, const Grid &grid
   return codes;
 }
 
-double rmsError(const Positions &original, const Positions &decoded, double reach) {
-  const Grid grid(original, reach);
-  std::unordered_multimap<std::uint64_t, Position> cells(decoded.size());
-  for (const Position &point : decoded)
-    cells.emplace(grid.mortonCode(point), point);
-  const std::size_t every = 13; // every 13th point is enough for three digits
-  double sum = 0, count = 0;
-  for (std::size_t i = 0; i < original.size(); i += every, ++count) {
-    const Position &point = original[i];
-    double least = INFINITY;
-    for (int around = 0; around < 27; ++around) {
-      const auto range = cells.equal_range(
-          grid.mortonCode(point, {around % 3 - 1, around / 3 % 3 - 1, around / 9 - 1}));
-      for (auto other = range.first; other != range.second; ++other) {
-        double squared = 0;
-        for (int axis = 0; axis < 3; ++axis)
-          squared += std::pow(other->second[axis] - point[axis], 2);
-        least = std::min(least, squared);
-      }
-    }
-    if (std::isinf(least))
-      throw std::runtime_error("a point did not come back from a codec");
-    sum += least;
-  }
-  return std::sqrt(sum / count);
+double rmsError(const Positions &original, const Positions &decoded) {
+  const Context context = openContext(kCpu);
+  const gpcl_cloud queries = gpcl_float_cloud(original[0].data(), original.size(), 3);
+  const gpcl_cloud cloud = gpcl_float_cloud(decoded[0].data(), decoded.size(), 3);
+  std::vector<float> squares(original.size());
+  gpcl_array array = arrayOver(squares);
+  const gpcl_neighbours nearest = {nullptr, &array, nullptr, nullptr};
+  gpcl_index *index = nullptr;
+  require(context.get(), gpcl_index_build(context.get(), &cloud, &index));
+  require(context.get(), gpcl_nearest_search(context.get(), index, &queries, 1, &nearest));
+  gpcl_index_destroy(index);
+  return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0) /
+                   static_cast<double>(squares.size()));
 }
 
 } // namespace bench

@@ -14,7 +14,7 @@ Positions withoutDuplicates(const Positions &points, double step);
 
 struct Grid {
   Grid(const Positions &points, double cell_size);
-  std::uint64_t mortonCode(const Position &point, const std::array<int, 3> &shift = {}) const;
+  std::uint64_t mortonCode(const Position &point) const;
   Position centre(std::uint64_t code) const;
 
   double step;
@@ -24,8 +24,7 @@ struct Grid {
 
 std::vector<std::uint64_t> sortedCodes(const Positions &points, const Grid &grid);
 
-// The root mean square distance from an original point to the nearest decoded one, which must be
-// within `reach`.
-double rmsError(const Positions &original, const Positions &decoded, double reach);
+// The root mean square distance from an original point to the nearest decoded one.
+double rmsError(const Positions &original, const Positions &decoded);
 
 } // namespace bench

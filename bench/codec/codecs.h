@@ -25,6 +25,7 @@ using CodecPtr = std::unique_ptr<Codec>;
 
 // Each keeps a reference to `points`. The frame and the decoded points are in pageable memory.
 CodecPtr makeGpcl(gpcl_context *context, const Positions &points, double step, double leaf = 0);
+CodecPtr makeBestGpcl(gpcl_context *context, const Positions &points, double step);
 
 // Draco's k-d tree method, on gpcl's grid. Levels run from 0 to 10, as in draco_encoder's -cl.
 CodecPtr makeDraco(const Positions &points, double step, int level);

@@ -1,5 +1,6 @@
 // Each codec's size against its error.
 #include "cells.h"
+#include "gpcc.h"
 #include "plot.h"
 #include "table.h"
 #include "tables.h"
@@ -16,17 +17,17 @@ struct Result {
   double bits;  // for each point of the scan
 };
 
-Result measureResult(Codec &codec, const Positions &scan, double reach) {
+Result measureResult(Codec &codec, const Positions &scan) {
   const double bytes = codec.encode();
   codec.decode();
-  return {1000 * rmsError(scan, codec.decoded(), reach), 8 * bytes / scan.size()};
+  return {1000 * rmsError(scan, codec.decoded()), 8 * bytes / scan.size()};
 }
 
 Series curveOf(const Rival &codec, const Positions &scan) {
   Series curve{codec.name, {}};
   for (const double step : kPlottedSteps) {
     const Positions points = withoutDuplicates(scan, step);
-    const Result result = measureResult(*encodeSmallest(codec, points, step), scan, 3 * step);
+    const Result result = measureResult(*encodeSmallest(codec, points, step), scan);
     curve.points.emplace_back(result.error, result.bits);
   }
   return curve;
@@ -41,7 +42,12 @@ void writeErrorPlot(const Scan &scan, const std::string &path) {
   const auto gpcl = [&](const Positions &kept, double step, int /*setting*/) {
     return makeGpcl(context.get(), kept, step);
   };
-  codecs.insert(codecs.begin(), {"gpcl", gpcl, {0}});
+  const auto best = [&](const Positions &kept, double step, int /*setting*/) {
+    return makeBestGpcl(context.get(), kept, step);
+  };
+  if (hasGpcc())
+    codecs.insert(codecs.begin(), gpccRival());
+  codecs.insert(codecs.begin(), {{"gpcl", gpcl, {0}}, {"gpcl, best effort", best, {0}}});
 
   const char *const error = "RMS distance to the nearest decoded point, mm (steps of 1 to 100 mm)";
   Plot plot(scan.name + ", " + withCommas(points.size()) + " positions of 96 bits",
@@ -51,8 +57,7 @@ void writeErrorPlot(const Scan &scan, const std::string &path) {
     plot.addLine(curveOf(codec, points));
 
   for (const double leaf : kLeaves) {
-    const Result result =
-        measureResult(*makeGpcl(context.get(), points, 0, leaf), points, 3 * leaf);
+    const Result result = measureResult(*makeGpcl(context.get(), points, 0, leaf), points);
     const std::string ratio = withDecimals(kRawBits / result.bits, 1);
     const double above_the_curves = result.bits + 8;
     plot.addMark({result.error, result.bits},

@@ -5,11 +5,12 @@ namespace {
 
 class Gpcl : public Codec {
 public:
-  Gpcl(gpcl_context *context, const Positions &points, double step, double leaf)
+  Gpcl(gpcl_context *context, const Positions &points, double step, double leaf, gpcl_effort effort)
       : context_(context), cloud_(gpcl_float_cloud(points[0].data(), points.size(), 3)),
         decoded_(points.size()) {
     options_.step = step;
     options_.leaf = leaf;
+    options_.effort = effort;
     frame_.resize(gpcl_encode_bound(&cloud_, &options_));
   }
 
@@ -40,7 +41,11 @@ private:
 } // namespace
 
 CodecPtr makeGpcl(gpcl_context *context, const Positions &points, double step, double leaf) {
-  return std::make_unique<Gpcl>(context, points, step, leaf);
+  return std::make_unique<Gpcl>(context, points, step, leaf, GPCL_EFFORT_FAST);
+}
+
+CodecPtr makeBestGpcl(gpcl_context *context, const Positions &points, double step) {
+  return std::make_unique<Gpcl>(context, points, step, 0, GPCL_EFFORT_BEST);
 }
 
 } // namespace bench

@@ -1,20 +1,15 @@
 #include "tables.h"
 
 #include "cells.h"
-#include "table.h"
+#include "gpcc.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace bench {
 namespace {
 
-constexpr double kFineStep = 0.001, kUsualStep = 0.01, kCoarseStep = 0.05;
-constexpr double kSteps[] = {kFineStep, kUsualStep, kCoarseStep};
 constexpr int kBestDraco = 10;
-
-std::string millimetres(double step) {
-  return withDecimals(step * 1000, 0) + " mm";
-}
 
 void addSizeRow(const Table &table, const Scan &scan, double step) {
   const Context context = openContext(kCpu);
@@ -23,30 +18,14 @@ void addSizeRow(const Table &table, const Scan &scan, double step) {
   const auto size = static_cast<double>(bytes);
   std::vector<Cell> cells = {{withDecimals(8 * size / static_cast<double>(points.size()), 1)},
                              {withCommas(bytes), size}};
-  for (const Rival &rival : isGpclOnly() ? std::vector<Rival>{} : rivals()) {
-    const std::size_t theirs = encodeSmallest(rival, points, step)->encode();
-    const double percent = 100 * (static_cast<double>(theirs) / size - 1);
-    cells.push_back(
-        {withCommas(theirs) + (percent < 0 ? " (" : " (+") + withDecimals(percent, 0) + "%)"});
-  }
+  for (const Rival &rival : isGpclOnly() ? std::vector<Rival>{} : rivals())
+    cells.push_back(sizeBeside(encodeSmallest(rival, points, step)->encode(), bytes));
   table.add({"`" + scan.name + "`", millimetres(step), withCommas(points.size())}, cells);
 }
-
-struct Speed {
-  Timing encode, decode;
-};
 
 Speed timeRival(const CodecPtr &codec) {
   return {measureRival([&] { return codec->encode(); }),
           measureRival([&] { return codec->decode(); })};
-}
-
-Speed timeGpcl(const Target &target, const Positions &points, double step) {
-  if (!isUsable(target))
-    return {};
-  const Context context = openContext(target);
-  const CodecPtr codec = makeGpcl(context.get(), points, step);
-  return {measure([&] { return codec->encode(); }), measure([&] { return codec->decode(); })};
 }
 
 // `toCell` is gpclTime or rivalTime.
@@ -58,6 +37,42 @@ void appendSpeed(std::vector<Cell> &cells, Cell (*toCell)(const Timing &, const 
 }
 
 } // namespace
+
+std::string millimetres(double step) {
+  return withDecimals(step * 1000, 0) + " mm";
+}
+
+Cell sizeBeside(std::size_t bytes, std::size_t reference) {
+  const double percent = 100 * (static_cast<double>(bytes) / static_cast<double>(reference) - 1);
+  return {withCommas(bytes) + (percent < 0 ? " (" : " (+") + withDecimals(percent, 0) + "%)"};
+}
+
+Labels speedColumns() {
+  Labels columns;
+  for (const double step : kSteps)
+    for (const char *way : {"Encode, ", "Decode, "})
+      columns.push_back(way + millimetres(step));
+  return columns;
+}
+
+Speed timeGpcl(const Target &target, const Positions &points, double step, gpcl_effort effort) {
+  if (!isUsable(target))
+    return {};
+  const Context context = openContext(target);
+  const CodecPtr codec = effort == GPCL_EFFORT_BEST ? makeBestGpcl(context.get(), points, step)
+                                                    : makeGpcl(context.get(), points, step);
+  return {measure([&] { return codec->encode(); }), measure([&] { return codec->decode(); })};
+}
+
+Rival gpccRival() {
+  Rival rival{"G-PCC",
+              [](const Positions &points, double step, int setting) -> CodecPtr {
+                return std::make_unique<Gpcc>(points, step, setting);
+              },
+              std::vector<int>(kGpccSettings)};
+  std::iota(rival.settings.begin(), rival.settings.end(), 0);
+  return rival;
+}
 
 std::vector<Rival> rivals() {
   return {{"Draco", makeDraco, {kBestDraco, 5, 3, 0}},
@@ -96,18 +111,15 @@ void printSizes(const Input &input) {
 }
 
 void printSpeeds(const Input &input) {
-  Labels columns;
   std::vector<Positions> clouds; // one for each step, as are Draco's speeds
   std::vector<Speed> draco;
   std::vector<Cell> draco_cells;
   for (const double step : kSteps) {
-    columns.push_back("Encode, " + millimetres(step));
-    columns.push_back("Decode, " + millimetres(step));
     clouds.push_back(withoutDuplicates(positionsOf(input.scan()), step));
     draco.push_back(timeRival(makeDraco(clouds.back(), step, kBestDraco)));
     appendSpeed(draco_cells, rivalTime, draco.back());
   }
-  const Table table("Speed", {""}, columns);
+  const Table table("Speed", {""}, speedColumns());
   table.add({"Draco, level 10"}, draco_cells);
 
   const auto addRival = [&](const char *name, const auto &make, int level) {

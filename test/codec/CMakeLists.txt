@@ -13,8 +13,8 @@ target_link_libraries(codec_test_support PUBLIC gpcl::gpcl gpcl_io GTest::gtest)
 target_compile_options(codec_test_support PRIVATE -O1)
 
 gpcl_add_test(codec_test
-  SOURCES calls_test.cpp damage_test.cpp fields_test.cpp golden_test.cpp ordered_test.cpp
-          points_test.cpp
+  SOURCES best_test.cpp calls_test.cpp damage_test.cpp fields_test.cpp golden_test.cpp
+          ordered_test.cpp points_test.cpp
   LIBRARIES codec_test_support core_test_support)
 target_include_directories(codec_test PRIVATE ${PROJECT_SOURCE_DIR})
 # The cases are short and GoogleTest's headers are long, so they are compiled as one file.

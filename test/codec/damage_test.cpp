@@ -102,6 +102,17 @@ TEST(CodecDamage, AnOrderedFramesHeaderIsChecked) {
     ASSERT_TRUE(says(Bytes(frame.data(), frame.data() + size), "cut short")) << size;
 }
 
+TEST(CodecDamage, AContextTreesHeaderIsChecked) {
+  enum { kBlock = 32, kForks = 93 };
+  const Bytes frame = read_file("data/golden/v2_contexts_repeats.gpc");
+  EXPECT_TRUE(says(forged(frame, kBlock, GPCL_UINT16, 512), "do not suit a context tree"));
+  EXPECT_TRUE(says(forged(frame, kPoints, GPCL_UINT32, 0), "do not suit a context tree"));
+  EXPECT_TRUE(says(forged(frame, kPoints, GPCL_UINT32, 0x1p24 + 1), "do not suit a context tree"));
+  EXPECT_TRUE(says(forged(frame, kForks, GPCL_UINT8, 0xFF), "level 2 of its tree has too many"));
+  EXPECT_TRUE(says(forged(frame, kPoints, GPCL_UINT32, 100), "has too many nodes"));
+  EXPECT_TRUE(says(forged(frame, kPoints, GPCL_UINT32, 2499), "does not hold the points"));
+}
+
 TEST(CodecDamage, AnUnknownEvenRecordIsSkipped) {
   const Bytes frame = small_frame();
   EXPECT_TRUE(decode(one_cpu_thread(), with_record(frame, 100)).bytes ==
@@ -139,8 +150,9 @@ TEST(CodecHeader, IsReadFromItsOwnBytesAlone) {
 TEST_P(Codec, TreatsAForgedFrameAsTheCpuAndThePlainDecoderDo) {
   Random random(13);
   int accepted = 0, refused = 0;
-  for (const char *name : {"v1_rings", "v1_cones", "v1_wide", "v2_ordered_lidar",
-                           "v2_ordered_camera", "v2_ordered_utm"}) {
+  for (const char *name :
+       {"v1_rings", "v1_cones", "v1_wide", "v2_ordered_lidar", "v2_ordered_camera",
+        "v2_ordered_utm", "v2_contexts_repeats", "v2_contexts_wide", "v2_tour"}) {
     const Bytes frame = read_file(std::string("data/golden/") + name + ".gpc");
     for (int round = 0; round < 30; ++round) {
       const size_t limit = round % 2 ? word_at(frame, kHeaderBytes) : frame.size();

@@ -44,7 +44,8 @@ const std::vector<Golden> &golden_frames() {
   static const std::vector<Golden> all = [] {
     const Cloud driver = read_cloud("data/driver.pcd"), few = every_nth(driver, 1, 400);
     gpcl_encode_options bare = at_step(0.2), leaf = at_step(0, {{"rgb", 4}, {"label", 3}});
-    bare.only_listed = leaf.merge = true;
+    gpcl_encode_options bare_best = at_best(0.25, true);
+    bare.only_listed = bare_best.only_listed = leaf.merge = true;
     leaf.leaf = 0.25;
     leaf.viewpoint[2] = 1e6;
     return std::vector<Golden>{
@@ -62,15 +63,21 @@ const std::vector<Golden> &golden_frames() {
         {"ordered_utm", 0x60B991F5, kLevel, spin({doubles32(), 4, 150, NoReturn::kNan, kUtm}),
          in_order(0.01, 1, {{"time", 1e-5}})},
         {"ordered_exact", 0xA0B3CEC4, kLevel, every_nth(read_cloud("data/organized.pcd"), 1, 384),
-         in_order(0, 2)}};
+         in_order(0, 2)},
+        {"contexts_street", 0x7F9476E7, kLevel, read_cloud("data/street.pcd"), bare_best},
+        {"contexts_repeats", 0xEBFC0F03, kLevel, ground(xyz12(), 2500, 0.1), at_best(0.1)},
+        {"contexts_wide", 0xBDAB398F, kLevel,
+         moved(ground(doubles32(), 1500, 0.01), {0, 0x1p16, 0}), at_best(0x1p-7, true)},
+        {"tour", 0x8F30A14B, kLevel, spin({velodyne22(), 8, 300, NoReturn::kNan}),
+         at_best(0.001, true)}};
   }();
   return all;
 }
 
 Bytes stored(const Golden &golden) {
+  const bool is_version_2 = golden.options.keep_order || golden.options.effort == GPCL_EFFORT_BEST;
   const std::string path =
-      std::string(golden.options.keep_order ? "data/golden/v2_" : "data/golden/v1_") + golden.name +
-      ".gpc";
+      std::string(is_version_2 ? "data/golden/v2_" : "data/golden/v1_") + golden.name + ".gpc";
   if (std::getenv("GPCL_WRITE_GOLDEN") && !std::ifstream(path)) {
     const Bytes frame = encode(one_cpu_thread(), golden.cloud.view(), golden.options).bytes;
     std::ofstream(path, std::ios::binary) << std::string(frame.begin(), frame.end());

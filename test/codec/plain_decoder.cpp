@@ -1,5 +1,6 @@
 #include "plain_decoder.h"
 
+#include "plain_best.h"
 #include "plain_fields.h"
 #include "plain_ordered.h"
 #include "plain_tree.h"
@@ -11,7 +12,9 @@ namespace {
 
 struct Header {
   size_t bytes, points, block_size, stride;
+  bool has_context_tree;
   Grid grid;
+  std::vector<size_t> forks;
   std::vector<int64_t> slopes;
   std::vector<Field> fields;
 };
@@ -20,7 +23,8 @@ Header read_header(const Bytes &frame) {
   BitString in{frame, 0};
   Header header{};
   require(in.bits(32) == 0x43504789, "no frame");
-  require(in.bits(32) == 1, "newer version");
+  const uint64_t version = in.bits(32);
+  require(version <= 2, "newer version");
   header.bytes = in.bits(32);
   require(in.bits(64) == frame.size(), "wrong size");
   header.points = in.bits(32);
@@ -31,6 +35,7 @@ Header read_header(const Bytes &frame) {
   grid.ancestry = in.bits(8) & 2;
   grid.model = in.bits(8);
   const size_t fields = in.bits(8);
+  header.has_context_tree = version == 2 && in.bits(8) == 2;
   for (int a = X; a <= Z; ++a) {
     grid.first[a] = in.signed_bits(64);
     grid.last[a] = in.signed_bits(64);
@@ -41,6 +46,8 @@ Header read_header(const Bytes &frame) {
     grid.sensor[a] = in.signed_bits(32);
   for (size_t rings = grid.model == RINGS ? in.bits(8) + 1 : 0; rings > 0; --rings)
     header.slopes.push_back(in.signed_bits(24));
+  if (header.has_context_tree)
+    header.forks = read_forks(in, grid);
   for (size_t i = 0; i < fields; ++i) {
     header.fields.push_back(read_field(in, header.stride));
     header.stride += header.fields.back().size * header.fields.back().count;
@@ -53,13 +60,24 @@ struct Section {
   std::vector<size_t> sizes;
 };
 
-Section read_section(BitString &in, size_t contexts, bool geometry, size_t channels,
+// The number of symbols in a context of the geometry's section, or of any other.
+size_t tree_symbols(size_t c) {
+  return c > 1103 ? 16 : c > 1007 ? 4 : 6;
+}
+
+size_t context_tree_symbols(size_t c) {
+  return c > 39 ? 16 : 2;
+}
+
+size_t field_symbols(size_t /*c*/) {
+  return 16;
+}
+
+Section read_section(BitString &in, size_t contexts, size_t (*symbols)(size_t), size_t channels,
                      size_t blocks) {
   Section section;
-  for (size_t c = 0; c < contexts; ++c) {
-    const size_t symbols = !geometry || c > 1103 ? 16 : c > 1007 ? 4 : 6;
-    section.tables.push_back(make_table(std::vector<uint32_t>(symbols, 1)));
-  }
+  for (size_t c = 0; c < contexts; ++c)
+    section.tables.push_back(make_table(std::vector<uint32_t>(symbols(c), 1)));
   for (size_t c = in.gap(); c < contexts; c += 1 + in.gap()) {
     std::vector<uint32_t> levels(in.bits(4) + 1);
     for (uint32_t &level : levels)
@@ -80,12 +98,13 @@ public:
     const size_t blocks = (header_.points + header_.block_size - 1) / header_.block_size;
     const size_t rests = has_rest(X) + has_rest(Y) + has_rest(Z);
     BitString index{frame_, 8 * header_.bytes};
-    std::vector<Section> sections = {
-        read_section(index, 1180 + 32 * rests, true, 1 + rests, blocks)};
+    std::vector<Section> sections = {read_section(
+        index, first_rest_context() + 32 * rests,
+        header_.has_context_tree ? context_tree_symbols : tree_symbols, 1 + rests, blocks)};
     for (const Field &field : header_.fields)
       if (field.role > Z)
-        sections.push_back(
-            read_section(index, field.role == kColor ? 128 : 32, false, field.count, blocks));
+        sections.push_back(read_section(index, field.role == kColor ? 128 : 32, field_symbols,
+                                        field.count, blocks));
     next_ = index.at / 8;
     points_.resize(header_.points * header_.stride);
     read_geometry(sections[0]);
@@ -98,23 +117,35 @@ public:
   }
 
 private:
+  size_t first_rest_context() const { return header_.has_context_tree ? 72 : 1180; }
+
   bool has_rest(int a) const {
     const Grid &grid = header_.grid;
     return (static_cast<uint64_t>(grid.last[a]) - grid.first[a]) >> grid.bits[a] != 0 ||
            (a == Z && grid.model == RINGS);
   }
 
-  // Calls read(stream, first point, end) for each block of the section's next channel.
+  // The streams of the section's next channel.
+  std::vector<Stream> open_channel(Section &section) {
+    std::vector<Stream> streams;
+    for (size_t first = 0; first < header_.points; first += header_.block_size) {
+      const size_t size = section.sizes[streams.size()];
+      streams.emplace_back(frame_, next_, size, section.tables);
+      next_ += size;
+    }
+    section.sizes.erase(section.sizes.begin(), section.sizes.begin() + streams.size());
+    return streams;
+  }
+
+  // Calls read(stream, first point, end) for each block of that channel.
   template <typename Read>
   void read_channel(Section &section, Read read) {
-    size_t block = 0;
-    for (size_t first = 0; first < header_.points; first += header_.block_size) {
-      Stream stream(frame_, next_, section.sizes[block], section.tables);
-      next_ += section.sizes[block++];
+    size_t first = 0;
+    for (Stream &stream : open_channel(section)) {
       read(stream, first, std::min(first + header_.block_size, header_.points));
       stream.finish();
+      first += header_.block_size;
     }
-    section.sizes.erase(section.sizes.begin(), section.sizes.begin() + block);
   }
 
   void store(size_t point, const Field &field, size_t element, uint64_t bits) {
@@ -131,13 +162,25 @@ private:
     return lean * rest + grid.first[Z] + grid.sensor[Z] + grid.rise(s, cell);
   }
 
-  void read_geometry(Section &section) {
+  std::vector<Cell> read_cells(Section &section) {
     std::vector<Cell> cells;
+    if (header_.has_context_tree) {
+      std::vector<Stream> lanes = open_channel(section);
+      cells = read_context_tree(header_.grid, header_.forks, header_.points, lanes);
+      for (const Stream &lane : lanes)
+        lane.finish();
+      return cells;
+    }
     read_channel(section, [&](Stream &stream, size_t first, size_t end) {
       for (const Cell &cell : Tree(header_.grid, stream, end - first).block())
         cells.push_back(cell);
     });
-    size_t context = 1180;
+    return cells;
+  }
+
+  void read_geometry(Section &section) {
+    const std::vector<Cell> cells = read_cells(section);
+    size_t context = first_rest_context();
     for (int a = X; a <= Z; ++a) {
       std::vector<uint64_t> rests(header_.points);
       const bool adds_up = a != Z || header_.grid.model != RINGS;

@@ -77,4 +77,19 @@ inline Cloud depth_image(size_t width, size_t height) {
   return cloud;
 }
 
+// A rough, sloping field around `centre`, seen from above: `count` points, about one to a square of
+// `spacing`.
+inline Cloud ground(const Layout &layout, size_t count, double spacing,
+                    const Position &centre = {}) {
+  Random random(count);
+  const double reach = spacing * std::sqrt(static_cast<double>(count)) / 2;
+  std::vector<Position> positions(count);
+  for (Position &position : positions) {
+    const double x = random.uniform(-reach, reach), y = random.uniform(-reach, reach);
+    const double z = x / 7 + x * y / (4 * reach) + random.uniform(0, spacing / 2);
+    position = {centre[0] + x, centre[1] + y, centre[2] + z};
+  }
+  return cloud_at(positions, layout);
+}
+
 } // namespace codec_test

@@ -94,6 +94,13 @@ gpcl_encode_options at_step(double step, const std::vector<gpcl_field_choice> &f
   return options;
 }
 
+gpcl_encode_options at_best(double step, bool merge) {
+  gpcl_encode_options options = at_step(step);
+  options.effort = GPCL_EFFORT_BEST;
+  options.merge = merge;
+  return options;
+}
+
 gpcl_encode_options in_order(double step, size_t height,
                              const std::vector<gpcl_field_choice> &fields) {
   gpcl_encode_options options = at_step(step, fields);

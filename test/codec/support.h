@@ -11,6 +11,8 @@ using namespace core_test;
 
 gpcl_encode_options at_step(double step, const std::vector<gpcl_field_choice> &fields = {});
 
+gpcl_encode_options at_best(double step, bool merge = false);
+
 gpcl_encode_options in_order(double step, size_t height = 1,
                              const std::vector<gpcl_field_choice> &fields = {});
 

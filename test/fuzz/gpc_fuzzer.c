@@ -1,5 +1,5 @@
-/* Any bytes either decode or get a format error. What decodes can be encoded again, in the same
- * layout if that keeps the order; with a step of 0 it then comes back bit for bit. */
+/* Any bytes either decode or get a format error. What decodes can be encoded again, with the
+ * options that lead to its layout; with a step of 0 it then comes back bit for bit. */
 #include "entropy/checksum.h"
 #include "require.h"
 
@@ -36,9 +36,11 @@ static void encode_again(gpcl_context *context, const gpcl_frame_header *header,
                             .fields = header->fields,
                             .field_count = header->field_count};
   const bool keep_order = header->layout == GPCL_FRAME_ORDERED;
+  const bool is_best = header->layout == GPCL_FRAME_BEST_TREE || header->layout == GPCL_FRAME_TOUR;
   const gpcl_encode_options options = {.step = header->step,
                                        .merge = header->merged && !keep_order,
                                        .keep_order = keep_order,
+                                       .effort = is_best ? GPCL_EFFORT_BEST : GPCL_EFFORT_FAST,
                                        .height = header->height};
   const size_t bytes = cloud.count * cloud.stride;
   void *given = malloc(bytes + 1);

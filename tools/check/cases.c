@@ -331,15 +331,40 @@ static gpcl_status encode_exactly(check_call *call) {
   return encode_firings(call, 0, want(call, "the frame", 1));
 }
 
-static gpcl_status encode_and_decode_in_order(check_call *call) {
+/* Decodes a frame that this device has just encoded, if it could. */
+static gpcl_status decode_own(check_call *call, gpcl_status encoded, const gpcl_array *frame) {
   const gpcl_cloud *cloud = &call->cloud;
   const gpcl_point_type type = {cloud->stride, cloud->fields, cloud->field_count, NULL};
-  gpcl_array frame = {0};
-  const gpcl_status status = encode_firings(call, 0.001, &frame);
-  if (status != GPCL_OK)
-    return status;
-  return gpcl_decode(call->context, frame.data, frame.count, &type,
+  if (encoded != GPCL_OK)
+    return encoded;
+  return gpcl_decode(call->context, frame->data, frame->count, &type,
                      want(call, "points", type.stride));
+}
+
+static gpcl_status encode_and_decode_in_order(check_call *call) {
+  gpcl_array frame = {0};
+  return decode_own(call, encode_firings(call, 0.001, &frame), &frame);
+}
+
+static gpcl_status encode_at_best(check_call *call, double step, gpcl_array *frame) {
+  const gpcl_encode_options options = {.step = step, .effort = GPCL_EFFORT_BEST};
+  return gpcl_encode(call->context, &call->cloud, &options, frame, NULL);
+}
+
+/* So fine a step leads to a tour, and so coarse a one to a context tree. */
+static gpcl_status encode_a_tour(check_call *call) {
+  return encode_at_best(call, 0.001, want(call, "the frame", 1));
+}
+
+#define DENSE_STEP 0.5
+
+static gpcl_status encode_a_context_tree(check_call *call) {
+  return encode_at_best(call, DENSE_STEP, want(call, "the frame", 1));
+}
+
+static gpcl_status encode_and_decode_a_context_tree(check_call *call) {
+  gpcl_array frame = {0};
+  return decode_own(call, encode_at_best(call, DENSE_STEP, &frame), &frame);
 }
 
 /* ---- The octree ---- */
@@ -461,7 +486,10 @@ const check_case check_cases[] = {
     CASE(encode, encode, .layout = RICH_POINTS),
     CASE(encode, encode_in_order, .variant = "in order", .layout = RICH_POINTS),
     CASE(encode, encode_exactly, .variant = "exact"),
+    CASE(encode, encode_a_tour, .variant = "best, fine"),
+    CASE(encode, encode_a_context_tree, .variant = "best, coarse"),
     CASE(decode, decode, .layout = RICH_POINTS),
+    CASE(decode, encode_and_decode_a_context_tree, .variant = "round trip at best"),
     CASE(decode, encode_and_decode_in_order, .variant = "round trip in order",
          .layout = RICH_POINTS),
     CASE(octree_build, build_octree, .inspect = octree_leaves),
