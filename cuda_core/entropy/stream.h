@@ -128,44 +128,37 @@ GPCL_RULE uint32_t gpcl_least_difference(uint32_t key, GPCL_GLOBAL const uint32_
   return GPCL_MIN(key - two_words[0], key - two_words[1]);
 }
 
-GPCL_RULE uint32_t gpcl_rans_key(const gpcl_stream_reader *reader) {
-  return reader->state << GPCL_CDF_START_SHIFT | GPCL_CDF_LOW_BITS;
-}
-
-/* Takes the symbol whose word has this difference from the key, the least of its table's. */
-GPCL_RULE uint32_t gpcl_take_symbol(gpcl_stream_reader *reader, uint32_t difference) {
+/* `symbols` is the size of the context's alphabet, and must be the constant 4, 6 or 16. With 16,
+ * three comparisons first narrow the search to four symbols. */
+GPCL_RULE uint32_t gpcl_get_symbol(gpcl_stream_reader *reader, uint32_t context, uint32_t symbols) {
+  GPCL_GLOBAL const uint32_t *cdf = reader->cdf + context * GPCL_RANS_SYMBOLS;
+  const uint32_t key = reader->state << GPCL_CDF_START_SHIFT | GPCL_CDF_LOW_BITS;
+  if (symbols == GPCL_RANS_SYMBOLS)
+    cdf += 4 * ((cdf[4] < key) + (cdf[8] < key) + (cdf[12] < key));
+  const uint32_t low = gpcl_least_difference(key, cdf), high = gpcl_least_difference(key, cdf + 2);
+  const uint32_t more = symbols == 6 ? gpcl_least_difference(key, cdf + 4) : ~0u;
+  const uint32_t difference = GPCL_MIN(GPCL_MIN(low, high), more);
   reader->state = gpcl_cdf_frequency(~difference) * (reader->state >> GPCL_RANS_BITS) +
                   gpcl_cdf_start(difference);
   gpcl_refill(reader);
   return difference >> GPCL_CDF_SYMBOL_SHIFT & (GPCL_RANS_SYMBOLS - 1);
 }
 
-/* `symbols` is the size of the context's alphabet, and must be the constant 4, 6 or 16. With 16,
- * three comparisons first narrow the search to four symbols. */
-GPCL_RULE uint32_t gpcl_get_symbol(gpcl_stream_reader *reader, uint32_t context, uint32_t symbols) {
-  GPCL_GLOBAL const uint32_t *cdf = reader->cdf + context * GPCL_RANS_SYMBOLS;
-  const uint32_t key = gpcl_rans_key(reader);
-  if (symbols == GPCL_RANS_SYMBOLS)
-    cdf += 4 * ((cdf[4] < key) + (cdf[8] < key) + (cdf[12] < key));
-  const uint32_t low = gpcl_least_difference(key, cdf), high = gpcl_least_difference(key, cdf + 2);
-  const uint32_t more = symbols == 6 ? gpcl_least_difference(key, cdf + 4) : ~0u;
-  return gpcl_take_symbol(reader, GPCL_MIN(GPCL_MIN(low, high), more));
+/* All that there is to a context of two symbols. It can be looked up ahead of the stream. */
+GPCL_RULE uint32_t gpcl_frequency_of_zero(GPCL_GLOBAL const uint32_t *cdf, uint32_t context) {
+  const uint32_t word_of_one = cdf[context * GPCL_RANS_SYMBOLS + 1];
+  return gpcl_cdf_start(word_of_one) + (word_of_one == GPCL_CDF_PAST_THE_END);
 }
 
-/* The table of a context with two symbols. It can be looked up before the stream gets that far. */
-typedef struct __attribute__((aligned(8))) gpcl_bit_table {
-  uint32_t words[2];
-} gpcl_bit_table;
-
-GPCL_RULE gpcl_bit_table gpcl_find_bit_table(GPCL_GLOBAL const uint32_t *cdf, uint32_t context) {
-  const gpcl_bit_table table = {
-      {cdf[context * GPCL_RANS_SYMBOLS], cdf[context * GPCL_RANS_SYMBOLS + 1]}};
-  return table;
-}
-
-GPCL_RULE uint32_t gpcl_get_bit(gpcl_stream_reader *reader, gpcl_bit_table table) {
-  const uint32_t key = gpcl_rans_key(reader);
-  return gpcl_take_symbol(reader, GPCL_MIN(key - table.words[0], key - table.words[1]));
+/* A symbol of such a context. It takes under a bit, so a refill is rare enough for a branch. */
+GPCL_RULE uint32_t gpcl_get_bit(gpcl_stream_reader *reader, uint32_t frequency_of_zero) {
+  const uint32_t slot = reader->state % GPCL_RANS_TOTAL, bit = slot >= frequency_of_zero;
+  const uint32_t zeros = frequency_of_zero * (reader->state >> GPCL_RANS_BITS);
+  const uint32_t if_zero = zeros + slot, if_one = reader->state - zeros - frequency_of_zero;
+  reader->state = if_zero ^ ((if_zero ^ if_one) & (0 - bit));
+  if (reader->state >> GPCL_RANS_WORD_BITS == 0)
+    gpcl_refill(reader);
+  return bit;
 }
 
 /* From 0 to GPCL_RANS_BITS plain bits. */

@@ -45,9 +45,9 @@ typedef struct gpcl_gpc_tile {
 } gpcl_gpc_tile;
 
 /* All that the one thread which reads a node's symbols needs. The other threads look it up. */
-typedef struct gpcl_gpc_odds {
-  gpcl_bit_table both;
-  gpcl_bit_table side;
+typedef struct __attribute__((aligned(8))) gpcl_gpc_odds {
+  uint16_t one_half; /* frequencies */
+  uint16_t likely_side;
   uint32_t likely_half;
 } gpcl_gpc_odds;
 
@@ -143,16 +143,16 @@ typedef struct gpcl_gpc_get_tile_args {
 
 GPCL_RULE gpcl_gpc_odds gpcl_gpc_find_odds(GPCL_GLOBAL const uint32_t *cdf,
                                            gpcl_gpc_forecast forecast) {
-  const gpcl_gpc_odds odds = {gpcl_find_bit_table(cdf, forecast.both_context),
-                              gpcl_find_bit_table(cdf, forecast.side_context),
+  const gpcl_gpc_odds odds = {(uint16_t)gpcl_frequency_of_zero(cdf, forecast.both_context),
+                              (uint16_t)gpcl_frequency_of_zero(cdf, forecast.side_context),
                               forecast.likely_half};
   return odds;
 }
 
 GPCL_RULE uint32_t gpcl_gpc_get_halves(gpcl_stream_reader *reader, gpcl_gpc_odds odds) {
-  if (gpcl_get_bit(reader, odds.both))
+  if (gpcl_get_bit(reader, odds.one_half))
     return GPCL_GPC_BOTH_HALVES;
-  return odds.likely_half ^ GPCL_GPC_BOTH_HALVES * gpcl_get_bit(reader, odds.side);
+  return odds.likely_half ^ GPCL_GPC_BOTH_HALVES * gpcl_get_bit(reader, odds.likely_side);
 }
 
 GPCL_RULE void gpcl_gpc_get_nodes(const gpcl_gpc_get_tile_args *args, gpcl_gpc_worker worker,

@@ -84,17 +84,22 @@ GPCL_RULE void gpcl_gpc_link_child(const gpcl_gpc_make_children_args *args,
   GPCL_GLOBAL uint32_t *to = child->links;
   const uint64_t one_in_both_links = (((uint64_t)1 << 32) + 1) << GPCL_GPC_OFFSET_BITS;
   do {
+    /* The loads all come first. After a store, a GPU's compiler would have each wait its turn. */
+    uint64_t links[GPCL_GPC_LINK_BATCH], counts[GPCL_GPC_LINK_BATCH];
     GPCL_UNROLL
     for (uint32_t i = 0; i < GPCL_GPC_LINK_BATCH; i++) {
       const uint32_t link = *from++, other = link >> GPCL_GPC_OFFSET_BITS;
       GPCL_GLOBAL const gpcl_gpc_legacy *legacy =
           &legacies[gpcl_gpc_offset_of(link) + args->halves[other]];
       gpcl_gpc_add_row(&sums, &legacy->row);
-      const uint64_t links = legacy->links + args->first_children[other] * one_in_both_links;
-      const uint64_t count = legacy->link_count;
-      to[0] = (uint32_t)links;
-      to[1] = (uint32_t)(links >> 32);
-      to += count;
+      links[i] = legacy->links + args->first_children[other] * one_in_both_links;
+      counts[i] = legacy->link_count;
+    }
+    GPCL_UNROLL
+    for (uint32_t i = 0; i < GPCL_GPC_LINK_BATCH; i++) {
+      to[0] = (uint32_t)links[i];
+      to[1] = (uint32_t)(links[i] >> 32);
+      to += counts[i];
     }
   } while (from < parent->links + neighbours);
   GPCL_UNROLL
