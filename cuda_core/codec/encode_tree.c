@@ -29,12 +29,19 @@ static uint32_t choose_block_size(size_t points) {
   return GPCL_MIN(GPCL_MAX(size, GPCL_GPC_SMALLEST_BLOCK), GPCL_GPC_LARGEST_BLOCK);
 }
 
+/* A context tree has a lane for each block. Twice the lanes cost a lidar scan 1%, and save a GPU a
+ * fifth of its time. On a small cloud they save less, as its levels' own costs dominate. */
+static uint32_t choose_lane_size(size_t points) {
+  const size_t fewest_for_more_lanes = 65536;
+  return points < fewest_for_more_lanes ? GPCL_GPC_LARGEST_TILE : GPCL_GPC_LARGEST_TILE / 2;
+}
+
 /* Plans the streams for the header's count of points, and sends the tables. */
 static gpcl_status plan_streams(gpcl_gpc_encoder *encoder, gpcl_gpc_plan *plan, uint64_t *tokens) {
   gpcl_call *call = encoder->call;
   gpcl_gpc_format *format = &encoder->format;
   const bool has_lanes = gpcl_gpc_has_context_tree(format);
-  format->block_size = has_lanes ? GPCL_GPC_LARGEST_TILE : choose_block_size(format->header.points);
+  format->block_size = (has_lanes ? choose_lane_size : choose_block_size)(format->header.points);
   format->ancestry = !has_lanes && format->header.points >= FEWEST_FOR_ANCESTRY;
   GPCL_TRY(gpcl_gpc_plan_frame(encoder, plan));
   gpcl_gpc_tables *tables;

@@ -1,7 +1,6 @@
 /* Reading a frame's header. A checksum catches accidents but not forgery, so every value is checked
  * too. Once this file and index.c have accepted a frame, no bytes in it can lead a kernel outside
  * its arrays. */
-#include "codec/best/lane.h"
 #include "codec/best/node.h"
 #include "codec/bit_string.h"
 #include "codec/format.h"
@@ -119,8 +118,7 @@ static gpcl_status read_space(gpcl_error *error, gpcl_bit_reader *reader, gpcl_g
 static gpcl_status read_levels(gpcl_error *error, gpcl_bit_reader *reader,
                                gpcl_gpc_format *format) {
   const size_t points = format->header.points;
-  if (points == 0 || points > GPCL_GPC_MOST_BEST_POINTS ||
-      format->block_size != GPCL_GPC_LARGEST_TILE || format->space.heights != GPCL_GPC_LEVEL)
+  if (points == 0 || points > GPCL_GPC_MOST_BEST_POINTS || format->space.heights != GPCL_GPC_LEVEL)
     return GPCL_GPC_DAMAGED(error, "its settings do not suit a context tree");
   uint32_t *nodes = format->nodes;
   nodes[0] = 1;

@@ -55,9 +55,9 @@ TEST_P(Codec, CodesAFullCubeWhoseNodesHaveEveryNeighbour) {
 }
 
 TEST_P(Codec, CodesAHeapOfDuplicatesInFewerLeavesThanLanes) {
-  Cloud cloud = ground(xyz12(), 40000, 0.1);
+  Cloud cloud = ground(xyz12(), 70000, 0.1);
   for (size_t i = 0; i < cloud.count; ++i)
-    cloud.set_position(i, {i < 39000 ? 0 : static_cast<double>(i % 3), 0, 0});
+    cloud.set_position(i, {i < 69000 ? 0 : static_cast<double>(i % 3), 0, 0});
   Frame frame;
   EXPECT_EQ(positions_in(round_trip(cloud, at_best(1), &frame)), positions_in(cloud));
   EXPECT_EQ(frame.header().layout, GPCL_FRAME_BEST_TREE);

@@ -103,9 +103,8 @@ TEST(CodecDamage, AnOrderedFramesHeaderIsChecked) {
 }
 
 TEST(CodecDamage, AContextTreesHeaderIsChecked) {
-  enum { kBlock = 32, kForks = 93 };
+  enum { kForks = 93 };
   const Bytes frame = read_file("data/golden/v2_contexts_repeats.gpc");
-  EXPECT_TRUE(says(forged(frame, kBlock, GPCL_UINT16, 512), "do not suit a context tree"));
   EXPECT_TRUE(says(forged(frame, kPoints, GPCL_UINT32, 0), "do not suit a context tree"));
   EXPECT_TRUE(says(forged(frame, kPoints, GPCL_UINT32, 0x1p24 + 1), "do not suit a context tree"));
   EXPECT_TRUE(says(forged(frame, kForks, GPCL_UINT8, 0xFF), "level 2 of its tree has too many"));

@@ -6,8 +6,8 @@
 #include "entropy/stream.h"
 
 /* A tile is the piece of one level that a lane holds. A node sees the symbols of its own tile
- * alone, so small tiles cost bytes. There is a lane for each block, and a block is as large as a
- * tile. */
+ * alone, so small tiles cost bytes. There is a lane for each block, so no tile is larger than a
+ * block. */
 #define GPCL_GPC_SMALLEST_TILE 128u
 #define GPCL_GPC_LARGEST_TILE 1024u
 

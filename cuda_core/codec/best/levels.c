@@ -20,6 +20,8 @@
 #include "context/bring.h"
 #include "primitives/prefix_sum.h"
 
+_Static_assert(GPCL_GPC_LARGEST_TILE == 1u << GPCL_GPC_MOST_BLOCK_BITS, "a tile holds any block");
+
 /* What a lane's repeats cost the CPU, in points of a simple pass. */
 #define LANE_WEIGHT GPCL_GPC_LARGEST_TILE
 
