@@ -1,7 +1,8 @@
 """Point cloud filters, search, segmentation and PointNet++ operations, on the GPU or the CPU.
 
-Each function takes NumPy arrays or PyTorch tensors, and gives the same kind back. A CUDA tensor
-is read on its device, on the current stream. Importing gpcl does not import PyTorch.
+Each function takes the arrays of NumPy, PyTorch, CuPy, JAX or any other library with DLPack, and
+gives the same kind back. An array on a CUDA device is read there, on the current stream. Importing
+gpcl imports only NumPy.
 """
 
 # The layers, each of which imports only those below it:
@@ -26,6 +27,7 @@ from gpcl._filters import (
     remove_statistical_outliers,
 )
 from gpcl._grouping import gather_points, group_points
+from gpcl._messages import from_pointcloud2, to_pointcloud2
 from gpcl._neighbours import NeighbourIndex, knn, radius_search
 from gpcl._normals import estimate_normals
 from gpcl._octree import Octree
@@ -59,6 +61,7 @@ __all__ = [
     "farthest_point_sample",
     "find_clusters",
     "frame_info",
+    "from_pointcloud2",
     "gather_points",
     "group_points",
     "knn",
@@ -70,6 +73,7 @@ __all__ = [
     "remove_radius_outliers",
     "remove_statistical_outliers",
     "segment_plane",
+    "to_pointcloud2",
     "trim",
     "voxel_grid",
     "voxelize",
