@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from gpcl._binding import c, contexts, library
+from gpcl._binding import c, contexts, finalizer, library, seats
 from gpcl._binding.arguments import choice, integer, within
 
 _BACKENDS = {
@@ -60,7 +60,9 @@ def last_fallback() -> str | None:
 
 def trim() -> None:
     """Frees the working memory that gpcl keeps between calls, on the host and on every GPU."""
-    contexts.trim_idle_contexts()
+    finalizer.run_due()
+    contexts.pool.trim_idle_contexts()
+    seats.trim_idle_seats()
 
 
 class Device(NamedTuple):

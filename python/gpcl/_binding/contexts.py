@@ -1,6 +1,8 @@
 """A pool of gpcl_contexts, which lets any number of threads call at once.
 
-A context serves one call at a time. Each call borrows an idle one, and creates one if none is idle.
+A context serves one call at a time. A call takes an idle one out of the pool, or creates one, and
+puts it back when it is done. There is no lock: if Ctrl-C strikes in between, the context is merely
+never put back, and is destroyed like any other object that nobody refers to.
 """
 
 from __future__ import annotations
@@ -8,11 +10,12 @@ from __future__ import annotations
 import os
 import threading
 import weakref
+from collections import deque
 from ctypes import c_void_p
 from typing import Any
 
-from gpcl._binding import c, library
-from gpcl._binding.errors import BackendError, error_for
+from gpcl._binding import c, finalizer, library
+from gpcl._binding.errors import error_for
 
 
 class _Outcome(threading.local):
@@ -22,56 +25,54 @@ class _Outcome(threading.local):
 
 
 outcome = _Outcome()
-_alive: weakref.WeakValueDictionary[int, Context] = weakref.WeakValueDictionary()
 
 
-def _destroy(handle: int, scratch_index: c_void_p) -> None:
-    library.index_destroy(scratch_index)
-    library.context_destroy(handle)
+def _destroy(process: int, handle: int, scratch_index: c_void_p) -> None:
+    """Not in the child of a fork, where another thread may have left it in the middle of a call."""
+    if os.getpid() == process:
+        library.index_destroy(scratch_index)
+        library.context_destroy(handle)
+
+
+def take_handle(holder: c_void_p) -> int | None:
+    """Empties the holder first, so that an interrupt cannot leave a freed pointer in it."""
+    handle, holder.value = holder.value, None
+    return handle
 
 
 class Context:
-    """A gpcl_context. It is handed out locked, and the end of a `with` block unlocks it."""
+    """A gpcl_context. The end of a `with` block records its outcome, and gives it back."""
 
-    def __init__(self, options: c.ContextOptions) -> None:
+    def __init__(self, options: c.ContextOptions, idle: deque[Context] | None) -> None:
         self.handle: int = library.context_create(options)
         if not self.handle:
             raise MemoryError("out of memory for a gpcl context")
-        self.lock = threading.Lock()
         # knn() and radius_search() rebuild this index in place, and so reuse its memory.
         self.scratch_index = c_void_p()
-        self._stream = 0
-        self._discarded_trees: list[tuple[Any, c_void_p]] = []
-        self._was_busy_at_fork = False
-        self._finalizer = weakref.finalize(self, _destroy, self.handle, self.scratch_index)
-        # Not destroyed at exit, when a daemon thread may still be in a call.
-        self._finalizer.atexit = False
-        _alive[self.handle] = self
-
-    def acquire(self) -> Context:
-        """Waits until this context is idle, and locks it. A tree can use no other than its own."""
-        if self._was_busy_at_fork:
-            raise BackendError("another thread was at work when this process forked: "
-                               "build the index again")
-        self.lock.acquire()
-        return self
+        # Whether a `with` block ends by waiting for the work that it has queued on the GPU.
+        self.must_wait = False
+        self._stream: int | None = 0
+        # Weak, so that a pool's contexts go as soon as configure() replaces it.
+        self._idle = None if idle is None else weakref.ref(idle)
+        destroy = weakref.finalize(self, _destroy, os.getpid(), self.handle, self.scratch_index)
+        destroy.atexit = False  # a daemon thread may still be in a call
 
     def __enter__(self) -> Context:  # noqa: PYI034 - typing.Self needs Python 3.11
         return self
 
     def __exit__(self, *_: object) -> None:
-        try:
-            outcome.last = library.last_backend(self.handle), library.last_fallback(self.handle)
-        finally:
-            self.unlock()
+        outcome.last = library.last_backend(self.handle), library.last_fallback(self.handle)
+        if self.must_wait:
+            self.must_wait = False
+            self.call(library.synchronize)
+        self.give_back()
+        if finalizer.due:
+            finalizer.run_due()
 
-    def unlock(self) -> None:
-        try:
-            while self._discarded_trees:
-                destroy, tree = self._discarded_trees.pop()
-                destroy(tree)
-        finally:
-            self.lock.release()
+    def give_back(self) -> None:
+        idle = None if self._idle is None else self._idle()
+        if idle is not None:
+            idle.append(self)
 
     def call(self, function: Any, *arguments: object) -> None:
         status = function(self.handle, *arguments)
@@ -81,32 +82,13 @@ class Context:
     def use_stream(self, stream: int) -> None:
         """Ignores the status: only bad options make it fail, and the next call reports those."""
         if stream != self._stream:
+            self._stream = None  # unknown, should an interrupt come before the last line
             library.set_stream(self.handle, stream)
             self._stream = stream
 
-    def discard(self, destroy: Any, tree: c_void_p) -> None:
-        """Destroys a tree of this context: now if the context is idle, or else when it is unlocked.
-
-        It must not wait, as the garbage collector may call it in the thread that holds the lock.
-        """
-        self._discarded_trees.append((destroy, tree))
-        if self.lock.acquire(False):
-            self.unlock()
-
-    def trim_if_idle(self) -> None:
-        if not self.lock.acquire(False):
-            return
-        try:
-            library.index_destroy(self.scratch_index)
-            self.scratch_index.value = None
-            library.trim(self.handle)
-        finally:
-            self.unlock()
-
-    def after_fork(self) -> None:
-        """The child never destroys it: that would only copy pages shared with the parent."""
-        self._finalizer.detach()
-        self._was_busy_at_fork = self.lock.locked()
+    def trim(self) -> None:
+        library.index_destroy(take_handle(self.scratch_index))
+        library.trim(self.handle)
 
 
 class Pool:
@@ -114,38 +96,44 @@ class Pool:
 
     def __init__(self, options: c.ContextOptions) -> None:
         self.options = options
-        self._contexts: dict[int | None, list[Context]] = {}
+        self._idle: dict[int | None, deque[Context]] = {}
+        # Those that trees use, by the number of their seat and by device. See seats.py.
+        self.seated: dict[tuple[int, int | None], Context] = {}
 
     def borrow(self, device: int | None) -> Context:
-        for context in self._contexts.get(device, ()):
-            if context.lock.acquire(False):
-                return context
+        try:
+            return self._idle[device].pop()
+        except LookupError:
+            pass
+        return self.new_context(device, self._idle.setdefault(device, deque()))
+
+    def new_context(self, device: int | None, idle: deque[Context] | None = None) -> Context:
         options = c.ContextOptions.from_buffer_copy(self.options)
         if device is not None:
             options.choose_device, options.device = True, device
-        context = Context(options).acquire()
-        self._contexts.setdefault(device, []).append(context)
-        return context
+        return Context(options, idle)
+
+    def trim_idle_contexts(self) -> None:
+        for device, idle in self._idle.copy().items():
+            for context in [self.borrow(device) for _ in range(len(idle))][::-1]:
+                context.trim()
+                context.give_back()
 
 
 pool = Pool(c.ContextOptions())
 
 
-def _every_context() -> list[Context]:
-    """valuerefs() makes a copy, so other threads may create contexts meanwhile."""
-    return [context for context in (each() for each in _alive.valuerefs()) if context]
-
-
-def trim_idle_contexts() -> None:
-    for context in _every_context():
-        context.trim_if_idle()
+def call_aside(device: int | None, stream: int, function: Any, *arguments: object) -> None:
+    """A call that only manages memory, and so leaves the outcome of the last operation as it is."""
+    context = pool.borrow(device)
+    context.use_stream(stream)
+    context.call(function, *arguments)
+    context.give_back()
 
 
 def _after_fork() -> None:
     """Keeps the child on the CPU, or each worker of a data loader would take GPU memory."""
     global pool
-    for context in _every_context():
-        context.after_fork()
     options = c.ContextOptions.from_buffer_copy(pool.options)
     options.stay_cold = True
     pool = Pool(options)
