@@ -1,10 +1,13 @@
 """What a call from Python costs beyond the C function's own time. Needs PyTorch and a CUDA device.
 
+CuPy and JAX are measured too if they are installed.
+
 usage: python bench/python/calls.py [CLOUD]
 """
 
 from __future__ import annotations
 
+import importlib.util
 import statistics
 import sys
 import time
@@ -72,12 +75,26 @@ def cases(path: str) -> list[tuple[str, Callable[[], object]]]:
     ]
 
 
+def dlpack_cases(path: str, name: str, module: str) -> list[tuple[str, Callable[[], object]]]:
+    if not importlib.util.find_spec(module.partition(".")[0]):
+        return []
+    on_gpu = importlib.import_module(module).asarray
+    host = gpcl.read_cloud(path, ["x", "y", "z", "intensity"])
+    scan, small, few = (on_gpu(each.copy()) for each in (host, host[:1024, :3], host[:1024:2, :3]))
+    return [
+        (f"ball_query, N 1024, M 512 in {name}", lambda: gpcl.ball_query(0.4, 32, small, few)),
+        (f"voxel_grid, the scan in {name}", lambda: gpcl.voxel_grid(scan, 0.2)),
+    ]
+
+
 def main() -> None:
     gpcl.warm_up()
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}; median microseconds")
     print("\n| Call | Until it returns | Of that, in C | Until the GPU has finished |")
     print("|---|--:|--:|--:|")
-    for name, call in cases(sys.argv[1] if len(sys.argv) > 1 else "data/street.pcd"):
+    path = sys.argv[1] if len(sys.argv) > 1 else "data/street.pcd"
+    others = dlpack_cases(path, "CuPy", "cupy") + dlpack_cases(path, "JAX", "jax.numpy")
+    for name, call in cases(path) + others:
         times = microseconds(call, False), inside_c(call), microseconds(call, True)
         print(f"| {name} |" + "".join(f" {each:.0f} |" for each in times), flush=True)
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from gpcl._arrays.identify import are_tensors
+from gpcl._arrays.identify import are_tensors, exchange
 from gpcl._operators import Operator
 
 
 def dispatch(operator: Operator, *arguments: Any) -> Any:
     """Tensors go through PyTorch's dispatcher, so that autograd and tracing see the call."""
     if not are_tensors(operator.arrays, arguments):
-        return operator.run(*arguments)
+        return exchange(operator.run, operator.arrays, *arguments)
     # The first import registers the operators. If torch.compile is tracing, it does that itself.
     import gpcl.torch
 

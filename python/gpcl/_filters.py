@@ -26,15 +26,17 @@ def crop_box(
     transform: Rows | None = None,
     negative: bool = False,
     as_indices: bool = False,
+    keep_organized: bool = False,
 ) -> Array:
     """Keeps the points inside a box, as pcl::CropBox. Bounds are inclusive.
 
     The box is turned by `rotation` (roll, pitch and yaw, in radians), then moved by `translation`.
     Each point is tested as if moved by `transform`, a 3 x 4 or 4 x 4 matrix. `negative` keeps the
     points outside instead. `as_indices` gives their int32 indices in place of the points.
+    `keep_organized` gives every point in its place, with NaN for the x, y and z of those dropped.
     """
     return _CROP_BOX.apply(
-        points, (min, max, translation, rotation, transform, negative), as_indices
+        points, (min, max, translation, rotation, transform, negative), as_indices, keep_organized
     )
 
 
@@ -57,12 +59,13 @@ def pass_through(
     *,
     negative: bool = False,
     as_indices: bool = False,
+    keep_organized: bool = False,
 ) -> Array:
     """Keeps the points whose `field`, a name or a column's number, is from `min` to `max`.
 
     As in pcl::PassThrough, the limits of a float32 field are rounded to float32.
     """
-    return _PASS_THROUGH.apply(points, (field, min, max, negative), as_indices)
+    return _PASS_THROUGH.apply(points, (field, min, max, negative), as_indices, keep_organized)
 
 
 _RADIUS_OUTLIERS = Selection("remove_radius_outliers", ["radius", "min_neighbours", "negative"])
@@ -75,12 +78,15 @@ def remove_radius_outliers(
     *,
     negative: bool = False,
     as_indices: bool = False,
+    keep_organized: bool = False,
 ) -> Array:
     """Keeps the points that have `min_neighbours` others within `radius`, inclusive.
 
     This is pcl::RadiusOutlierRemoval. `negative` keeps the outliers instead.
     """
-    return _RADIUS_OUTLIERS.apply(points, (radius, min_neighbours, negative), as_indices)
+    return _RADIUS_OUTLIERS.apply(
+        points, (radius, min_neighbours, negative), as_indices, keep_organized
+    )
 
 
 _STATISTICAL_OUTLIERS = Selection("remove_statistical_outliers", ["k", "multiplier", "negative"])
@@ -93,10 +99,13 @@ def remove_statistical_outliers(
     *,
     negative: bool = False,
     as_indices: bool = False,
+    keep_organized: bool = False,
 ) -> Array:
     """Drops the points that lie far from their `k` nearest others, as PCL's filter of that name.
 
     Far is a mean distance more than `multiplier` standard deviations above the cloud's average.
     `negative` keeps the outliers instead.
     """
-    return _STATISTICAL_OUTLIERS.apply(points, (k, multiplier, negative), as_indices)
+    return _STATISTICAL_OUTLIERS.apply(
+        points, (k, multiplier, negative), as_indices, keep_organized
+    )

@@ -7,7 +7,7 @@ from typing import Any, Literal, overload
 
 from gpcl._arrays.checks import Array
 from gpcl._arrays.cloud import CloudView, check_points
-from gpcl._arrays.identify import detached, kind_of
+from gpcl._arrays.identify import detached, kind_of, rearranged
 from gpcl._binding import c, library
 from gpcl._binding.arguments import Numbers, integer, real, reals, within
 from gpcl._dispatch import dispatch
@@ -54,8 +54,20 @@ def estimate_normals(
         reals("viewpoint", viewpoint, 3),
         bool(return_covariances),
     )
-    matrices = [each[:, _MATRIX_FROM_TRIANGLE].reshape(each.shape[0], 3, 3) for each in triangles]
-    return (fits[:, :3], fits[:, 3], *matrices)
+    matrices = [rearranged(each, _as_matrices) for each in triangles]
+    return (rearranged(fits, _normals), rearranged(fits, _curvatures), *matrices)
+
+
+def _normals(fits: Any) -> Any:
+    return fits[:, :3]
+
+
+def _curvatures(fits: Any) -> Any:
+    return fits[:, 3]
+
+
+def _as_matrices(triangles: Any) -> Any:
+    return triangles[:, _MATRIX_FROM_TRIANGLE].reshape(triangles.shape[0], 3, 3)
 
 
 def _shapes(count: Any, with_covariances: bool) -> Results:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpcl._arrays.checks import Array, Shape, dtype_name, require_dtype, shape_error
 from gpcl._arrays.cloud import TYPE_NAMES, TYPES
+from gpcl._arrays.identify import to_numpy
 from gpcl._binding import c, library
 from gpcl._binding.arguments import Numbers, Rows, integer, real, reals, within
 from gpcl._tree import Functions, Tree
@@ -50,7 +51,7 @@ class Octree(Tree[Array]):
             if options.edge == 0:
                 raise ValueError("edge is 0; it must be positive")
         super().__init__("octree", _OCTREE, points, options)
-        info = library.describe_octree(self._handle)
+        info = library.describe_octree(self._tree.pointer)
         self._position_dtype: str = TYPE_NAMES[info.type]
         self.depth: int = info.depth
         self.origin: tuple[float, ...] = tuple(info.origin)
@@ -84,15 +85,16 @@ class Octree(Tree[Array]):
 
     def counts(self) -> Array:
         """The points in each leaf."""
-        counts: Array = self._kind.empty((self.leaf_count,), "int32")
+        counts = self._kind.empty((self.leaf_count,), "int32")
         self._call(library.octree_get_leaves, c.OctreeLeaves(counts=self._as_output(counts)))
-        return counts
+        return self._hand_out(counts)
 
     def means(self, values: Array | None = None) -> Array:
         """Each leaf's mean position, or its mean of `values`, which are (N, C) floats."""
         cloud, field, columns, dtype = None, None, 3, self._position_dtype
         if values is not None:
             self._check_kind("values", values)
+            values = self._kind.take_in("values", values)
             require_dtype("values", values, "float32", "float64")
             if values.ndim != 2 or values.shape[0] != self._count or values.shape[1] == 0:
                 raise shape_error("values", values, f"({self._count}, C)")
@@ -103,52 +105,51 @@ class Octree(Tree[Array]):
                 self._kind.address(values), self._count, stride, memory=self._kind.memory
             )
             field = c.Field(b"values", 0, TYPES[dtype], columns)
-        means: Array = self._kind.empty((self.leaf_count, columns), dtype)
+        means = self._kind.empty((self.leaf_count, columns), dtype)
         self._call(library.octree_means, cloud, field, self._as_output(means))
-        return means
+        return self._hand_out(means)
 
     def find_leaf(self, queries: Array) -> Array:
         """The leaf whose cube holds each query, or -1."""
         view = self._view(queries)
-        leaves: Array = self._kind.empty((view.cloud.count,), "int32")
+        leaves = self._kind.empty((view.cloud.count,), "int32")
         self._call(library.octree_locate, view.cloud, self._as_output(leaves), None)
-        return leaves
+        return self._hand_out(leaves)
 
     def find_point(self, queries: Array) -> Array:
         """The first point at exactly each query's position, or -1."""
         view = self._view(queries)
-        indices: Array = self._kind.empty((view.cloud.count,), "int32")
+        indices = self._kind.empty((view.cloud.count,), "int32")
         self._call(library.octree_locate, view.cloud, None, self._as_output(indices))
-        return indices
+        return self._hand_out(indices)
 
     def box_search(self, boxes: Rows) -> tuple[Array, Array]:
         """Gives (indices, counts): the points of each box in turn, in input order.
 
         Boxes are (M, 6): the least x, y and z, then the greatest, all inclusive.
         """
-        given: Any = boxes
-        bounds = np.array(given.detach().cpu().numpy() if hasattr(given, "cpu") else given,
-                          np.float64, order="C")
+        rows = to_numpy("boxes", boxes) if hasattr(boxes, "__dlpack__") else boxes
+        bounds = np.array(rows, np.float64, order="C")
         if bounds.ndim != 2 or bounds.shape[1] != 6:
             raise shape_error("boxes", bounds, "(M, 6)")
-        with self._context.acquire():
-            indices, counts = self._searcher().find(
-                library.octree_box_search, bounds.ctypes.data, len(bounds),
-                indices="int32", counts="int32",
-            )
+        indices, counts = self._search(lambda tree: tree.find(
+            library.octree_box_search, bounds.ctypes.data, len(bounds),
+            indices="int32", counts="int32",
+        ))
         return indices, counts
 
     def _of_nodes(self, name: str, level: int, dtype: str = "int32", row: Shape = ()) -> Array:
         level = within("level", integer("level", level), 0, self.depth)
-        result: Array = self._kind.empty((self.node_counts[level], *row), dtype)
+        result = self._kind.empty((self.node_counts[level], *row), dtype)
         nodes = c.OctreeNodes(**{name: self._as_output(result)})
         self._call(library.octree_get_level, level, nodes)
-        return result
+        return self._hand_out(result)
 
     def _as_output(self, array: Any) -> Any:
         return ctypes.pointer(self._kind.as_output(array))
 
     def _call(self, function: Any, *arguments: object) -> None:
-        with self._context.acquire() as context:
-            self._kind.use_current_stream(context)
-            context.call(function, self._handle, *arguments)
+        self._in_turn(lambda tree: tree.context.call(function, tree.handle, *arguments))
+
+    def _hand_out(self, result: Any) -> Array:
+        return self._kind.hand_out(result)  # type: ignore[no-any-return]

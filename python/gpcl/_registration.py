@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import ctypes
 import dataclasses
 import warnings
-import weakref
 from typing import Any, Generic, Literal, NoReturn
 
 import numpy as np
 
 from gpcl._arrays.checks import Array
 from gpcl._arrays.cloud import CloudView
-from gpcl._arrays.identify import copy_of, kind_of
+from gpcl._arrays.identify import kind_of, to_numpy
 from gpcl._arrays.kind import ArrayKind
 from gpcl._binding import c, library
 from gpcl._binding.arguments import Rows, choice, integer, matrix, real, within
 from gpcl._binding.contexts import Context
+from gpcl._binding.seats import TreeHandle
 
 _METHODS = {
     "icp": c.ALIGN_ICP, "point-to-plane": c.ALIGN_POINT_TO_PLANE, "gicp": c.ALIGN_GICP,
@@ -79,16 +78,15 @@ class AlignmentTarget(Generic[Array]):
 
     def __init__(self, points: Array) -> None:
         self._kind: ArrayKind = kind_of("points", points)
-        self._view: CloudView = CloudView(self._kind, "points", copy_of("points", points))
-        with self._kind.borrow_context() as context:
-            self._context: Context = context
-            self._cache: ctypes.c_void_p = ctypes.c_void_p(
-                library.target_cache_create(context.handle)
-            )
-        if not self._cache:
+        own = self._kind.copy(self._kind.take_in("points", points))
+        self._view: CloudView = CloudView(self._kind, "points", own)
+        self._cache: TreeHandle = TreeHandle(self._kind.device, library.target_cache_destroy)
+        self._cache.in_turn(self._create_cache)
+
+    def _create_cache(self, context: Context) -> None:
+        self._cache.pointer.value = library.target_cache_create(context.handle)
+        if not self._cache.pointer:
             raise MemoryError("out of memory for an AlignmentTarget")
-        destroy = library.target_cache_destroy
-        weakref.finalize(self, context.discard, destroy, self._cache).atexit = False
 
     def __len__(self) -> int:
         return int(self._view.cloud.count)
@@ -147,17 +145,23 @@ def align(
     if check and found.outcome == c.ALIGNED_AT_LIMIT:
         warnings.warn(f"{method} was still moving after {found.iterations} iterations; "
                       "raise max_iterations", RuntimeWarning, stacklevel=2)
-    # One array, so that a GPU gets one upload.
-    numbers = kind.from_numpy(np.array([*found.pose, 0, 0, 0, 1, *found.information, *found.pivot]))
+    pose, information, pivot = (
+        kind.hand_out(kind.from_numpy(np.reshape(numbers, shape)))
+        for numbers, shape in [
+            ([*found.pose, 0, 0, 0, 1], (4, 4)), (found.information[:], (6, 6)), (found.pivot[:], 3)
+        ]
+    )
     return Alignment(
-        numbers[:16].reshape(4, 4), found.converged, outcome, found.iterations, found.probability,
-        found.inliers, found.error, numbers[16:-3].reshape(6, 6), numbers[-3:],
+        pose, found.converged, outcome, found.iterations, found.probability, found.inliers,
+        found.error, information, pivot,
     )
 
 
 def _rigid_motion(guess: Any) -> list[float]:
     """C, like PCL, would carry a scale into the pose. It does report a guess that is not finite."""
-    # tolist() reads a CUDA tensor in one copy.
+    if hasattr(guess, "__dlpack__") and not hasattr(guess, "tolist"):
+        guess = to_numpy("guess", guess)
+    # tolist() reads an array on a GPU in one copy.
     numbers = matrix("guess", guess.tolist() if hasattr(guess, "tolist") else guess)
     turn = np.reshape(numbers, (3, 4))[:, :3]
     if np.isfinite(turn).all() and (
@@ -193,15 +197,20 @@ def _options(
 
 def _run(kind: ArrayKind, source: Any, target: Any, options: c.AlignOptions) -> c.Alignment:
     is_prepared = isinstance(target, AlignmentTarget)
-    if (target._kind if is_prepared else kind_of("target", target)) is not kind:
-        raise TypeError(f"target must be {kind.description}, as source is")
+    target_kind = target._kind if is_prepared else kind_of("target", target)
+    if target_kind is not kind:
+        raise TypeError(f"target must be {kind.description}, as source is, "
+                        f"not {target_kind.description}")
     source_view = CloudView(kind, "source", source)
     target_view = target._view if is_prepared else CloudView(kind, "target", target)
-    found = c.Alignment()
-    with target._context.acquire() if is_prepared else kind.borrow_context() as context:
+
+    def solve(context: Context) -> c.Alignment:
+        found, cache = c.Alignment(), target._cache.pointer if is_prepared else None
         kind.use_current_stream(context)
-        context.call(
-            library.align, source_view.cloud, target_view.cloud,
-            target._cache if is_prepared else None, options, found,
-        )
-    return found
+        context.call(library.align, source_view.cloud, target_view.cloud, cache, options, found)
+        return found
+
+    if is_prepared:
+        return target._cache.in_turn(solve)  # type: ignore[no-any-return]
+    with kind.borrow_context() as context:
+        return solve(context)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from typing import Any, Callable, Sequence
 
+import numpy as np
+
 from gpcl._arrays.checks import Array
 from gpcl._arrays.cloud import CloudView, check_points, column_name
-from gpcl._arrays.identify import is_tensor, kind_of
+from gpcl._arrays.identify import exchange, is_tensor, kind_of
 from gpcl._binding import c, library
 from gpcl._binding.arguments import choice, integer, matrix, real, reals, within
 from gpcl._binding.table import FilterRow, Parameter
 from gpcl._dispatch import dispatch
 from gpcl._operators import UNKNOWN, Operator, Results
+from gpcl._organised import blank_others, check_one_form
 
 # The released operators have these names for them.
 _NAMES_IN_SCHEMA = {"min": "low", "max": "high"}
@@ -66,16 +69,23 @@ class Selection:
         schema = f"{name}({', '.join(declarations)}) -> Tensor"
         self._operator = Operator(schema, self._find_indices, _results, unknown_length=True)
 
-    def apply(self, points: Array, values: Sequence[Any], as_indices: bool) -> Array:
+    def apply(
+        self, points: Array, values: Sequence[Any], as_indices: bool, keep_organized: bool = False
+    ) -> Array:
         """`values` has the caller's value for each of the parameters, in order."""
         settings = [read(name, value) for (name, read), value in zip(self._readers, values)]
         given: Any = points
-        if is_tensor("points", given):
+        if keep_organized:
+            check_one_form(as_indices, keep_organized)
+            kept = blank_others(given, dispatch(self._operator, given, *settings))
+        elif isinstance(given, np.ndarray):
+            kept = self._run(given, settings, as_indices)
+        elif is_tensor("points", given):
             indices = dispatch(self._operator, given, *settings)
             # PyTorch gathers the points, and so knows their gradient.
             kept = indices if as_indices else given.index_select(0, indices)
         else:
-            kept = self._run(given, settings, as_indices)
+            kept = exchange(self._run, self._operator.arrays, given, settings, as_indices)
         return kept  # type: ignore[no-any-return]
 
     def _find_indices(self, points: Any, *settings: Any) -> Any:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-import weakref
-from typing import Any, Generic, NamedTuple, NoReturn
+from typing import Any, Callable, Generic, NamedTuple, NoReturn
 
 from gpcl._arrays.checks import Array
 from gpcl._arrays.cloud import TYPE_NAMES, CloudView
@@ -13,6 +12,7 @@ from gpcl._arrays.kind import ArrayKind
 from gpcl._binding import c
 from gpcl._binding.arguments import integer, real, within
 from gpcl._binding.contexts import Context
+from gpcl._binding.seats import TreeHandle
 
 
 class Functions(NamedTuple):
@@ -26,7 +26,7 @@ class Functions(NamedTuple):
 
 
 class Searcher(NamedTuple):
-    """A tree that is built, and its context, which the caller has locked."""
+    """A tree that is built, and its context, which the caller has to itself."""
 
     functions: Functions
     handle: ctypes.c_void_p
@@ -84,14 +84,12 @@ class Tree(Generic[Array]):
         self._noun: str = noun
         self._functions: Functions = functions
         self._kind: ArrayKind = kind_of("points", points)
-        self._handle: ctypes.c_void_p = ctypes.c_void_p()
         view = CloudView(self._kind, "points", points)
         self._count: int = view.cloud.count
-        with self._kind.borrow_context() as context:
-            self._context: Context = context
-            finalizer = weakref.finalize(self, context.discard, functions.destroy, self._handle)
-            finalizer.atexit = False
-            context.call(functions.build, view.cloud, *options, self._handle)
+        self._tree: TreeHandle = TreeHandle(self._kind.device, functions.destroy)
+        self._in_turn(
+            lambda tree: tree.context.call(functions.build, view.cloud, *options, tree.handle)
+        )
 
     def __len__(self) -> int:
         return self._count
@@ -102,8 +100,8 @@ class Tree(Generic[Array]):
     def knn(self, queries: Array | None, k: int) -> tuple[Array, Array]:
         """Gives (indices, squared_distances), as gpcl.knn() does for one cloud."""
         view, k = None if queries is None else self._view(queries), within("k", integer("k", k), 1)
-        with self._context.acquire():
-            return self._searcher().nearest(view, k)
+        indices, squared_distances = self._search(lambda tree: tree.nearest(view, k))
+        return indices, squared_distances
 
     def radius_search(
         self,
@@ -116,19 +114,27 @@ class Tree(Generic[Array]):
         """Gives (indices, squared_distances, counts), as gpcl.radius_search()."""
         view = None if queries is None else self._view(queries)
         options = radius_options(*radius_settings(radius, max_neighbours, strict))
-        with self._context.acquire():
-            return self._searcher().in_radius(view, options)
+        indices, squared_distances, counts = self._search(
+            lambda tree: tree.in_radius(view, options)
+        )
+        return indices, squared_distances, counts
 
-    def _searcher(self) -> Searcher:
-        """Call this with the context locked."""
-        self._kind.use_current_stream(self._context)
-        return Searcher(self._functions, self._handle, self._context, self._kind)
+    def _in_turn(self, work: Callable[[Searcher], Any]) -> Any:
+        def run(context: Context) -> Any:
+            self._kind.use_current_stream(context)
+            return work(Searcher(self._functions, self._tree.pointer, context, self._kind))
+
+        return self._tree.in_turn(run)
+
+    def _search(self, work: Callable[[Searcher], Any]) -> list[Any]:
+        """Hands out the arrays that `work` gives."""
+        return [self._kind.hand_out(each) for each in self._in_turn(work)]
 
     def _check_kind(self, name: str, array: Any) -> None:
-        if kind_of(name, array) is not self._kind:
-            raise TypeError(
-                f"{name} must be {self._kind.description}, as the {self._noun}'s points were"
-            )
+        kind = kind_of(name, array)
+        if kind is not self._kind:
+            raise TypeError(f"{name} must be {self._kind.description}, as the {self._noun}'s "
+                            f"points were, not {kind.description}")
 
     def _view(self, queries: Any) -> CloudView:
         self._check_kind("queries", queries)

@@ -9,14 +9,21 @@ def default_options():
     gpcl.configure()
 
 
-@pytest.fixture(params=["numpy", "numpy-on-gpu", "tensor", "cuda-tensor"])
+KINDS = {
+    "numpy": (None,), "numpy-on-gpu": (None,), "tensor": ("cpu",), "cuda-tensor": ("cuda",),
+    "dlpack": ("cpu", "toy_arrays"), "jax": ("cpu", "jax"), "cuda-jax": ("cuda", "jax"),
+    "cupy": ("cuda", "cupy"),
+}
+
+
+@pytest.fixture(params=list(KINDS))
 def kind(request):
     """Each kind of array. It names the back end, so that a GPU case cannot pass on the CPU."""
-    on_gpu = request.param in ("numpy-on-gpu", "cuda-tensor")
+    on_gpu = request.param == "numpy-on-gpu" or KINDS[request.param][0] == "cuda"
     if on_gpu:
         need_cuda()
     gpcl.configure(backend="cuda" if on_gpu else "cpu")
-    return Kind({"tensor": "cpu", "cuda-tensor": "cuda"}.get(request.param))
+    return Kind(*KINDS[request.param])
 
 
 @pytest.fixture(params=["cpu", "cuda"])

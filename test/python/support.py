@@ -9,6 +9,7 @@ from pathlib import Path
 import gpcl
 import numpy as np
 import pytest
+from gpcl._binding.contexts import Context
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "data"
@@ -33,27 +34,125 @@ def need_torch(device="cpu"):
     return torch
 
 
-class Kind:
-    """NumPy arrays, or tensors on `device`."""
+def need_jax(device):
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # others share the GPU
+    jax = pytest.importorskip("jax", reason="JAX is not installed")
+    if device == "cuda" and jax.default_backend() != "gpu":
+        pytest.skip("this JAX has no CUDA")
+    return jax
 
-    def __init__(self, device):
-        self.device = device
-        self.torch = device and need_torch(device)
+
+class Kind:
+    """NumPy arrays; or with a `device`, the arrays of the library `name` there."""
+
+    def __init__(self, device, name="torch"):
+        self.device, self.name = device, name if device else "numpy"
+        if device == "cuda":
+            need_cuda()
+        needs = {"torch": need_torch, "jax": need_jax}
+        self.library = needs.get(self.name, lambda _: pytest.importorskip(self.name))(device)
 
     def put(self, array):
-        return self.torch.from_numpy(np.array(array)).to(self.device) if self.torch else array
+        if self.name == "torch":
+            return self.library.from_numpy(np.array(array)).to(self.device)
+        if self.name == "jax":
+            with self.library.enable_x64(True):
+                return self.library.device_put(np.array(array), self._jax_device())
+        if self.name == "toy_arrays":
+            return self.library.Array(np.array(array))
+        return self.library.asarray(array)
 
     def get(self, array):
-        if not self.torch:
-            assert type(array) is np.ndarray
-            return array
-        assert array.device.type == self.device
-        return array.detach().cpu().numpy()
+        if self.name == "torch":
+            assert array.device.type == self.device
+            return array.detach().cpu().numpy()
+        if self.name == "jax":
+            assert isinstance(array, self.library.Array) and array.device == self._jax_device()
+            return np.asarray(array)
+        if self.name == "toy_arrays":
+            return array.values
+        assert type(array) is self.library.ndarray
+        return array.get() if self.name == "cupy" else array
+
+    def address(self, array):
+        if self.name == "torch":
+            return array.data_ptr()
+        if self.name == "jax":
+            return array.unsafe_buffer_pointer()
+        return array.data.ptr if self.name == "cupy" else self.get(array).ctypes.data
+
+    def place(self):
+        """What decode() takes as its device."""
+        if self.name == "toy_arrays":
+            return self.put(np.zeros(1))
+        return self.put(np.zeros(1)).device if self.device else None
+
+    def _jax_device(self):
+        return self.library.devices(self.device)[0]
 
     def check(self, actual, expected, dtype=None):
         actual = self.get(actual)
         assert (actual.shape, actual.dtype) == (expected.shape, dtype or expected.dtype)
         np.testing.assert_array_equal(actual, expected)
+
+
+class Bare:
+    """An array of no library: it has only DLPack's two methods, as they were before version 1.0."""
+
+    def __init__(self, array):
+        self._array = array
+
+    def __dlpack_device__(self):
+        return self._array.__dlpack_device__()
+
+    def __dlpack__(self, stream=None):
+        return self._array.__dlpack__(stream=stream)
+
+
+def record_addresses(monkeypatch):
+    """Gives a set, which gets the `data` of each cloud, batch and output that C is given."""
+    addresses, call = set(), Context.call
+
+    def recording(context, function, *arguments):
+        addresses.update(getattr(each, "data", None) for each in arguments)
+        call(context, function, *arguments)
+
+    monkeypatch.setattr(Context, "call", recording)
+    return addresses
+
+
+def every_operation(put):
+    """The results of a call of each function and method, on arrays that `put` makes."""
+    values = cloud(1, 200, 5)
+    points, xyz, few = put(values), put(values[:, :3]), put(values[:20, :3].copy())
+    batch, sizes = put(cloud(2, 2, 50, 3)), put(np.int64([150, 50]))
+    index, octree = gpcl.NeighbourIndex(points), gpcl.Octree(points, 3)
+    samples, frame = gpcl.farthest_point_sample(xyz, 9), gpcl.encode(points, 0.01)
+    aligned = gpcl.align(points, gpcl.AlignmentTarget(xyz), "icp")
+    like = {} if type(xyz) is np.ndarray else {"device": xyz}
+    return {
+        "voxelize": gpcl.voxelize(points, 0.5),
+        "voxel_grid": [gpcl.voxel_grid(points, 0.5, policy="first")],
+        "crop_box": [gpcl.crop_box(points, max=(0, 1, 1)), gpcl.crop_box(points, max=(-9, 1, 1))],
+        "pass_through": [gpcl.pass_through(points, 4, 0, keep_organized=True)],
+        "outliers": [gpcl.remove_radius_outliers(points, 0.3, 2, as_indices=True),
+                     gpcl.remove_statistical_outliers(points, 4, 1)],
+        "knn": [*gpcl.knn(points, few, 3), *gpcl.knn(batch, None, 2), *index.knn(None, 2)],
+        "radius_search": [*gpcl.radius_search(points, few, 0.3), *index.radius_search(few, 0.3)],
+        "octree": [octree.keys(3), octree.neighbours(2), octree.counts(), octree.means(points),
+                   octree.find_leaf(few), octree.find_point(few),
+                   *octree.box_search(put(np.float32([[0, 0, 0, 1, 1, 1]])))],
+        "segment_plane": gpcl.segment_plane(points, 0.2),
+        "find_clusters": gpcl.find_clusters(points, 0.2),
+        "estimate_normals": gpcl.estimate_normals(few, 6, surface=points, return_covariances=True),
+        "align": [aligned.information, aligned.pivot,
+                  gpcl.align(few, points, "none", guess=put(np.eye(4))).pose],
+        "sampling": [samples, gpcl.farthest_point_sample(xyz, [3, 4], sizes=sizes)],
+        "ball_query": gpcl.ball_query(0.4, 4, batch, batch, return_counts=True),
+        "grouping": [gpcl.gather_points(points, samples),
+                     gpcl.group_points(points, put(np.int64([[1, 199], [0, 0]])))],
+        "codec": [gpcl.decode(frame, "xyz", **like), gpcl.decode(frame, ["z"], **like)],
+    }
 
 
 def run_python(code, **environment):

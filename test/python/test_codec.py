@@ -17,7 +17,7 @@ def numbered(seed, count):
 def test_every_point_comes_back_within_half_a_step(kind, count):
     points = numbered(1, count)
     frame = gpcl.encode(kind.put(points), STEP)
-    decoded = kind.get(gpcl.decode(frame, ["x", "y", "z", "intensity"], device=kind.device))
+    decoded = kind.get(gpcl.decode(frame, ["x", "y", "z", "intensity"], device=kind.place()))
     assert (decoded.shape, decoded.dtype) == (points.shape, points.dtype)
     np.testing.assert_allclose(decoded[decoded[:, 3].argsort()], points, rtol=0, atol=BOUND)
     gpcl.configure(backend="cpu")
@@ -32,9 +32,9 @@ def test_other_fields_are_exact(kind):
     others = ["time", "ring", "intensity"]
     assert sorted(decoded[others].tolist()) == sorted(points[others].tolist())
     expected = np.column_stack([decoded["ring"], decoded["z"]])
-    kind.check(gpcl.decode(frame, ["ring", "z"], device=kind.device), expected)
+    kind.check(gpcl.decode(frame, ["ring", "z"], device=kind.place()), expected)
     if kind.device:
-        kind.check(gpcl.decode(frame, device=kind.device), np.array(decoded.tolist()))
+        kind.check(gpcl.decode(frame, device=kind.place()), np.array(decoded.tolist()))
 
 
 def test_fields_can_be_left_out_or_rounded():

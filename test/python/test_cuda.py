@@ -2,7 +2,7 @@
 
 import gpcl
 import pytest
-from support import cloud, need_torch
+from support import cloud, need_torch, run_python
 
 
 @pytest.fixture
@@ -87,3 +87,29 @@ def test_tensors_on_two_devices_are_refused(torch):
     xyz = torch.zeros(4, 3)
     with pytest.raises(ValueError, match="new_xyz must be on cuda:0 like the rest, not cpu"):
         gpcl.ball_query(1, 2, xyz.cuda(), xyz)
+
+
+PRETENDED_ROCM = """
+import sys, warnings, torch
+torch.zeros(1).cuda()
+torch.version.hip = "6.2"
+sys.path.insert(0, "test/python")
+import gpcl, support
+gpcl.configure(backend="cpu")
+kind, expected = support.Kind("cuda"), support.every_operation(lambda array: array)
+from gpcl._arrays import tensors
+del tensors._CudaTensorKind  # so that nothing can pass by way of CUDA
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always")
+    for name, found in support.every_operation(kind.put).items():
+        for pair in zip(found, expected[name]):
+            kind.check(*pair)
+    features = torch.ones(5, 2, device="cuda", requires_grad=True)
+    gpcl.gather_points(features, torch.tensor([1, 1, 4], device="cuda")).sum().backward()
+print(features.grad[:, 0].tolist(), sum("ROCm" in str(each.message) for each in caught))
+"""
+
+
+def test_rocm_tensors_go_through_the_host_with_one_warning(torch):
+    """PyTorch for ROCm differs from this one only in torch.version.hip."""
+    assert run_python(PRETENDED_ROCM) == "[0.0, 2.0, 0.0, 0.0, 1.0] 1\n"

@@ -120,7 +120,7 @@ def test_arrays_and_tensors_do_not_mix():
     xyz = cloud(4, 9, 3)
     tensor = need_torch().from_numpy(xyz)
     for pair in [(xyz, tensor), (tensor, xyz)]:
-        with pytest.raises(TypeError, match="xyz and new_xyz must both be"):
+        with pytest.raises(TypeError, match="xyz and new_xyz must both be of one library"):
             gpcl.ball_query(1, 4, *pair)
         with pytest.raises(TypeError, match="as the index's points were"):
             gpcl.NeighbourIndex(pair[0]).knn(pair[1], 1)

@@ -125,6 +125,44 @@ def test_statistical_outliers_match_brute_force(kind, negative):
     kind.check(found, points[kept])
 
 
+SELECTIONS = [
+    lambda points, **form: gpcl.crop_box(points, max=(0, 9, 9), **form),
+    lambda points, **form: gpcl.pass_through(points, "y", 0, negative=True, **form),
+    lambda points, **form: gpcl.remove_radius_outliers(points, 0.25, 2, **form),
+    lambda points, **form: gpcl.remove_statistical_outliers(points, 4, 0.5, **form),
+    lambda points, **form: gpcl.segment_plane(points, 0.2, **form)[0],
+]
+
+
+@pytest.mark.parametrize("run", SELECTIONS)
+def test_dropped_points_can_stay_in_place_without_a_position(kind, run):
+    points = lattice(13, 300, 5)
+    kept, expected, given = run(points, as_indices=True), points.copy(), kind.put(points)
+    assert 0 < len(kept) < 299
+    expected[np.setdiff1d(np.arange(300), kept), :3] = np.nan
+    kind.check(run(given, keep_organized=True), expected)
+    kind.check(given, points)
+    with pytest.raises(ValueError, match="exclude each other"):
+        run(given, as_indices=True, keep_organized=True)
+
+
+def test_organised_cloud_can_stay_organised():
+    points = gpcl.read_cloud(DATA / "organized.pcd")
+    limit = np.nanmedian(points["x"])
+    found = gpcl.pass_through(points, "x", limit, keep_organized=True)
+    is_kept = points["x"] >= limit
+    assert (found.shape, found.dtype) == (points.shape, points.dtype)
+    for name in points.dtype.names:
+        expected = np.where(is_kept, points[name], np.nan) if name in "xyz" else points[name]
+        np.testing.assert_array_equal(found[name], expected)
+
+
+def test_gradient_of_an_organised_result_skips_what_was_blanked(device):
+    points = support.Kind(device).put(np.float32([[1, 0, 0, 5], [-1, 0, 0, 6]])).requires_grad_()
+    gpcl.pass_through(points, "x", 0, keep_organized=True).nansum().backward()
+    assert points.grad.tolist() == [[1, 1, 1, 1], [0, 0, 0, 1]]
+
+
 FILTERS = [
     lambda points: gpcl.voxel_grid(points, 0.3),
     lambda points: gpcl.crop_box(points, max=(0, 1, 1)),

@@ -32,7 +32,7 @@ def test_points_and_boxes_are_found(kind, points):
     kind.check(octree.find_point(kind.put(points[:40] + 0.01)), np.full(40, -1), "int32")
     inside, counts = octree.box_search([[0, 0, 0, 1, 1, 1]])
     kind.check(inside, np.flatnonzero((points >= 0).all(1)), "int32")
-    assert counts.tolist() == [len(inside)]
+    assert kind.get(counts).tolist() == [inside.shape[0]]
 
 
 def test_leaves_have_the_counts_and_means_of_their_points(kind, points):

@@ -82,7 +82,8 @@ def test_doubles_at_utm_coordinates_keep_their_millimetres(kind, method):
 def test_prepared_target_gives_the_same_bits_and_ignores_changes_to_its_array(kind):
     points = kind.put(TARGET.copy())
     prepared = gpcl.AlignmentTarget(points)
-    points[:] = 0
+    if kind.name != "jax":  # whose arrays cannot change
+        points[:] = 0
     assert len(prepared) == len(TARGET)
     for method, settings in [*SETTINGS.items(), ("gicp", {"k": 9})]:
         expected = gpcl.align(kind.put(SOURCE), kind.put(TARGET), method, **settings)

@@ -1,5 +1,5 @@
 """Arrays of every kind, as C reads and writes them. Knows no operation.
 
-To add a kind of array, derive from kind.ArrayKind, as ndarrays.py and tensors.py do, and
-recognise it in identify.py.
+Each kind derives from kind.ArrayKind: NumPy's in ndarrays.py, PyTorch's in tensors.py, and those
+of every other library, through DLPack, in foreign.py. identify.py tells them apart.
 """

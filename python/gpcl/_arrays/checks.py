@@ -6,12 +6,13 @@ import functools
 from typing import TYPE_CHECKING, Any, Tuple, TypeVar
 
 if TYPE_CHECKING:
+    from jax import Array as JaxArray
     from numpy.typing import NDArray
     from torch import Tensor
 
-# A result has the type of its input. Where PyTorch is not installed, mypy reads Tensor as Any,
+# A result has the type of its input. Where a library is not installed, mypy reads its type as Any,
 # which fits every argument. It picks the last type that fits, so NDArray must come last.
-Array = TypeVar("Array", "Tensor", "NDArray[Any]")
+Array = TypeVar("Array", "Tensor", "JaxArray", "NDArray[Any]")
 Shape = Tuple[int, ...]
 
 
@@ -19,6 +20,12 @@ Shape = Tuple[int, ...]
 def dtype_name(dtype: object) -> str:
     """Such as "float32", for NumPy and PyTorch alike; or ">f4", for a foreign byte order."""
     return str(dtype).replace("torch.", "")
+
+
+def type_name(value: object) -> str:
+    """With its module, since several libraries call theirs "ndarray", "Array" or "Tensor"."""
+    module, name = type(value).__module__, type(value).__qualname__
+    return name if module == "builtins" else f"{module}.{name}"
 
 
 def require_dtype(name: str, array: Any, *allowed: str) -> None:

@@ -37,12 +37,25 @@ def check_points(name: str, points: Any) -> None:
         raise shape_error(name, points, "(N, 3), or more columns after x, y and z")
 
 
+def warn_if_transposed(name: str, count: int, columns: int) -> None:
+    """Three points may truly have that many columns, so this cannot be an error."""
+    if count == 3 and columns >= _TOO_WIDE_FOR_THREE_POINTS:
+        warnings.warn(f"{name} are taken as 3 points of {columns} columns; "
+                      "if the rows are x, y and z, swap the last two axes")
+
+
 def column_name(column: int) -> str:
     return _FIRST_COLUMNS[column] if column < len(_FIRST_COLUMNS) else f"column{column}"
 
 
 def columns_dtype(names: Iterable[str], scalar: Any) -> np.dtype[Any]:
     return np.dtype([(name, scalar) for name in names])
+
+
+def position_names(point: np.dtype[Any]) -> list[str]:
+    """The fields x, y and z, in either case, that it has and that hold floats."""
+    names = point.names or ()
+    return [name for name in names if name.lower() in ("x", "y", "z") and point[name].kind == "f"]
 
 
 def describe_fields(point: np.dtype[Any]) -> list[c.Field]:
@@ -103,16 +116,15 @@ class CloudView:
 
     def __init__(self, kind: ArrayKind, name: str, points: Any) -> None:
         self.row: Shape  # the shape of one point in the array
+        points = kind.take_in(name, points)
         if is_structured(points):
             self.point, self.row, count = points.dtype, (), points.size
             table = _shared_table(self.point, self.point.names)
         else:
             check_points(name, points)
             count, columns = points.shape
-            if count == 3 and columns >= _TOO_WIDE_FOR_THREE_POINTS:
-                # Three points may truly have that many columns, so this cannot be an error.
-                warnings.warn(f"{name} are taken as 3 points of {columns} columns; "
-                              "if the rows are x, y and z, swap the last two axes")
+            if count == 3:
+                warn_if_transposed(name, count, columns)
             self.row = (columns,)
             self.point, table = _plain_layout(points.dtype, columns)
         self._points = kind.contiguous(name, points)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import functools
+import warnings
 from abc import ABC, abstractmethod
 from typing import Any, Callable
 
@@ -13,14 +15,31 @@ from gpcl._binding.contexts import Context
 NO_WORKSPACE = c.Workspace()
 
 
+@functools.lru_cache(maxsize=None)
+def warn_of_detour(device: str) -> None:
+    """Once for each type of device."""
+    warnings.warn(f"gpcl cannot read the memory of {device}, so it copies such arrays to the host "
+                  "and its results back", RuntimeWarning)
+
+
 class ArrayKind(ABC):
     """The arrays of one library on one device, such as PyTorch's tensors on cuda:0.
 
     There is one instance for each kind. The methods that are not abstract suit host memory.
+    They work on arrays that take_in() or another of them gave, unless they say otherwise.
     """
 
     description: str  # for errors, such as "a NumPy array"
     memory = c.MEMORY_HOST
+    device: int | None = None  # the number of a CUDA device
+
+    def take_in(self, name: str, array: Any) -> Any:
+        """A caller's array as operations use it, with at least `shape`, `ndim` and `dtype`."""
+        return array
+
+    def hand_out(self, array: Any) -> Any:
+        """A finished result as the caller gets it."""
+        return array
 
     @abstractmethod
     def empty(self, shape: Shape, dtype: Any) -> Any:
@@ -33,6 +52,18 @@ class ArrayKind(ABC):
     @abstractmethod
     def contiguous(self, name: str, array: Any) -> Any:
         """The array itself if C can read it as it is; otherwise a copy. `name` is for errors."""
+
+    @abstractmethod
+    def to_numpy(self, name: str, array: Any) -> Any:
+        """The values in host memory. It also takes a caller's array."""
+
+    @abstractmethod
+    def copy(self, array: Any) -> Any:
+        """A copy that shares no memory, and has no gradient."""
+
+    def first_rows(self, array: Any, count: int) -> Any:
+        """The first `count` rows of an array from empty(), with no copy."""
+        return array[:count]
 
     @abstractmethod
     def narrow_indices(self, array: Any) -> Any:
@@ -51,7 +82,7 @@ class ArrayKind(ABC):
         """The bytes in one element."""
 
     def borrow_context(self) -> Context:
-        """A context for this device, locked, and set to the library's current stream."""
+        """A context for this device, set to the library's current stream."""
         return contexts.pool.borrow(None)
 
     def use_current_stream(self, context: Context) -> None:
@@ -89,7 +120,7 @@ class Result:
         self.address = ctypes.addressof(self.array)
 
     def collect(self, context: Context) -> Any:
-        """Copies it into a new array. Call this before the context is unlocked."""
+        """Copies it into a new array. Call this before the context is given back."""
         kind, lent = self._kind, self.array
         own = kind.empty((lent.count, *self._row), self._dtype)
         size = kind.count(own) * kind.itemsize(own)

@@ -8,16 +8,29 @@ from typing import Any, Callable
 
 import numpy as np
 
+from gpcl._arrays import dlpack
 from gpcl._arrays.checks import Shape
 from gpcl._arrays.kind import ArrayKind, Result
 from gpcl._binding import c, library
 from gpcl._binding.contexts import Context
+from gpcl._binding.finalizer import Finalizer
 
 _PROVIDE = ctypes.cast(library.python_provide, ctypes.c_void_p).value
 
 
+def host_view(name: str, array: Any) -> Any:
+    """Any producer's array as NumPy's: a view, or a copy if it is not in host memory."""
+    is_there = array.__dlpack_device__()[0] in dlpack.HOST_DEVICES
+    request = {} if is_there else {"dl_device": (dlpack.CPU, 0)}
+    return dlpack.borrow(name, array, dlpack.HOST_DEVICES, **request).as_numpy()
+
+
 class _NumPyKind(ArrayKind):
     description = "a NumPy array"
+
+    def take_in(self, name: str, array: Any) -> Any:
+        """Also takes arrays in host memory that belong to no library, through DLPack."""
+        return array if isinstance(array, np.ndarray) else host_view(name, array)
 
     def empty(self, shape: Shape, dtype: Any) -> Any:
         return np.empty(shape, dtype)
@@ -25,9 +38,18 @@ class _NumPyKind(ArrayKind):
     def from_numpy(self, array: Any) -> Any:
         return array
 
+    def to_numpy(self, name: str, array: Any) -> Any:
+        return self.take_in(name, array)
+
     def contiguous(self, name: str, array: Any) -> Any:
         flags = array.flags
-        return array if flags.c_contiguous and flags.aligned else np.array(array, order="C")
+        return array if flags.c_contiguous and flags.aligned else self.copy(array)
+
+    def copy(self, array: Any) -> Any:
+        """As bytes: NumPy copies a structured array field by field, and leaves its gaps unset."""
+        if array.dtype.names is None:
+            return np.array(array, order="C")
+        return np.array(array.view((np.void, array.itemsize)), order="C").view(array.dtype)
 
     def narrow_indices(self, array: Any) -> Any:
         return array.clip(-1, c.MAX_POINTS + 1).astype(np.int32)
@@ -49,13 +71,10 @@ NUMPY: ArrayKind = _NumPyKind()
 
 
 class AdoptedMemory:
-    """Memory that C allocated. `release(owner)` frees it once no NumPy array views it."""
+    """Memory that C allocated. The C function `release(owner)` frees it once no array views it."""
 
     def __init__(self, release: Callable[[Any], None], owner: object) -> None:
-        self._release, self._owner = release, owner
-
-    def __del__(self) -> None:
-        self._release(self._owner)
+        self._finalizer = Finalizer(release, owner)
 
     def view(self, address: int, shape: Shape, dtype: np.dtype[Any]) -> Any:
         size = math.prod(shape) * dtype.itemsize

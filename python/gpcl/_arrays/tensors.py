@@ -7,7 +7,7 @@ from typing import Any, Callable
 import torch
 
 from gpcl._arrays.checks import Shape
-from gpcl._arrays.kind import NO_WORKSPACE, ArrayKind
+from gpcl._arrays.kind import NO_WORKSPACE, ArrayKind, warn_of_detour
 from gpcl._binding import c, contexts
 from gpcl._binding.contexts import Context
 
@@ -43,6 +43,16 @@ class _TensorKind(ArrayKind):
     def from_numpy(self, array: Any) -> Any:
         return torch.from_numpy(array).to(self._device)
 
+    def to_numpy(self, name: str, array: Any) -> Any:
+        return array.detach().cpu().numpy()
+
+    def copy(self, array: Any) -> Any:
+        return array.detach().clone()
+
+    def first_rows(self, array: Any, count: int) -> Any:
+        # Quicker than a slice, and no view for autograd to track.
+        return array.resize_(count, *array.shape[1:])
+
     def contiguous(self, name: str, array: Any) -> Any:
         if array.device != self._device:
             raise device_error(name, array, self._device)
@@ -58,19 +68,20 @@ class _TensorKind(ArrayKind):
 
 class _CudaTensorKind(_TensorKind):
     memory = c.MEMORY_DEVICE
+    device: int
 
     def __init__(self, device: torch.device) -> None:
         super().__init__(device)
-        self._number: int = device.index
+        self.device = device.index
 
     def borrow_context(self) -> Context:
-        stream = _current_stream(self._number)
-        context = contexts.pool.borrow(self._number)
+        stream = _current_stream(self.device)
+        context = contexts.pool.borrow(self.device)
         context.use_stream(stream)
         return context
 
     def use_current_stream(self, context: Context) -> None:
-        context.use_stream(_current_stream(self._number))
+        context.use_stream(_current_stream(self.device))
 
     def workspace(self, size: Callable[..., int], *counts: int) -> tuple[c.Workspace, object]:
         """From PyTorch's allocator, which knows about streams and CUDA graphs."""
@@ -81,7 +92,25 @@ class _CudaTensorKind(_TensorKind):
         return c.Workspace(scratch.data_ptr(), needed), scratch
 
 
+class _RocmTensorKind(_TensorKind):
+    """PyTorch for ROCm calls its devices "cuda" too, but CUDA cannot read their memory."""
+
+    def __init__(self, device: torch.device) -> None:
+        super().__init__(torch.device("cpu"))
+        self.description = f"a tensor on {device}"
+        self._home = device
+        warn_of_detour("ROCm")
+
+    def take_in(self, name: str, array: Any) -> Any:
+        return array.cpu()
+
+    def hand_out(self, array: Any) -> Any:
+        return array.to(self._home)
+
+
 def new_kind(name: str, device: torch.device) -> ArrayKind:
     if device.type not in ("cpu", "cuda"):
         raise ValueError(f"{name} must be on the CPU or a CUDA device, not on {device}")
-    return _CudaTensorKind(device) if device.type == "cuda" else _TensorKind(device)
+    if device.type == "cpu":
+        return _TensorKind(device)
+    return _RocmTensorKind(device) if torch.version.hip else _CudaTensorKind(device)
