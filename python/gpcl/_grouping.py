@@ -6,7 +6,7 @@ from typing import Any
 
 from gpcl._arrays.batch import check_stack, count_clouds
 from gpcl._arrays.checks import Array, Shape, require_dtype, shape_error
-from gpcl._arrays.identify import are_tensors, is_tensor, kind_of
+from gpcl._arrays.identify import are_tensors, exchange, is_tensor, kind_of
 from gpcl._arrays.kind import ArrayKind
 from gpcl._binding import c, library
 from gpcl._binding.arguments import within
@@ -35,10 +35,16 @@ def gather_points(features: Array, indices: Array) -> Array:
 
     Features (B, C, N) and indices (B, M) give (B, C, M). (N, C) and (M,) give (M, C).
     """
-    are_tensors(_GROUP.arrays, (features, indices))
+    if are_tensors(_GROUP.arrays, (features, indices)):
+        return _gather(features, indices)  # type: ignore[no-any-return]
+    return exchange(_gather, _GROUP.arrays, features, indices)  # type: ignore[no-any-return]
+
+
+def _gather(features: Any, indices: Any) -> Any:
     if features.ndim in (2, 3) and indices.ndim != features.ndim - 1:
         raise shape_error("indices", indices, "(B, M)" if features.ndim == 3 else "(M,)")
-    return _group(features, indices[..., None], None, None)[..., 0]  # type: ignore[no-any-return]
+    groups = _group(features, indices.reshape((*indices.shape, 1)), None, None)
+    return groups.reshape(groups.shape[:-1])
 
 
 def _group(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Sequence
 
 from gpcl._arrays.checks import Array
 from gpcl._arrays.cloud import CloudView, check_points, describe_fields, table_of
-from gpcl._arrays.identify import is_tensor, kind_of
+from gpcl._arrays.identify import exchange, is_tensor, kind_of
 from gpcl._binding import c, library
 from gpcl._binding.arguments import Numbers, choice, integer, is_sequence, real, reals
 from gpcl._binding.table import FilterRow
@@ -91,7 +91,9 @@ def _voxelize(
 
     if not is_tensor("points", points):
         votes = [vote] if isinstance(vote, str) else list(vote)
-        return _run(points, *settings, tables, as_indices, votes, normalize_normals)
+        return exchange(  # type: ignore[no-any-return]
+            _run, _VOXELIZE.arrays, points, *settings, tables, as_indices, votes, normalize_normals
+        )
     if vote or normalize_normals:
         raise TypeError("vote and normalize_normals need a structured NumPy array")
     # The gradient of a centroid needs the counts and the inverse.
