@@ -5,11 +5,13 @@ The first call with a tensor imports this. Import it yourself only to load an ex
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any, Callable
 
 import torch
 
+from gpcl._arrays.identify import exchange
 from gpcl._arrays.tensors import DTYPES, device_error
 from gpcl._operators import ALL_OPERATORS, UNKNOWN, Operator
 from gpcl.torch._autograd import autograd_kernel, below_autograd
@@ -74,19 +76,26 @@ def _tags(operator: Operator) -> list[Any]:
 
 
 def _register(operator: Operator) -> Any:
-    name, schema = operator.name, operator.schema
+    name, schema, run = operator.name, operator.schema, operator.run
+    if torch.version.hip:  # its GPU's tensors must be taken to the host and back
+        run = functools.partial(exchange, run, operator.arrays)
     if _CAN_TRACE:
         _LIBRARY.define(schema, tags=_tags(operator))
         torch.library.register_fake(f"gpcl::{name}", _fake_kernel(operator), lib=_LIBRARY)
     else:
         _LIBRARY.define(schema.replace("SymInt", "int"))
     registered = getattr(torch.ops.gpcl, name).default
-    _LIBRARY.impl(name, _untraced(operator.run), "CompositeExplicitAutograd")
+    _LIBRARY.impl(name, _untraced(run), "CompositeExplicitAutograd")
     if name in DERIVATIVES:
-        forward = below_autograd(registered) if _CAN_TRACE else operator.run
+        forward = below_autograd(registered) if _CAN_TRACE else run
         kernel = autograd_kernel(forward, DERIVATIVES[name], schema.endswith("[]"))
         _LIBRARY.impl(name, _untraced(kernel), "Autograd")
     return registered
 
 
-OPERATORS: dict[str, Callable[..., Any]] = {each.name: _register(each) for each in ALL_OPERATORS}
+try:
+    OPERATORS: dict[str, Any] = {each.name: _register(each) for each in ALL_OPERATORS}
+except BaseException:
+    # After Ctrl-C the next call imports this again, and PyTorch refuses a second library.
+    getattr(_LIBRARY, "_destroy", lambda: None)()
+    raise
