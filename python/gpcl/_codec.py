@@ -17,7 +17,7 @@ from gpcl._arrays.cloud import (
     dtype_of,
     table_of,
 )
-from gpcl._arrays.identify import kind_of
+from gpcl._arrays.identify import kind_of, kind_on
 from gpcl._arrays.kind import ArrayKind
 from gpcl._arrays.ndarrays import NUMPY
 from gpcl._binding import c, library
@@ -158,15 +158,14 @@ def decode(
 def decode(frame: Bytes, columns: Sequence[str] | None = None, *, device: Any = None) -> Any:
     """Decompresses one frame into a structured array or, with `columns`, as read_cloud() does.
 
-    With `device`, the result is a tensor there, and `columns` defaults to every field.
+    With `device`, the result is an array there, and `columns` defaults to every field. It is a
+    device of PyTorch, CuPy or JAX, or an array whose library and device the result is to have.
     """
     data, point = _as_array(frame), frame_info(frame).dtype
     if device is None:
         kind = NUMPY
     else:
-        import torch
-
-        kind = kind_of("device", torch.empty(0, device=device))
+        kind = kind_on(device)
         columns = point.names if columns is None else columns
     if columns is None:
         return _decode(NUMPY, data, None, point, ())
@@ -175,8 +174,9 @@ def decode(frame: Bytes, columns: Sequence[str] | None = None, *, device: Any = 
         wanted = columns_dtype(columns, scalar)
         table = table_of(describe_fields(wanted))
         layout = c.PointType(wanted.itemsize, table, len(table))
-        return _decode(kind, data, layout, scalar.name, (len(columns),))
-    return kind.from_numpy(as_columns(_decode(NUMPY, data, None, point, ()), columns))
+        return kind.hand_out(_decode(kind, data, layout, scalar.name, (len(columns),)))
+    converted = as_columns(_decode(NUMPY, data, None, point, ()), columns)
+    return kind.hand_out(kind.from_numpy(converted))
 
 
 def _are_distinct_scalars(point: np.dtype[Any], columns: Sequence[str], scalar: object) -> bool:
