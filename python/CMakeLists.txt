@@ -3,6 +3,8 @@
 cmake_minimum_required(VERSION 3.16)
 project(gpcl_python LANGUAGES C)
 
+# Each further architecture would take as long to compile as the first.
+set(GPCL_CUDA_ARCHITECTURES native CACHE STRING "Compute capabilities such as 87;90, native or all")
 set(GPCL_WITH_PCL OFF)
 set(GPCL_BUILD_TOOLS ON)
 add_subdirectory(.. gpcl EXCLUDE_FROM_ALL)

@@ -2,7 +2,7 @@
 # time.
 
 set(GPCL_CUDA_ARCHITECTURES "" CACHE STRING
-  "Compute capabilities to build for, such as 87;90. Empty: each family that nvcc knows")
+  "Compute capabilities to build for, such as 87;90; native; or all, which empty also means")
 
 find_program(GPCL_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
   PATH_SUFFIXES bin)
@@ -24,16 +24,9 @@ if(NOT GPCL_CUDA_INCLUDE_DIR OR NOT known)
   return()
 endif()
 
-set(architectures ${GPCL_CUDA_ARCHITECTURES})
-if(NOT architectures)
-  # Code for x.0 serves every x.y, except on Jetsons (53, 62, 72, 87, 110), which need their own.
-  string(REGEX MATCHALL "[0-9]+" known "${known}")
-  foreach(architecture 50 53 60 62 70 72 75 80 87 90 100 110 120)
-    if(architecture IN_LIST known)
-      list(APPEND architectures ${architecture})
-    endif()
-  endforeach()
-endif()
+include(${PROJECT_SOURCE_DIR}/cmake/CudaArchitectures.cmake)
+string(REGEX MATCHALL "[0-9]+" known "${known}")
+gpcl_choose_architectures(architectures "${GPCL_CUDA_ARCHITECTURES}" "${known}")
 set(targets "")
 foreach(architecture IN LISTS architectures)
   list(APPEND targets -gencode=arch=compute_${architecture},code=sm_${architecture})
