@@ -51,19 +51,3 @@ install_cuda_toolkit() {
   say "To use CUDA, install toolkit 11.4 or later from https://developer.nvidia.com/cuda-downloads"
   say "(on a Jetson: sudo apt install nvidia-jetpack), and run this again."
 }
-
-# Prints GPCL_CUDA_ARCHITECTURES for this machine alone: its GPUs', or one if it has no GPU. Prints
-# nothing, which stands for every architecture, when in doubt.
-local_cuda_architectures() {
-  local nvcc known present
-  nvcc=$(find_nvcc) && known=$("$nvcc" --list-gpu-code 2>/dev/null) || return 0
-  if ! has_nvidia_gpu; then
-    echo 75 # every toolkit from 11.4 to 13 has it
-    return
-  fi
-  present=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || return 0
-  present=$(tr -d . <<<"$present" | sort -nu)
-  if ! grep -vxF "${known//sm_/}" <<<"$present" >/dev/null; then
-    paste -sd ';' <<<"$present"
-  fi
-}
