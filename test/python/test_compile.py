@@ -137,6 +137,17 @@ def test_segmentation_compiles_to_one_graph(compiled, device):
     torch.testing.assert_close(actual, segment(points), rtol=0, atol=0)
 
 
+def test_organised_filter_and_a_list_of_counts_compile_to_one_graph():
+    def run(points, sizes):
+        kept = gpcl.pass_through(points, "z", 0, keep_organized=True)
+        return kept, gpcl.farthest_point_sample(kept, [2, 3], sizes=sizes)
+
+    given = torch.from_numpy(cloud(1, 50, 3)), torch.tensor([20, 30])
+    with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
+        actual = torch.compile(run, fullgraph=True, backend="eager")(*given)
+    torch.testing.assert_close(actual, run(*given), equal_nan=True)
+
+
 @pytest.mark.filterwarnings("ignore:Dynamo")
 def test_what_is_not_traced_still_works_in_a_compiled_function():
     def search(points):
