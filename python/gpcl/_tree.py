@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from typing import Any, Callable, Generic, NamedTuple, NoReturn
+from typing import Any, Callable, Generic, Iterator, NamedTuple, NoReturn
 
 from gpcl._arrays.checks import Array
 from gpcl._arrays.cloud import TYPE_NAMES, CloudView
@@ -120,15 +120,15 @@ class Tree(Generic[Array]):
         return indices, squared_distances, counts
 
     def _in_turn(self, work: Callable[[Searcher], Any]) -> Any:
-        def run(context: Context) -> Any:
-            self._kind.use_current_stream(context)
-            return work(Searcher(self._functions, self._tree.pointer, context, self._kind))
+        return self._tree.in_turn(self._run, work)
 
-        return self._tree.in_turn(run)
+    def _run(self, context: Context, work: Callable[[Searcher], Any]) -> Any:
+        self._kind.use_current_stream(context)
+        return work(Searcher(self._functions, self._tree.pointer, context, self._kind))
 
-    def _search(self, work: Callable[[Searcher], Any]) -> list[Any]:
+    def _search(self, work: Callable[[Searcher], Any]) -> Iterator[Any]:
         """Hands out the arrays that `work` gives."""
-        return [self._kind.hand_out(each) for each in self._in_turn(work)]
+        return map(self._kind.hand_out, self._tree.in_turn(self._run, work))
 
     def _check_kind(self, name: str, array: Any) -> None:
         kind = kind_of(name, array)

@@ -22,7 +22,7 @@ def use_everything():
 expected, swallowed = use_everything(), []
 sys.unraisablehook = swallowed.append
 signal.signal(signal.SIGALRM, signal.default_int_handler)
-faulthandler.dump_traceback_later(120, exit=True)
+faulthandler.dump_traceback_later(60, exit=True)
 random.seed(1)
 for _ in range(300):
     try:

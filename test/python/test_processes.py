@@ -108,6 +108,7 @@ def test_many_trees_share_few_contexts_and_are_destroyed_when_those_are_idle(mon
     with in_the_middle_of(lambda: busy.knn(None, 1), monkeypatch):
         indexes.clear(), gpcl.trim()
         assert count_trees() == before + 1 + len(finalizer.due) > before + 1
+    gpcl.crop_box(cloud(1, 9, 3))
     assert (count_trees(), len(finalizer.due)) == (before + 1, 0)
 
 

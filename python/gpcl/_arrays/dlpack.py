@@ -101,14 +101,21 @@ def _is_contiguous(shape: Shape, strides: Shape) -> bool:
     return True
 
 
+_old_producers: set[type] = set()  # those from before version 1.0
+
+
 def _ask(name: str, array: Any, **request: object) -> object:
-    try:
-        return array.__dlpack__(max_version=_VERSION, **request)
-    except TypeError:  # how the protocol tells a producer from before version 1.0
-        if "dl_device" in request:
-            raise BufferError(f"{name} is a {type_name(array)}, whose DLPack is too old to copy it "
-                              "to the host; copy it there first") from None
-        return array.__dlpack__(**request)
+    if type(array) not in _old_producers or "dl_device" in request:
+        try:
+            return array.__dlpack__(max_version=_VERSION, **request)
+        except TypeError:  # which is how the protocol tells an old producer
+            pass
+    if "dl_device" in request:
+        raise BufferError(f"{name} is a {type_name(array)}, whose DLPack is too old to copy it to "
+                          "the host; copy it there first")
+    capsule = array.__dlpack__(**request)
+    _old_producers.add(type(array))
+    return capsule
 
 
 def borrow(name: str, array: Any, devices: tuple[int, ...], **request: object) -> Memory:

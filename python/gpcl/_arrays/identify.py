@@ -118,15 +118,15 @@ def exchange(function: Callable[..., Any], parameters: Parameters, *arguments: A
     The function gives one array, or a list or a tuple of them. Arrays that have been taken in
     already give results that are yet to be handed out.
     """
-    for array in arguments[: len(parameters)]:
-        if array is not None and not isinstance(array, np.ndarray):
+    for (_, is_optional), array in zip(parameters, arguments):
+        if not (isinstance(array, np.ndarray) or (is_optional and array is None)):
             break
     else:
         return function(*arguments)
     first, given = parameters[0][0], list(arguments)
     kind = kind_of(first, arguments[0])
-    for number, ((name, _), array) in enumerate(zip(parameters, arguments)):
-        if array is not None:
+    for number, ((name, is_optional), array) in enumerate(zip(parameters, arguments)):
+        if not (is_optional and array is None):
             if number > 0 and kind_of(name, array) is not kind:
                 raise _mix_error(first, name, arguments[0], array)
             given[number] = kind.take_in(name, array)

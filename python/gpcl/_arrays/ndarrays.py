@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
-from typing import Any, Callable
+from typing import Any
 
 import numpy as np
 
@@ -70,11 +70,8 @@ class _NumPyKind(ArrayKind):
 NUMPY: ArrayKind = _NumPyKind()
 
 
-class AdoptedMemory:
-    """Memory that C allocated. The C function `release(owner)` frees it once no array views it."""
-
-    def __init__(self, release: Callable[[Any], None], owner: object) -> None:
-        self._finalizer = Finalizer(release, owner)
+class AdoptedMemory(Finalizer):
+    """Memory that C allocated. The Finalizer's function frees it once no array views it."""
 
     def view(self, address: int, shape: Shape, dtype: np.dtype[Any]) -> Any:
         size = math.prod(shape) * dtype.itemsize
