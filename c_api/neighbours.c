@@ -1,5 +1,6 @@
-/* The index and its searches. */
-#include "checks.h"
+/* The index and its searches, and the search of a batch. */
+#include "batches.h"
+#include "neighbours/batch.h"
 #include "neighbours/index.h"
 #include "rows.h"
 
@@ -115,6 +116,74 @@ gpcl_status gpcl_nearest_search(gpcl_context *context, gpcl_index *index, const 
   GPCL_TRY(gpcl_begin(context));
   GPCL_TRY(check_nearest(&context->error, &(nearest_options){k}, NULL));
   return search(context, index, queries, NULL, k, neighbours);
+}
+
+static gpcl_status check_batch_search(gpcl_error *error, const void *options,
+                                      const gpcl_input *input) {
+  const nearest_options nearest = {((const gpcl_batch_search_options *)options)->k};
+  return check_nearest(error, &nearest, input);
+}
+
+static const gpcl_parameter batch_search_parameters[] = {
+    {"k", "the neighbours to find", GPCL_MEMBER(gpcl_batch_search_options, k), .is_required = true},
+    {"float64_points", "the points are doubles",
+     GPCL_MEMBER(gpcl_batch_search_options, float64_points)},
+    {"float64_queries", "the queries are doubles",
+     GPCL_MEMBER(gpcl_batch_search_options, float64_queries)},
+    {0}};
+
+const gpcl_row gpcl_batch_search_row = {
+    .about = {.name = "batch_search",
+              .help = "find the k nearest points of each query in its cloud of a batch",
+              GPCL_OPTIONS(gpcl_batch_search_options, .k = 8)},
+    .parameters = batch_search_parameters,
+    .check = check_batch_search,
+    .log_name = "batch search",
+    .cost = GPCL_SEARCHING,
+    .run = gpcl_run_batch_search};
+
+/* The core counts a row's width in words, so a side of doubles is added again as twice as wide. */
+static gpcl_status add_reals(gpcl_error *error, const gpcl_batch *batch, const char *name, int side,
+                             gpcl_batch_search_job *job, gpcl_request *request) {
+  GPCL_TRY(gpcl_add_positions(error, batch, name, side, &job->input, request));
+  if (!job->search.is_double[side])
+    return GPCL_OK;
+  if ((uintptr_t)batch->data % sizeof(double) != 0)
+    return GPCL_REFUSE(error, "the %s are not aligned to %zu bytes", name, sizeof(double));
+  gpcl_batch in_words = *batch;
+  in_words.width *= 2;
+  return gpcl_add_positions(error, &in_words, name, side, &job->input, request);
+}
+
+gpcl_status gpcl_batch_search(gpcl_context *context, const gpcl_batch *points,
+                              const gpcl_batch *queries, const gpcl_batch_search_options *options,
+                              gpcl_array *indices, gpcl_array *squared_distances) {
+  GPCL_TRY(gpcl_begin(context));
+  GPCL_HOLD(context, points, queries, options);
+  gpcl_error *error = &context->error;
+  GPCL_TRY(gpcl_check_given(error, options, "options"));
+  GPCL_TRY(check_batch_search(error, options, NULL));
+  const bool is_double = options->float64_points;
+  gpcl_batch_search_job job = {
+      .search = {.k = (uint32_t)options->k,
+                 .is_double = {is_double, queries ? options->float64_queries : is_double},
+                 .is_own = !queries},
+      .indices = indices,
+      .squared_distances = squared_distances};
+  gpcl_request request = {GPCL_REQUEST_FROM(gpcl_batch_search_row), .job = &job};
+  GPCL_TRY(add_reals(error, points, "points", GPCL_POINT_SIDE, &job, &request));
+  GPCL_TRY(
+      add_reals(error, queries ? queries : points, "queries", GPCL_CENTRE_SIDE, &job, &request));
+  gpcl_batch *centres = &job.input.sides[GPCL_CENTRE_SIDE];
+  if (!queries)
+    centres->data = NULL;
+  GPCL_TRY(
+      gpcl_add_words_output(error, indices, centres->count, options->k, "indices", 0, &request));
+  GPCL_TRY(gpcl_add_words_output(error, squared_distances, centres->count, options->k,
+                                 "squared_distances", 1, &request));
+  request.outputs[1].size = request.outputs[1].alignment = gpcl_real_size(is_double);
+  GPCL_TRY(gpcl_check_output_arrays(error, &request));
+  return gpcl_dispatch(context, &request);
 }
 
 static gpcl_status check_radius(gpcl_error *error, const void *options, const gpcl_input *input) {

@@ -4,13 +4,14 @@
 #include "context/bring.h"
 #include "context/deliver.h"
 
-static gpcl_status check_sizes(gpcl_error *error, const gpcl_batch *batch, const char *name) {
+static gpcl_status check_sizes(gpcl_error *error, const gpcl_batch *batch, const int32_t *sizes,
+                               const char *name) {
   size_t total = 0;
   for (size_t cloud = 0; cloud < batch->clouds; cloud++) {
-    if (batch->sizes[cloud] < 0)
+    if (sizes[cloud] < 0)
       return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT, "cloud %zu of the %s has the negative size %d",
-                       cloud, name, batch->sizes[cloud]);
-    total += (size_t)batch->sizes[cloud];
+                       cloud, name, sizes[cloud]);
+    total += (size_t)sizes[cloud];
   }
   if (total != batch->count)
     return GPCL_FAIL(error, GPCL_ERROR_ARGUMENT,
@@ -19,20 +20,23 @@ static gpcl_status check_sizes(gpcl_error *error, const gpcl_batch *batch, const
   return GPCL_OK;
 }
 
-static gpcl_status find_starts(gpcl_call *call, const gpcl_batch_input *input,
+static gpcl_status find_starts(gpcl_call *call, const gpcl_batch_input *input, bool may_wait,
                                gpcl_batch_source *source) {
   const int32_t *sizes[GPCL_SIDES] = {0};
   bool unchecked = false;
   for (int side = 0; side < GPCL_SIDES; side++) {
     const gpcl_batch *batch = &input->sides[side];
+    const size_t bytes = batch->clouds * sizeof(int32_t);
     if (!batch->sizes)
       continue;
-    if (!gpcl_is_host_memory(batch->memory))
+    if (may_wait || gpcl_is_host_memory(batch->memory)) {
+      GPCL_TRY(
+          gpcl_bring_to_host(call, batch->sizes, bytes, batch->memory, &source->host_sizes[side]));
+      GPCL_TRY(check_sizes(call->error, batch, source->host_sizes[side], input->names[side]));
+    } else {
       unchecked = true;
-    else
-      GPCL_TRY(check_sizes(call->error, batch, input->names[side]));
-    GPCL_TRY(gpcl_bring_to_engine(call, batch->sizes, batch->clouds * sizeof(int32_t),
-                                  batch->memory, &sizes[side]));
+    }
+    GPCL_TRY(gpcl_bring_to_engine(call, batch->sizes, bytes, batch->memory, &sizes[side]));
   }
   uint32_t *starts, *bad_sizes;
   GPCL_TRY(GPCL_SCRATCH(call->engine, GPCL_SIDES * (source->shape.clouds + 1), &starts));
@@ -44,8 +48,8 @@ static gpcl_status find_starts(gpcl_call *call, const gpcl_batch_input *input,
                      .starts = starts, .bad_sizes = bad_sizes, .shape = source->shape);
 }
 
-gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
-                             gpcl_batch_source *source) {
+static gpcl_status stage(gpcl_call *call, const gpcl_batch_input *input, bool may_wait,
+                         gpcl_batch_source *source) {
   const uint32_t clouds = (uint32_t)input->sides[GPCL_POINT_SIDE].clouds;
   *source = (gpcl_batch_source){.shape.clouds = clouds};
   bool stacked = false;
@@ -59,7 +63,17 @@ gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
       GPCL_TRY(gpcl_bring_to_engine(call, batch->data, batch->count * batch->width * sizeof(float),
                                     batch->memory, &source->data[side]));
   }
-  return stacked ? find_starts(call, input, source) : GPCL_OK;
+  return stacked ? find_starts(call, input, may_wait, source) : GPCL_OK;
+}
+
+gpcl_status gpcl_stage_batch(gpcl_call *call, const gpcl_batch_input *input,
+                             gpcl_batch_source *source) {
+  return stage(call, input, false, source);
+}
+
+gpcl_status gpcl_stage_checked_batch(gpcl_call *call, const gpcl_batch_input *input,
+                                     gpcl_batch_source *source) {
+  return stage(call, input, true, source);
 }
 
 gpcl_status gpcl_deliver_batch(gpcl_call *call, const gpcl_batch_source *source, uint32_t poison) {

@@ -1,4 +1,4 @@
-# Sampling, ball query and grouping. Their oracle is brute force, written from gpcl.h alone.
+# The operations on batches of clouds. Their oracle is brute force, written from gpcl.h alone.
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -8,7 +8,9 @@ gpcl_add_test(pointnet_test
     ball_query_test.cpp
     calls.cpp
     context_test.cpp
+    detector_test.cpp
     grouping_test.cpp
+    propagation_test.cpp
     reference.cpp
     sampling_test.cpp
   LIBRARIES core_test_support ${CMAKE_DL_LIBS})

@@ -145,6 +145,54 @@ Call Call::gradient(gpcl_memory memory, const Points &features, const Rows<int32
   return call;
 }
 
+Call Call::three_nn(gpcl_memory memory, const Points &unknown, const Points &known,
+                    bool index_whole_batch) {
+  Call call(memory);
+  const gpcl_batch of_unknown = call.keep(unknown), of_known = call.keep(known);
+  gpcl_array distances = call.add_result(3 * unknown.count());
+  gpcl_array indices = call.add_result(3 * unknown.count());
+  call.workspace_bytes = gpcl_three_nn_workspace(of_known.clouds, of_known.count);
+  call.launch_ = [=](gpcl_context *context, gpcl_workspace workspace) mutable {
+    const gpcl_three_nn_options options{index_whole_batch, workspace};
+    return gpcl_three_nn(context, &of_unknown, &of_known, &options, &distances, &indices);
+  };
+  return call;
+}
+
+Call Call::interpolate(gpcl_memory memory, const Points &features, const Rows<int32_t> &indices,
+                       gpcl_feature_layout layout, const Floats &weights,
+                       const Floats *of_interpolated) {
+  Call call(memory);
+  const gpcl_batch known = call.keep(features), slots = call.keep(indices);
+  const auto *factors = static_cast<float *>(call.keep(weights.data(), weights.size()));
+  const auto *terms = static_cast<float *>(
+      of_interpolated ? call.keep(of_interpolated->data(), of_interpolated->size()) : nullptr);
+  gpcl_array result = call.add_result((terms ? known.count : slots.count) * known.width);
+  call.workspace_bytes =
+      gpcl_group_gradient_workspace(known.clouds, known.count, indices.values.size(), known.width);
+  call.launch_ = [=](gpcl_context *context, gpcl_workspace workspace) mutable {
+    const gpcl_group_options options{layout, workspace};
+    if (terms)
+      return gpcl_interpolate_gradient(context, &known, &slots, factors, &options, terms, &result);
+    return gpcl_three_interpolate(context, &known, &slots, factors, &options, &result);
+  };
+  return call;
+}
+
+Call Call::search(gpcl_memory memory, const Points &points, const Points *queries, size_t k) {
+  Call call(memory);
+  const gpcl_batch of_points = call.keep(points),
+                   of_queries = queries ? call.keep(*queries) : of_points;
+  gpcl_array indices = call.add_result(k * of_queries.count);
+  gpcl_array distances = call.add_result(k * of_queries.count);
+  call.launch_ = [=](gpcl_context *context, gpcl_workspace) mutable {
+    const gpcl_batch_search_options options{k, false, false};
+    return gpcl_batch_search(context, &of_points, queries ? &of_queries : nullptr, &options,
+                             &indices, &distances);
+  };
+  return call;
+}
+
 Ints Call::result(bool second) const {
   return core_test::from_bytes<int32_t>((second ? results_.back() : results_.front()).read());
 }

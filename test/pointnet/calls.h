@@ -39,11 +39,18 @@ public:
                     gpcl_feature_layout layout);
   static Call gradient(gpcl_memory memory, const Points &features, const Rows<int32_t> &indices,
                        gpcl_feature_layout layout, const Floats &of_groups);
+  static Call three_nn(gpcl_memory memory, const Points &unknown, const Points &known,
+                       bool index_whole_batch);
+  // With `of_interpolated`, the gradient.
+  static Call interpolate(gpcl_memory memory, const Points &features, const Rows<int32_t> &indices,
+                          gpcl_feature_layout layout, const Floats &weights,
+                          const Floats *of_interpolated = nullptr);
+  static Call search(gpcl_memory memory, const Points &points, const Points *queries, size_t k);
 
   gpcl_status launch(gpcl_context *context, gpcl_workspace workspace = {}) {
     return launch_(context, workspace);
   }
-  // The first result, or with `second` the counts.
+  // The first result, or the call's `second`.
   Ints result(bool second = false) const;
   // Launches, expects success, and gives the first result.
   Ints run(gpcl_context *context);

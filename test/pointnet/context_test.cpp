@@ -1,4 +1,4 @@
-// What all four operations share: their refusals, memory, fallback, streams and graphs.
+// What the operations of PointNet++ share: their refusals, memory, fallback, streams and graphs.
 #include "calls.h"
 
 #include "core/support/cuda_caller.h"
@@ -35,6 +35,15 @@ std::list<Case> every_operation(gpcl_memory memory, int32_t points) {
       {Call::group(memory, cloud, indices, layout), expected_groups(cloud, indices, layout)});
   cases.push_back({Call::gradient(memory, cloud, indices, layout, terms),
                    expected_gradient(cloud, indices, layout, terms)});
+  cases.push_back({Call::three_nn(memory, centres, cloud, true),
+                   expected_three(centres, cloud, true).distances});
+  const Points whole = one_cloud(cloud.values);
+  const Rows<int32_t> three = random_indices(random, {70}, 3, whole.sizes);
+  const Floats &weights = centres.values, of_sums = random_rows(random, {70}, 1).values;
+  cases.push_back({Call::interpolate(memory, whole, three, layout, weights),
+                   expected_interpolation(whole, three, layout, weights)});
+  cases.push_back({Call::interpolate(memory, whole, three, layout, weights, &of_sums),
+                   expected_weighted_gradient(whole, three, layout, weights, of_sums)});
   return cases;
 }
 
@@ -148,6 +157,7 @@ TEST_P(Layer, PoisonsTheResultsOfBadSizesOrIndicesOnTheDevice) {
     cloud.sizes = sizes;
     EXPECT_EQ(result_of(Call::sample(device, cloud, {3, 2})), Ints(5, -1));
     EXPECT_EQ(result_of(Call::ball_query(device, cloud, centres, 0.1, 2)), Ints(10, -1));
+    EXPECT_EQ(result_of(Call::three_nn(device, centres, cloud, false)), Ints(15, -1));
     EXPECT_EQ(result_of(Call::group(device, cloud, indices, layout)), Ints(15, kNanBits));
     EXPECT_TRUE(same(result_of(Call::gradient(device, cloud, indices, layout, terms)),
                      Ints(cloud.values.size(), kNanBits)));

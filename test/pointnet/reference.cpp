@@ -1,5 +1,6 @@
 #include "reference.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -19,6 +20,19 @@ int32_t bits_of(float value) {
   int32_t bits;
   std::memcpy(&bits, &value, sizeof bits);
   return bits;
+}
+
+float float_of(int32_t bits) {
+  float value;
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+// The weight of one element of the groups, which have three slots.
+float weight_of(size_t element, const Points &features, const Rows<int32_t> &indices,
+                gpcl_feature_layout layout, const Floats &weights) {
+  const size_t slots = layout == GPCL_POINTS_FIRST ? 3 : 3 * indices.sizes[0];
+  return weights[element / (slots * features.width) * slots + element % slots];
 }
 
 void sample_cloud(const Points &points, int32_t begin, int32_t size, int32_t samples,
@@ -139,6 +153,62 @@ Ints expected_gradient(const Points &features, const Rows<int32_t> &indices,
     gradient[i] = std::isnan(total) ? kNanBits : bits_of(total);
   }
   return gradient;
+}
+
+Neighbours expected_nearest(const Points &points, const Points &queries, size_t k) {
+  Neighbours found;
+  for (size_t cloud = 0, first = 0, query = 0; cloud < points.sizes.size();
+       first += points.sizes[cloud++])
+    for (int32_t n = 0; n < queries.sizes[cloud]; ++n, ++query) {
+      std::vector<std::pair<float, int32_t>> all;
+      for (int32_t i = 0; i < points.sizes[cloud]; ++i)
+        if (is_finite(points.row(first + i)) && is_finite(queries.row(query)))
+          all.emplace_back(squared_distance(points.row(first + i), queries.row(query)), i);
+      std::partial_sort(all.begin(), all.begin() + static_cast<long>(std::min(k, all.size())),
+                        all.end());
+      all.resize(k, {INFINITY, -1});
+      for (const auto &[distance, index] : all) {
+        found.indices.push_back(index);
+        found.distances.push_back(bits_of(distance));
+      }
+    }
+  return found;
+}
+
+Neighbours expected_three(const Points &unknown, const Points &known, bool index_whole_batch) {
+  Neighbours found = expected_nearest(known, unknown, 3);
+  int32_t first = 0;
+  for (size_t cloud = 0, slot = 0; cloud < known.sizes.size(); first += known.sizes[cloud++])
+    for (int32_t n = 0; n < 3 * unknown.sizes[cloud]; ++n, ++slot) {
+      const float distance = std::sqrt(float_of(found.distances[slot]));
+      found.distances[slot] = bits_of(distance);
+      found.indices[slot] = (std::isinf(distance) ? 0 : found.indices[slot]) +
+                            (index_whole_batch && known.sizes[cloud] > 0 ? first : 0);
+    }
+  return found;
+}
+
+Ints expected_interpolation(const Points &features, const Rows<int32_t> &indices,
+                            gpcl_feature_layout layout, const Floats &weights) {
+  const Ints groups = expected_groups(features, indices, layout);
+  const auto term = [&](size_t element) {
+    return weight_of(element, features, indices, layout, weights) * float_of(groups[element]);
+  };
+  Ints sums;
+  for (size_t i = 0; i < groups.size(); i += 3) {
+    const float sum = features.values.empty() ? 0 : (term(i) + term(i + 1)) + term(i + 2);
+    sums.push_back(std::isnan(sum) ? kNanBits : bits_of(sum));
+  }
+  return sums;
+}
+
+Ints expected_weighted_gradient(const Points &features, const Rows<int32_t> &indices,
+                                gpcl_feature_layout layout, const Floats &weights,
+                                const Floats &of_interpolated) {
+  Floats of_groups(3 * of_interpolated.size());
+  for (size_t i = 0; i < of_groups.size(); ++i)
+    of_groups[i] = weight_of(i, features, indices, layout, weights) * of_interpolated[i / 3];
+  return expected_gradient(features, indices, layout, of_groups);
 }
 
 } // namespace pointnet_test

@@ -39,6 +39,21 @@ Ints expected_groups(const Points &features, const Rows<int32_t> &indices,
 Ints expected_gradient(const Points &features, const Rows<int32_t> &indices,
                        gpcl_feature_layout layout, const Floats &of_groups);
 
+struct Neighbours {
+  Ints indices;
+  Ints distances;
+};
+
+Neighbours expected_nearest(const Points &points, const Points &queries, size_t k);
+Neighbours expected_three(const Points &unknown, const Points &known, bool index_whole_batch);
+
+// The clouds of these two are of one size.
+Ints expected_interpolation(const Points &features, const Rows<int32_t> &indices,
+                            gpcl_feature_layout layout, const Floats &weights);
+Ints expected_weighted_gradient(const Points &features, const Rows<int32_t> &indices,
+                                gpcl_feature_layout layout, const Floats &weights,
+                                const Floats &of_interpolated);
+
 constexpr int32_t kNanBits = 0x7FC00000;
 
 } // namespace pointnet_test

@@ -3,6 +3,7 @@
 #define GPCL_C_NEIGHBOURS_H
 
 #include <gpcl/c/cloud.h>
+#include <gpcl/c/pointnet.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -71,6 +72,20 @@ GPCL_API gpcl_status gpcl_radius_search(gpcl_context *context, gpcl_index *index
                                         const gpcl_cloud *queries,
                                         const gpcl_radius_options *options,
                                         const gpcl_neighbours *neighbours);
+
+typedef struct gpcl_batch_search_options {
+  size_t k;
+  bool float64_points; /* their rows are aligned doubles, and so are the squared distances */
+  bool float64_queries;
+} gpcl_batch_search_options;
+
+/* Gives what gpcl_nearest_search() gives for each cloud of a batch, in one call and with no index.
+ * Indices count from the first point of their own cloud. `queries` may be NULL, as above. It waits
+ * for the device, and reports bad `sizes` wherever they are. */
+GPCL_API gpcl_status gpcl_batch_search(gpcl_context *context, const gpcl_batch *points,
+                                       const gpcl_batch *queries,
+                                       const gpcl_batch_search_options *options,
+                                       gpcl_array *indices, gpcl_array *squared_distances);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-/* Sampling, ball query and grouping: a set-abstraction layer, on batches of
+/* The operations of PointNet++'s set abstraction and feature propagation, on batches of
  * float32 clouds. A squared distance is (dx^2 + dy^2) + dz^2, every step rounded
  * to float. No array may have more than GPCL_MAX_POINTS rows, and no result or
  * array of features more than that many elements. Floats must be aligned.
@@ -119,6 +119,41 @@ GPCL_API gpcl_status gpcl_group_gradient(gpcl_context *context, const gpcl_batch
 /* `slots` is the elements of `indices`: all centres times S. */
 GPCL_API size_t gpcl_group_gradient_workspace(size_t clouds, size_t points, size_t slots,
                                               size_t channels);
+
+typedef struct gpcl_three_nn_options {
+  /* Counts indices from the batch's first point, as OpenPCDet's stacked three_nn does.
+   * Otherwise they count from their own cloud's. */
+  bool index_whole_batch;
+  gpcl_workspace workspace;
+} gpcl_three_nn_options;
+
+/* Gives three float `distances` and three int32 `indices` for each unknown point: those of the
+ * nearest known points of its cloud, nearest first. A tie goes to the lowest index. A distance is
+ * not squared. Where fewer than three have a finite squared distance, the spare slots hold infinity
+ * and the cloud's first point, or 0 if it has none. */
+GPCL_API gpcl_status gpcl_three_nn(gpcl_context *context, const gpcl_batch *unknown,
+                                   const gpcl_batch *known, const gpcl_three_nn_options *options,
+                                   gpcl_array *distances, gpcl_array *indices);
+
+/* `points` is the known ones. */
+GPCL_API size_t gpcl_three_nn_workspace(size_t clouds, size_t points);
+
+/* Gives (w0 f0 + w1 f1) + w2 f2 for each row of `indices` and each channel: [B, C, M], or with
+ * points first [all M, C]. `features` and `indices` are as in gpcl_group_features(), with S = 3 and
+ * no `sizes`: give a stacked batch as one cloud, with indices from `index_whole_batch`. `weights`
+ * has a float for each index, in the same kind of memory. It needs no workspace. */
+GPCL_API gpcl_status gpcl_three_interpolate(gpcl_context *context, const gpcl_batch *features,
+                                            const gpcl_batch *indices, const float *weights,
+                                            const gpcl_group_options *options,
+                                            gpcl_array *interpolated);
+
+/* Turns the gradient of the interpolated features into that of the features. Each term is rounded
+ * to float, and the rest is as in gpcl_group_gradient(), whose workspace it needs. */
+GPCL_API gpcl_status gpcl_interpolate_gradient(gpcl_context *context, const gpcl_batch *features,
+                                               const gpcl_batch *indices, const float *weights,
+                                               const gpcl_group_options *options,
+                                               const float *of_interpolated,
+                                               gpcl_array *of_features);
 
 #ifdef __cplusplus
 }
