@@ -26,6 +26,11 @@
   ROW(ball_query)                                                                                  \
   ROW(group_features)                                                                              \
   ROW(group_gradient)                                                                              \
+  ROW(three_nn)                                                                                    \
+  ROW(three_interpolate)                                                                           \
+  ROW(interpolate_gradient)                                                                        \
+  ROW(hard_voxelize)                                                                               \
+  ROW(batch_search)                                                                                \
   ROW(index_build)                                                                                 \
   ROW(nearest_search)                                                                              \
   ROW(radius_search)                                                                               \

@@ -264,6 +264,19 @@ const gpcl_batch *slots(Caller &c) {
   return c.batch(indices, kPoints / 4, 4);
 }
 
+// Interpolation takes no sizes.
+template <typename T>
+const gpcl_batch *one_cloud(Caller &c, const std::vector<T> &values, size_t rows) {
+  return c.place(gpcl_batch{c.list(values), rows, 3, 1, nullptr, GPCL_MEMORY_HOST});
+}
+
+const gpcl_batch *three_slots(Caller &c) {
+  std::vector<int32_t> indices(3 * kPoints);
+  for (size_t i = 0; i < indices.size(); i++)
+    indices[i] = static_cast<int32_t>(i * 7 % kPoints);
+  return one_cloud(c, indices, kPoints);
+}
+
 const gpcl_group_options *grouping(Caller &c) {
   return c.place(gpcl_group_options{GPCL_POINTS_FIRST, {}});
 }
@@ -374,6 +387,36 @@ const std::map<std::string, Case> kCases = {
      [](Caller &c) {
        return gpcl_group_gradient(c.context(), positions(c, kPoints), slots(c), grouping(c),
                                   c.list(points()), c.result(4));
+     }},
+    {"three_nn",
+     [](Caller &c) {
+       return gpcl_three_nn(c.context(), positions(c, kPoints), positions(c, 90),
+                            c.place(gpcl_three_nn_options{true, {}}), c.result(4), c.result(4));
+     }},
+    {"three_interpolate",
+     [](Caller &c) {
+       return gpcl_three_interpolate(c.context(), one_cloud(c, points(), kPoints), three_slots(c),
+                                     c.list(points()), grouping(c), c.result(4));
+     }},
+    {"interpolate_gradient",
+     [](Caller &c) {
+       return gpcl_interpolate_gradient(c.context(), one_cloud(c, points(), kPoints),
+                                        three_slots(c), c.list(points()), grouping(c),
+                                        c.list(points()), c.result(4));
+     }},
+    {"hard_voxelize",
+     [](Caller &c) {
+       const gpcl_detector_options options{{1, 1, 2}, {0, 0, 0, 18, 19, 20}, 2, 2000, true};
+       const gpcl_detector_voxels outputs{c.result(2 * kStride), c.result(16), c.result(4, kPoints),
+                                          c.result(16),          c.result(4),  c.result(4)};
+       return gpcl_hard_voxelize(c.context(), c.batch(points(), kPoints, kStride / sizeof(float)),
+                                 c.place(options), c.place(outputs));
+     }},
+    {"batch_search",
+     [](Caller &c) {
+       return gpcl_batch_search(c.context(), positions(c, 90), positions(c, kPoints),
+                                c.place(gpcl_batch_search_options{3, false, false}), c.result(4),
+                                c.result(4));
      }},
     {"index_build",
      [](Caller &c) {

@@ -169,6 +169,47 @@ static gpcl_status group_gradient(check_call *call) {
                              inputs->points.data, want(call, "of_features", sizeof(float)));
 }
 
+static gpcl_status three_nn(check_call *call) {
+  gpcl_array *distances = want(call, "distances", sizeof(float));
+  return gpcl_three_nn(call->context, &call->inputs->points, &call->inputs->centres,
+                       &(gpcl_three_nn_options){0}, distances, want(call, "indices", WORD));
+}
+
+/* Any of the slots are valid indices in any cloud, and the points serve as their weights. */
+static gpcl_batch three_slots(const check_inputs *inputs) {
+  gpcl_batch slots = inputs->slots;
+  slots.width = 3;
+  return slots;
+}
+
+static gpcl_status three_interpolate(check_call *call) {
+  const gpcl_batch *points = &call->inputs->points, slots = three_slots(call->inputs);
+  return gpcl_three_interpolate(call->context, points, &slots, points->data, &grouping,
+                                want(call, "interpolated", sizeof(float)));
+}
+
+static gpcl_status interpolate_gradient(check_call *call) {
+  const gpcl_batch *points = &call->inputs->points, slots = three_slots(call->inputs);
+  return gpcl_interpolate_gradient(call->context, points, &slots, points->data, &grouping,
+                                   points->data, want(call, "of_features", sizeof(float)));
+}
+
+/* ---- Detectors ---- */
+
+static gpcl_status hard_voxelize(check_call *call) {
+  const gpcl_detector_options options = {
+      {0.16, 0.16, 4}, {0, -39.68, -3, 69.12, 39.68, 1}, 4, 1000, true};
+  const gpcl_batch *points = &call->inputs->points;
+  gpcl_detector_voxels found = {
+      .voxels = want(call, "voxels", options.max_points * points->width * sizeof(float))};
+  found.coordinates = want(call, "coordinates", 4 * WORD);
+  found.counts = want(call, "counts", WORD);
+  found.coordinates_of_point = want(call, "coordinates_of_point", 4 * WORD);
+  found.voxel_of_point = want(call, "voxel_of_point", WORD);
+  found.slot_of_point = want(call, "slot_of_point", WORD);
+  return gpcl_hard_voxelize(call->context, points, &options, &found);
+}
+
 /* ---- Neighbours ---- */
 
 enum { K = 8 };
@@ -181,6 +222,13 @@ static gpcl_neighbours neighbours(check_call *call) {
   found.counts = want(call, "counts", WORD);
   found.begin = want(call, "begin", WORD);
   return found;
+}
+
+static gpcl_status batch_search(check_call *call) {
+  gpcl_array *indices = want(call, "indices", WORD);
+  return gpcl_batch_search(call->context, &call->inputs->points, &call->inputs->centres,
+                           &(gpcl_batch_search_options){.k = K}, indices,
+                           want(call, "squared_distances", sizeof(float)));
 }
 
 static gpcl_status build_index(check_call *call) {
@@ -416,6 +464,11 @@ const check_case check_cases[] = {
     CASE(ball_query, ball_query),
     CASE(group_features, group_features),
     CASE(group_gradient, group_gradient),
+    CASE(three_nn, three_nn),
+    CASE(three_interpolate, three_interpolate),
+    CASE(interpolate_gradient, interpolate_gradient),
+    CASE(hard_voxelize, hard_voxelize),
+    CASE(batch_search, batch_search),
     CASE(index_build, build_index, .inspect = nearest_search),
     CASE(nearest_search, nearest_search, .prepare = build_index),
     CASE(nearest_search, nearest_to_own_points, .variant = "own points", .prepare = build_index),

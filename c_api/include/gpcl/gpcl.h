@@ -28,6 +28,7 @@
 #include <gpcl/c/clusters.h>
 #include <gpcl/c/codec.h>
 #include <gpcl/c/context.h>
+#include <gpcl/c/detector.h>
 #include <gpcl/c/filters.h>
 #include <gpcl/c/grid.h>
 #include <gpcl/c/kdtree.h>
