@@ -18,6 +18,7 @@ from gpcl._binding import library as _library
 from gpcl._binding.errors import BackendError, FormatError
 from gpcl._clusters import find_clusters
 from gpcl._codec import EncodeReport, FrameInfo, decode, encode, frame_info
+from gpcl._detector import dynamic_voxelize, hard_voxelize
 from gpcl._files import read_cloud, write_cloud
 from gpcl._filters import (
     crop_box,
@@ -26,6 +27,7 @@ from gpcl._filters import (
     remove_statistical_outliers,
 )
 from gpcl._grouping import gather_points, group_points
+from gpcl._interpolation import three_interpolate, three_nn
 from gpcl._neighbours import NeighbourIndex, knn, radius_search
 from gpcl._normals import estimate_normals
 from gpcl._octree import Octree
@@ -54,6 +56,7 @@ __all__ = [
     "crop_box",
     "decode",
     "devices",
+    "dynamic_voxelize",
     "encode",
     "estimate_normals",
     "farthest_point_sample",
@@ -61,6 +64,7 @@ __all__ = [
     "frame_info",
     "gather_points",
     "group_points",
+    "hard_voxelize",
     "knn",
     "last_backend",
     "last_fallback",
@@ -70,6 +74,8 @@ __all__ = [
     "remove_radius_outliers",
     "remove_statistical_outliers",
     "segment_plane",
+    "three_interpolate",
+    "three_nn",
     "trim",
     "voxel_grid",
     "voxelize",

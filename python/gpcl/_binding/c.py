@@ -239,6 +239,30 @@ class GroupOptions(Structure):
     _fields_ = (("layout", c_int), ("workspace", Workspace))
 
 
+class ThreeNnOptions(Structure):
+    _fields_ = (("index_whole_batch", c_bool), ("workspace", Workspace))
+
+
+class BatchSearchOptions(Structure):
+    _fields_ = (("k", c_size_t), ("float64_points", c_bool), ("float64_queries", c_bool))
+
+
+class DetectorOptions(Structure):
+    _fields_ = (
+        ("voxel_size", Vector), ("range", c_double * 6), ("max_points", c_uint32),
+        ("max_voxels", c_uint32), ("batch_column", c_bool),
+    )
+
+
+class DetectorVoxels(Structure):
+    # Addresses of Arrays, as in Outputs.
+    _fields_ = (
+        ("voxels", c_void_p), ("coordinates", c_void_p), ("counts", c_void_p),
+        ("coordinates_of_point", c_void_p), ("voxel_of_point", c_void_p),
+        ("slot_of_point", c_void_p),
+    )
+
+
 class FieldChoice(Structure):
     _fields_ = (("name", c_char_p), ("step", c_double))
 

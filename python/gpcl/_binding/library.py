@@ -98,6 +98,16 @@ sample_farthest_workspace = _quick("sample_farthest_workspace", c_size_t, c_size
 ball_query_workspace = _quick("ball_query_workspace", c_size_t, c_size_t, c_size_t)
 group_features_workspace = _quick("group_features_workspace", c_size_t, c_size_t)
 group_gradient_workspace = _quick("group_gradient_workspace", c_size_t, *[c_size_t] * 4)
+three_nn = _operation("three_nn", c.Batch, c.Batch, c.ThreeNnOptions, c.Array, c.Array)
+three_nn_workspace = _quick("three_nn_workspace", c_size_t, c_size_t, c_size_t)
+three_interpolate = _operation(
+    "three_interpolate", c.Batch, c.Batch, c_void_p, c.GroupOptions, c.Array
+)
+interpolate_gradient = _operation(
+    "interpolate_gradient", c.Batch, c.Batch, c_void_p, c.GroupOptions, c_void_p, c.Array
+)
+batch_search = _operation("batch_search", c.Batch, c.Batch, c.BatchSearchOptions, c.Array, c.Array)
+hard_voxelize = _operation("hard_voxelize", c.Batch, c.DetectorOptions, c.DetectorVoxels)
 
 encode = _operation("encode", c.Cloud, c.EncodeOptions, c.Array, c.EncodeReport)
 read_frame_header = _operation("read_frame_header", c_void_p, c_size_t, c.FrameHeader)
