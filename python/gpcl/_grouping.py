@@ -41,11 +41,15 @@ def gather_points(features: Array, indices: Array) -> Array:
     return _group(features, indices[..., None], None, None)[..., 0]  # type: ignore[no-any-return]
 
 
+def is_half(name: str, array: Any) -> bool:
+    """True for a tensor of float16 or bfloat16."""
+    return bool(is_tensor(name, array) and array.element_size() == 2 and array.is_floating_point())
+
+
 def _group(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Any:
     # float16 and bfloat16 are grouped as float32. That changes no value, and the gradient is then
     # summed in float32.
-    is_half = is_tensor("features", features) and features.element_size() == 2
-    if is_half and features.is_floating_point():
+    if is_half("features", features):
         return _group(features.float(), indices, sizes, new_sizes).to(features.dtype)
     return dispatch(_GROUP, features, indices, sizes, new_sizes)
 
@@ -82,7 +86,7 @@ def _features_shape(groups: Any, indices: Any, sizes: Any, new_sizes: Any, point
     return (groups.shape[0], channels, points) if groups.ndim == 4 else (points, channels)
 
 
-class _Batches:
+class FeatureBatches:
     """The features, of the shape `shape`, and the indices as two gpcl_batches."""
 
     def __init__(self, kind: ArrayKind, shape: Shape, indices: Any, sizes: Any, new_sizes: Any):
@@ -102,6 +106,12 @@ class _Batches:
             kind.memory,
         )
 
+    def gradient_workspace(self, kind: ArrayKind) -> tuple[c.Workspace, object]:
+        features, slots = self.features, self.indices.count * self.indices.width
+        return kind.workspace(
+            library.group_gradient_workspace, features.clouds, features.count, slots, features.width
+        )
+
 
 def _group_results(features: Any, *rest: Any) -> Results:
     return [(_groups_shape(features, *rest), "float32")]
@@ -111,7 +121,7 @@ def _run_group(features: Any, indices: Any, sizes: Any, new_sizes: Any) -> Any:
     kind = kind_of("features", features)
     groups = kind.empty(_groups_shape(features, indices, sizes, new_sizes), "float32")
     features = kind.contiguous("features", features)
-    batches = _Batches(kind, features.shape, indices, sizes, new_sizes)
+    batches = FeatureBatches(kind, features.shape, indices, sizes, new_sizes)
     batches.features.data = kind.address(features)
     workspace, _owner = kind.workspace(library.group_features_workspace, batches.features.clouds)
     with kind.borrow_context() as context:
@@ -136,11 +146,8 @@ def _run_gradient(groups: Any, indices: Any, sizes: Any, new_sizes: Any, points:
     kind = kind_of("groups", groups)
     shape = _features_shape(groups, indices, sizes, new_sizes, within("points", points, 0))
     groups, gradient = kind.contiguous("groups", groups), kind.empty(shape, "float32")
-    batches = _Batches(kind, shape, indices, sizes, new_sizes)
-    workspace, _owner = kind.workspace(
-        library.group_gradient_workspace, batches.features.clouds, batches.features.count,
-        kind.count(indices), shape[1],
-    )
+    batches = FeatureBatches(kind, shape, indices, sizes, new_sizes)
+    workspace, _owner = batches.gradient_workspace(kind)
     with kind.borrow_context() as context:
         context.call(
             library.group_gradient, batches.features, batches.indices,

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from typing import Any, Literal, Sequence, overload
 
-from gpcl._arrays.batch import check_positions, check_sizes, check_stack, count_clouds
-from gpcl._arrays.checks import Array, Shape, shape_error
+from gpcl._arrays.batch import (
+    centres_shape,
+    check_positions,
+    check_sizes,
+    check_stack,
+    describe_batch,
+)
+from gpcl._arrays.checks import Array, Shape
 from gpcl._arrays.identify import integers_like, kind_of
-from gpcl._arrays.kind import ArrayKind
 from gpcl._binding import c, library
 from gpcl._binding.arguments import integer, is_sequence, real, within
 from gpcl._dispatch import dispatch
@@ -78,14 +83,6 @@ def ball_query(
     return (found[0], found[1]) if return_counts else found[0]
 
 
-def _batch_of(kind: ArrayKind, xyz: Any, sizes: Any, clouds: int) -> c.Batch:
-    """Describes contiguous positions and sizes as a gpcl_batch."""
-    return c.Batch(
-        kind.address(xyz), kind.count(xyz) // 3, 3, clouds,
-        None if sizes is None else kind.address(sizes), kind.memory,
-    )
-
-
 def _samples_shape(xyz: Any, sizes: Any, new_sizes: Any, npoint: int) -> Shape:
     """With `new_sizes`, `npoint` is their sum."""
     check_positions("xyz", xyz, sizes)
@@ -108,9 +105,8 @@ def _run_sample(
 ) -> Any:
     kind = kind_of("xyz", xyz)
     shape = _samples_shape(xyz, sizes, new_sizes, within("npoint", npoint, 0))
-    xyz, sizes = kind.contiguous("xyz", xyz), kind.contiguous_int32("sizes", sizes)
     new_sizes = kind.contiguous_int32("npoint", new_sizes)
-    points = _batch_of(kind, xyz, sizes, count_clouds(xyz, sizes))
+    points = describe_batch(kind, "xyz", xyz, "sizes", sizes)
     indices = kind.empty(shape, "int32")
     workspace, _owner = kind.workspace(
         library.sample_farthest_workspace, points.clouds, points.count
@@ -131,21 +127,10 @@ _SAMPLE = Operator(
 )
 
 
-def _centres_shape(xyz: Any, new_xyz: Any, sizes: Any, new_sizes: Any) -> Shape:
-    check_stack(sizes, new_sizes)
-    check_positions("xyz", xyz, sizes)
-    check_positions("new_xyz", new_xyz, sizes)
-    shape = tuple(new_xyz.shape)
-    if xyz.ndim != len(shape) or (len(shape) == 3 and xyz.shape[0] != shape[0]):
-        expected = f"({xyz.shape[0]}, M, 3)" if xyz.ndim == 3 else "(M, 3)"
-        raise shape_error("new_xyz", new_xyz, f"{expected}, as xyz is {tuple(xyz.shape)}")
-    return shape[:-1]
-
-
 def _ball_query_results(
     xyz: Any, new_xyz: Any, sizes: Any, new_sizes: Any, _: float, nsample: int, with_counts: bool
 ) -> Results:
-    shape = _centres_shape(xyz, new_xyz, sizes, new_sizes)
+    shape = centres_shape(xyz, new_xyz, sizes, new_sizes)
     indices = ((*shape, nsample), "int32")
     return [indices, (shape, "int32")] if with_counts else [indices]
 
@@ -155,16 +140,12 @@ def _run_ball_query(
     with_counts: bool,
 ) -> list[Any]:
     kind = kind_of("xyz", xyz)
-    shape = _centres_shape(xyz, new_xyz, sizes, new_sizes)
-    xyz, new_xyz = kind.contiguous("xyz", xyz), kind.contiguous("new_xyz", new_xyz)
-    sizes = kind.contiguous_int32("sizes", sizes)
-    new_sizes = kind.contiguous_int32("new_sizes", new_sizes)
-    clouds = count_clouds(xyz, sizes)
-    points = _batch_of(kind, xyz, sizes, clouds)
-    centres = _batch_of(kind, new_xyz, new_sizes, clouds)
+    shape = centres_shape(xyz, new_xyz, sizes, new_sizes)
+    points = describe_batch(kind, "xyz", xyz, "sizes", sizes)
+    centres = describe_batch(kind, "new_xyz", new_xyz, "new_sizes", new_sizes)
     indices = kind.empty((*shape, within("nsample", nsample, 1)), "int32")
     counts = kind.empty(shape, "int32") if with_counts else None
-    workspace, _owner = kind.workspace(library.ball_query_workspace, clouds, points.count)
+    workspace, _owner = kind.workspace(library.ball_query_workspace, points.clouds, points.count)
     with kind.borrow_context() as context:
         context.call(
             library.ball_query, points, centres, c.BallOptions(radius, nsample, workspace),

@@ -63,6 +63,69 @@ def _gradient_tangent(inputs: Any, output: Any, of_groups: Any) -> Any:
     return torch.ops.gpcl.group_gradient(of_groups, *inputs[1:])
 
 
+# Interpolation and its gradient are each linear in the features and in the weights.
+
+
+def _of_weights(features: Any, interpolated: Any, indices: Any) -> Any:
+    """For each slot, the dot product of its point's features and its centre's `interpolated`."""
+    groups = torch.ops.gpcl.group_points(features, indices, None, None)
+    return (groups * interpolated[..., None]).sum(1)
+
+
+def _save_interpolation(ctx: Any, inputs: Any, output: Any) -> None:
+    first, weights, indices = inputs[:3]
+    ctx.points = first.shape[2 if first.ndim == 3 else 0]
+    # The weights seldom need a gradient, and nothing else needs the features to be kept.
+    ctx.save_for_backward(first if weights.requires_grad else None, weights, indices)
+
+
+def _interpolation_backward(ctx: Any, of_interpolated: Any) -> Any:
+    features, weights, indices = ctx.saved_tensors
+    of_features = of_weights = None
+    if ctx.needs_input_grad[0]:
+        transpose = torch.ops.gpcl.interpolate_gradient
+        of_features = transpose(of_interpolated, weights, indices, ctx.points)
+    if features is not None:
+        of_weights = _of_weights(features, of_interpolated, indices)
+    return of_features, of_weights, None
+
+
+def _interpolate_gradient_backward(ctx: Any, of_features: Any) -> Any:
+    interpolated, weights, indices = ctx.saved_tensors
+    of_weights = None if interpolated is None else _of_weights(of_features, interpolated, indices)
+    return torch.ops.gpcl.three_interpolate(of_features, weights, indices), of_weights, None, None
+
+
+def _bilinear(name: str, backward: Callable[..., Any]) -> Derivatives:
+    """The derivatives of an operator(features, weights, indices, *settings)."""
+
+    def tangent(inputs: Any, output: Any, of_features: Any, of_weights: Any) -> Any:
+        operator, (features, weights, *rest) = getattr(torch.ops.gpcl, name), inputs
+        return operator(of_features, weights, *rest) + operator(features, of_weights, *rest)
+
+    return Derivatives(2, _save_interpolation, backward, tangent)
+
+
+def _save_slots(ctx: Any, inputs: Any, output: Any) -> None:
+    ctx.shape = inputs[0].shape
+    ctx.save_for_backward(*output[2:])  # the counts, and each point's slot if that was asked for
+
+
+def _slots_backward(ctx: Any, of_voxels: Any, *_: Any) -> Any:
+    if len(ctx.saved_tensors) < 2:
+        raise RuntimeError("gpcl::hard_voxelize has a gradient only with with_slots=True")
+    counts, slots = ctx.saved_tensors
+    # torch.compile must get the number of voxels from a tensor of the forward pass.
+    rows = of_voxels.reshape(counts.shape[0] * of_voxels.shape[1], of_voxels.shape[2])
+    return (_take_rows(rows, slots.long()).reshape(ctx.shape), *[None] * 6)
+
+
+def _slots_tangent(inputs: Any, output: Any, of_points: Any) -> Any:
+    voxels, _, _, slots = output if inputs[-1] else torch.ops.gpcl.hard_voxelize(*inputs[:-1], True)
+    rows = _sum_rows(of_points.flatten(0, -2), slots.long(), voxels.shape[0] * voxels.shape[1])
+    return rows.reshape(voxels.shape)
+
+
 def _save_voxels(ctx: Any, inputs: Any, output: Any) -> None:
     ctx.save_for_backward(*output[1::2])  # the counts and the inverse, if there are tables
 
@@ -101,12 +164,23 @@ class _Pairs(NamedTuple):
         return torch.where((self.point >= 0)[:, None], rows, 0)
 
 
-def _knn_pairs(points: Any, indices: Any) -> _Pairs:
-    rows = indices.long()
-    if points.ndim == 3:
-        firsts = torch.arange(points.shape[0], device=rows.device) * points.shape[1]
-        rows = torch.where(rows >= 0, rows + firsts[:, None, None], rows)
+def _pairs_in_clouds(indices: Any, firsts: Any) -> _Pairs:
+    """`firsts` is the first point of each query's cloud."""
+    rows = torch.where(indices >= 0, indices.long() + firsts, -1)
     return _Pairs(rows.flatten(), torch.arange(rows.numel(), device=rows.device) // rows.shape[-1])
+
+
+def _knn_pairs(points: Any, indices: Any) -> _Pairs:
+    if points.ndim == 2:
+        return _pairs_in_clouds(indices, 0)
+    firsts = torch.arange(points.shape[0], device=indices.device) * points.shape[1]
+    return _pairs_in_clouds(indices, firsts[:, None, None])
+
+
+def _stacked_pairs(points: Any, sizes: Any, query_sizes: Any, indices: Any) -> _Pairs:
+    repeats = (sizes if query_sizes is None else query_sizes).long()
+    firsts = (sizes.cumsum(0) - sizes).repeat_interleave(repeats, output_size=indices.shape[0])
+    return _pairs_in_clouds(indices, firsts[:, None])
 
 
 def _radius_pairs(points: Any, indices: Any, counts: Any) -> _Pairs:
@@ -120,11 +194,14 @@ def _sum_by_point(cloud: Any, of_pairs: Any, rows: Any) -> Any:
     return torch.nn.functional.pad(sums, (0, cloud.shape[-1] - 3)).reshape(cloud.shape)
 
 
-def _search(pairs_of: Callable[..., _Pairs], setting_count: int) -> Derivatives:
-    """The derivatives of the squared distances, for an operator(points, queries, *settings)."""
+def _search(pairs_of: Callable[..., _Pairs], setting_count: int, arrays: int = 2) -> Derivatives:
+    """The derivatives of the squared distances, for an operator(points, queries, *settings).
+
+    `pairs_of` takes the points, the settings among the first `arrays` inputs, and later outputs.
+    """
 
     def save(ctx: Any, inputs: Any, output: Any) -> None:
-        ctx.save_for_backward(*inputs[:2], *output[1:])
+        ctx.save_for_backward(*inputs[:arrays], *output[1:])
 
     def backward(ctx: Any, of_distances: Any, *_: Any) -> Any:
         points, queries, *found = ctx.saved_tensors
@@ -138,7 +215,7 @@ def _search(pairs_of: Callable[..., _Pairs], setting_count: int) -> Derivatives:
         return (of_points, of_queries, *[None] * setting_count)
 
     def tangent(inputs: Any, output: Any, *tangents: Any) -> Any:
-        pairs = pairs_of(inputs[0], *output[1:])
+        pairs = pairs_of(inputs[0], *inputs[2:arrays], *output[1:])
         products = pairs.offsets(*inputs[:2]) * pairs.offsets(*tangents)
         return 2 * products.sum(1).reshape(output[0].shape)
 
@@ -148,7 +225,11 @@ def _search(pairs_of: Callable[..., _Pairs], setting_count: int) -> Derivatives:
 DERIVATIVES = {
     "group_points": Derivatives(1, _save_groups, _groups_backward, _groups_tangent),
     "group_gradient": Derivatives(1, _save_gradient, _gradient_backward, _gradient_tangent),
+    "three_interpolate": _bilinear("three_interpolate", _interpolation_backward),
+    "interpolate_gradient": _bilinear("interpolate_gradient", _interpolate_gradient_backward),
+    "hard_voxelize": Derivatives(1, _save_slots, _slots_backward, _slots_tangent),
     "voxelize": Derivatives(1, _save_voxels, _voxels_backward, _voxels_tangent),
     "knn": _search(_knn_pairs, setting_count=1),
+    "stacked_knn": _search(_stacked_pairs, setting_count=3, arrays=4),
     "radius_search": _search(_radius_pairs, setting_count=3),
 }
