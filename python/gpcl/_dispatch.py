@@ -15,4 +15,4 @@ def dispatch(operator: Operator, *arguments: Any) -> Any:
     # The first import registers the operators. If torch.compile is tracing, it does that itself.
     import gpcl.torch
 
-    return gpcl.torch.OPERATORS[operator.name](*arguments)
+    return gpcl.torch.call(operator, arguments)

@@ -29,7 +29,15 @@ def samples(device):
     points, zeros, ones = floats(40, 4), [0.0] * 3, [1.0] * 3
     indices = torch.arange(24, dtype=torch.int32, device=device).view(2, 4, 3) % 5
     sizes = torch.tensor([15, 25], dtype=torch.int32, device=device)
+    grid = [0.5] * 3, [-1.0, -1.0, -1.0, 1.0, 1.0, 0.5]
     return {
+        "hard_voxelize": (points, sizes, *grid, 2, 9, True),
+        "voxel_coordinates": (floats(2, 9, 3), None, *grid),
+        "dynamic_voxelize": (points, None, *grid),
+        "stacked_knn": (points, floats(40, 3), sizes, sizes.flip(0), 3),
+        "three_nn": (floats(2, 9, 3).detach(), floats(2, 5, 3).detach(), None, None),
+        "three_interpolate": (floats(2, 6, 5), floats(2, 4, 3), indices),
+        "interpolate_gradient": (floats(2, 6, 4), floats(2, 4, 3), indices, 5),
         "voxelize": (points, ones, 0, zeros, 0, 0, True),
         "crop_box": (points, zeros, ones, zeros, zeros, None, False),
         "pass_through": (points, "z", 0.0, 1.0, False),
@@ -90,6 +98,33 @@ def test_tensor_with_no_data_is_refused_beside_one_that_has_some():
     assert gpcl.knn(points.to("meta"), points.to("meta"), 2)[0].is_meta
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
+def test_whatever_watches_the_dispatcher_sees_a_call():
+    """A call that nothing watches skips it."""
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def sample(xyz):
+        return gpcl.farthest_point_sample(xyz, 2)
+
+    class Recorder(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, arguments=(), keywords=None):
+            seen.append(str(function))
+            return function(*arguments, **keywords or {})
+
+    xyz, seen = torch.from_numpy(cloud(1, 2, 9, 3)), []
+    assert not gpcl.torch.is_observed([xyz, None])
+    with Recorder():
+        sample(xyz)
+    with torch.autograd.profiler.profile() as profile:
+        sample(xyz)
+    names = [event.name for event in profile.function_events]
+    for record in (seen, names, make_fx(sample)(xyz).code, torch.jit.trace(sample, xyz).graph):
+        assert "farthest_point_sample" in str(record)
+    assert torch.equal(torch.vmap(sample)(xyz), sample(xyz))
+    negated = torch.complex(xyz, xyz).conj().imag  # is stored with the other sign
+    assert torch.equal(gpcl.knn(negated, xyz, 1)[1], gpcl.knn(-xyz, xyz, 1)[1])
+
+
 def test_pointnet_layer_compiles_to_one_graph_for_every_size(compiled, device):
     layer = compiled(layers.with_gpcl, fullgraph=True, dynamic=True)
     for count in (300, 411):
@@ -123,6 +158,22 @@ def test_filters_compile_though_their_sizes_are_unknown(compiled, device, fullgr
     with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=fullgraph):
         actual = layers.output_and_gradients(compiled(pipeline, fullgraph=fullgraph), tensors)
     torch.testing.assert_close(actual, layers.output_and_gradients(pipeline, tensors))
+
+
+def test_detector_and_decoder_compile_to_one_graph(compiled, device):
+    def network(points):
+        grid = (0.5, 0.5, 1), (-1, -1, -1, 1, 1, 0.5)
+        voxels, cells, counts = gpcl.hard_voxelize(points, *grid, 3, 20, sizes=[100, 200])
+        means = voxels.sum(1) / counts[:, None] + cells
+        distances, indices = gpcl.three_nn(points[:, :3], means[:, :3])
+        features = gpcl.three_interpolate(means, indices, distances)
+        return features + gpcl.dynamic_voxelize(points, *grid)[:, :1]
+
+    tensors = [torch.from_numpy(cloud(1, 300, 4)).to(device).requires_grad_()]
+    with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
+        actual = layers.output_and_gradients(compiled(network, fullgraph=True), tensors)
+    expected = layers.output_and_gradients(network, tensors)
+    torch.testing.assert_close(actual, expected, rtol=1e-4, atol=1e-3)
 
 
 def test_segmentation_compiles_to_one_graph(compiled, device):

@@ -14,6 +14,7 @@ from gpcl._arrays.tensors import DTYPES, device_error
 from gpcl._operators import ALL_OPERATORS, UNKNOWN, Operator
 from gpcl.torch._autograd import autograd_kernel, below_autograd
 from gpcl.torch._derivatives import DERIVATIVES
+from gpcl.torch._observers import is_observed
 
 # Not torch.library.custom_op(): its checks cost more than a small ball query does.
 _LIBRARY = torch.library.Library("gpcl", "DEF")
@@ -90,3 +91,10 @@ def _register(operator: Operator) -> Any:
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {each.name: _register(each) for each in ALL_OPERATORS}
+_KERNELS = {each.name: _untraced(each.run) for each in ALL_OPERATORS}
+
+
+def call(operator: Operator, arguments: tuple[Any, ...]) -> Any:
+    """Goes through the dispatcher only if that could make a difference."""
+    table = OPERATORS if is_observed(arguments[: len(operator.arrays)]) else _KERNELS
+    return table[operator.name](*arguments)

@@ -1,0 +1,40 @@
+"""Tells whether any part of PyTorch would take an interest in a call to an operator.
+
+If none would, the call can skip the dispatcher, which takes as long as all the rest of a small
+call's Python code. test_compile.py checks that each of these observers still sees its calls.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Sequence
+
+import torch
+from torch.autograd import forward_ad
+
+try:
+    _is_compiling = torch.compiler.is_compiling
+    _MODES = (
+        torch._C._is_torch_function_mode_enabled,
+        torch._C._len_torch_dispatch_stack,  # fake tensors, make_fx() and the like
+        torch._C._are_functorch_transforms_active,
+        torch._C._is_tracing,  # torch.jit.trace()
+        torch.autograd._profiler_enabled,
+    )
+    _CAN_TELL = hasattr(forward_ad, "_current_level")
+except AttributeError:  # PyTorch has no public way to ask, so another release may lack one of them.
+    _CAN_TELL = False
+
+
+def is_observed(tensors: Sequence[Any]) -> bool:
+    """Some of the tensors may be None."""
+    if not _CAN_TELL or _is_compiling() or forward_ad._current_level >= 0:
+        return True
+    for is_active in _MODES:
+        if is_active():
+            return True
+    for each in tensors:
+        if each is not None and (
+            type(each) is not torch.Tensor or each.requires_grad or each.is_meta or each.is_neg()
+        ):
+            return True
+    return False
