@@ -33,17 +33,16 @@ class Searcher(NamedTuple):
     context: Context
     kind: ArrayKind
 
-    def nearest(self, queries: CloudView | None, k: int, into: Any = None) -> tuple[Any, Any]:
-        """Gives (indices, squared_distances): those of `into`, or new ones."""
-        if into is None:
-            info = self.functions.describe(self.handle)
-            shape = (queries.cloud.count if queries else info.count, k)
-            into = self.kind.empty(shape, "int32"), self.kind.empty(shape, TYPE_NAMES[info.type])
-        outputs = c.Neighbours(*(ctypes.pointer(self.kind.as_output(each)) for each in into))
+    def nearest(self, queries: CloudView | None, k: int) -> tuple[Any, Any]:
+        """Gives (indices, squared_distances)."""
+        info = self.functions.describe(self.handle)
+        shape = (queries.cloud.count if queries else info.count, k)
+        found = self.kind.empty(shape, "int32"), self.kind.empty(shape, TYPE_NAMES[info.type])
+        outputs = c.Neighbours(*(ctypes.pointer(self.kind.as_output(each)) for each in found))
         self.context.call(
             self.functions.nearest_search, self.handle, queries and queries.cloud, k, outputs
         )
-        return into[0], into[1]
+        return found
 
     def in_radius(
         self, queries: CloudView | None, options: c.RadiusOptions
