@@ -129,6 +129,7 @@ def every_operation(put):
     index, octree = gpcl.NeighbourIndex(points), gpcl.Octree(points, 3)
     samples, frame = gpcl.farthest_point_sample(xyz, 9), gpcl.encode(points, 0.01)
     aligned = gpcl.align(points, gpcl.AlignmentTarget(xyz), "icp")
+    grid, three = ((0.5, 0.5, 1), (-1, -1, -1, 1, 1, 1)), gpcl.three_nn(xyz, few)
     like = {} if type(xyz) is np.ndarray else {"device": xyz}
     return {
         "voxelize": gpcl.voxelize(points, 0.5),
@@ -151,6 +152,10 @@ def every_operation(put):
         "ball_query": gpcl.ball_query(0.4, 4, batch, batch, return_counts=True),
         "grouping": [gpcl.gather_points(points, samples),
                      gpcl.group_points(points, put(np.int64([[1, 199], [0, 0]])))],
+        "detector": [*gpcl.hard_voxelize(points, *grid, 2, 9, sizes=[150, 50]),
+                     *gpcl.dynamic_voxelize(batch, *grid, return_voxels=True)],
+        "propagation": [*three, gpcl.three_interpolate(few, three[1], three[0]),
+                        *gpcl.knn(points, None, 2, sizes=sizes)],
         "codec": [gpcl.decode(frame, "xyz", **like), gpcl.decode(frame, ["z"], **like)],
     }
 
