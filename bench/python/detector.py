@@ -68,6 +68,7 @@ def measure(
 
 
 def main() -> None:
+    torch.optim.SGD([torch.zeros(1)])  # loads the parts of PyTorch that any training loop has
     scan = np.fromfile(sys.argv[1], np.float32).reshape(-1, 4)
     print(f"{len(scan):,} points, PyTorch {torch.__version__}; median microseconds")
     shuffled = np.random.default_rng(0).permutation(scan)
