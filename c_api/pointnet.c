@@ -219,7 +219,9 @@ gpcl_status gpcl_three_nn(gpcl_context *context, const gpcl_batch *unknown, cons
 static gpcl_status add_interpolation(gpcl_error *error, const gpcl_batch *features,
                                      const gpcl_batch *indices, const gpcl_group_options *options,
                                      gpcl_grouping_job *job, gpcl_request *request) {
-  if ((features && features->sizes) || (indices && indices->sizes))
+  GPCL_TRY(gpcl_check_given(error, features, "features"));
+  GPCL_TRY(gpcl_check_given(error, indices, "indices"));
+  if (features->sizes || indices->sizes)
     return GPCL_REFUSE(error, "interpolation takes no sizes; give a stacked batch as one cloud, "
                               "with indices from index_whole_batch");
   GPCL_TRY(add_grouping(error, features, indices, options, job, request));

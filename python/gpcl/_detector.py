@@ -6,8 +6,8 @@ import functools
 from ctypes import addressof
 from typing import Any, Literal, Sequence, overload
 
-from gpcl._arrays.batch import check_sizes, count_clouds, describe_batch
-from gpcl._arrays.checks import Array, require_dtype, shape_error
+from gpcl._arrays.batch import check_sizes, describe_batch
+from gpcl._arrays.checks import Array, Shape, require_dtype, shape_error
 from gpcl._arrays.cloud import warn_if_transposed
 from gpcl._arrays.identify import integers_like, kind_of
 from gpcl._arrays.kind import ArrayKind
@@ -99,24 +99,22 @@ def _check(points: Any, sizes: Any) -> tuple[Any, int]:
     return (shape[0], 3) if len(shape) == 2 else (shape[0] * shape[1], 4)
 
 
-# A detector's settings never change, and ctypes takes microseconds to fill a struct.
-@functools.lru_cache(maxsize=16)
+def _describe(points: Any, sizes: Any) -> tuple[ArrayKind, c.Batch, int]:
+    """Gives the kind of array, the batch, and the number of columns of coordinates."""
+    kind, columns = kind_of("points", points), _check(points, sizes)[1]
+    batch = describe_batch(kind, "points", points, "sizes", sizes)
+    warn_if_transposed("points", points.shape[-2], batch.width)
+    return kind, batch, columns
+
+
 def _options(max_points: int, max_voxels: int, columns: int, *grid: float) -> c.DetectorOptions:
     return c.DetectorOptions(grid[:3], grid[3:], max_points, max_voxels, columns == 4)
 
 
-def _output(kind: ArrayKind, array: Any, rows: int) -> c.Array:
-    """As kind.as_output(), for a C function that counts a whole row as one element."""
-    return c.Array(kind.address(array), rows, kind.memory)
-
-
-def _voxelize(
-    kind: ArrayKind, points: Any, sizes: Any, options: c.DetectorOptions, outputs: c.DetectorVoxels
-) -> None:
-    warn_if_transposed("points", *points.shape[-2:])
-    batch = describe_batch(kind, "points", points, "sizes", sizes)
-    with kind.borrow_context() as context:
-        context.call(library.hard_voxelize, batch, options, outputs)
+def _output(kind: ArrayKind, shape: Shape, dtype: str) -> tuple[Any, c.Array]:
+    """A new array, and its description as an output whose elements are whole rows."""
+    array = kind.empty(shape, dtype)
+    return array, c.Array(kind.address(array), shape[0], kind.memory)
 
 
 def _hard_results(
@@ -129,38 +127,41 @@ def _hard_results(
     return [*results, ((count,), "int32")] if with_slots else results
 
 
+# A detector's settings never change, and ctypes takes microseconds to fill a struct.
+@functools.lru_cache(maxsize=16)
+def _hard_options(max_points: int, max_voxels: int, *rest: Any) -> c.DetectorOptions:
+    if -1 in (max_points, max_voxels):
+        raise ValueError("max_points and max_voxels must be at least 1; for no caps, use "
+                         "dynamic_voxelize()")
+    within("max_points", max_points, 1)
+    within("max_voxels", max_voxels, 1, _MOST_UINT32)
+    return _options(max_points, max_voxels, *rest)
+
+
 def _run_hard(
     points: Any, sizes: Any, voxel_size: list[float], bounds: list[float], max_points: int,
     max_voxels: int, with_slots: bool,
 ) -> list[Any]:
     """Allocates the most voxels that there can be, so that C writes them in place."""
-    kind = kind_of("points", points)
-    count, columns = _check(points, sizes)
-    if max_points == -1 or max_voxels == -1:
-        raise ValueError("max_points and max_voxels must be at least 1; for no caps, use "
-                         "dynamic_voxelize()")
-    options = _options(
-        within("max_points", max_points, 1), within("max_voxels", max_voxels, 1, _MOST_UINT32),
-        columns, *voxel_size, *bounds,
-    )
-    most = min(count, count_clouds(points, sizes) * max_voxels)
-    if most * max_points * points.shape[-1] > c.MAX_POINTS:
+    kind, batch, columns = _describe(points, sizes)
+    options = _hard_options(max_points, max_voxels, columns, *voxel_size, *bounds)
+    most, width = min(batch.count, batch.clouds * max_voxels), batch.width
+    if most * max_points * width > c.MAX_POINTS:
         raise ValueError(f"{most} voxels of {max_points} points are past the limit of "
                          f"{c.MAX_POINTS} floats in one call; lower max_voxels or max_points")
-    voxels = kind.empty((most, max_points, points.shape[-1]), "float32")
-    coordinates, counts = kind.empty((most, columns), "int32"), kind.empty((most,), "int32")
-    of_voxels, of_counts = _output(kind, voxels, most), _output(kind, counts, most)
-    of_coordinates = _output(kind, coordinates, most)
+    voxels, of_voxels = _output(kind, (most, max_points, width), "float32")
+    coordinates, of_coordinates = _output(kind, (most, columns), "int32")
+    counts, of_counts = _output(kind, (most,), "int32")
     outputs = c.DetectorVoxels(
         addressof(of_voxels), addressof(of_coordinates), addressof(of_counts)
     )
     if with_slots:
-        slots = kind.empty((count,), "int32")
-        of_slots = kind.as_output(slots)
+        slots, of_slots = _output(kind, (batch.count,), "int32")
         outputs.slot_of_point = addressof(of_slots)
-    _voxelize(kind, points, sizes, options, outputs)
-    found = of_voxels.count
-    results = [kind.first_rows(each, found) for each in (voxels, coordinates, counts)]
+    with kind.borrow_context() as context:
+        context.call(library.hard_voxelize, batch, options, outputs)
+    first_rows, found = kind.first_rows, of_voxels.count
+    results = [first_rows(voxels, found), first_rows(coordinates, found), first_rows(counts, found)]
     return [*results, slots] if with_slots else results
 
 
@@ -176,13 +177,12 @@ def _coordinates_results(points: Any, sizes: Any, *_: Any) -> Results:
 
 
 def _run_coordinates(points: Any, sizes: Any, voxel_size: list[float], bounds: list[float]) -> Any:
-    kind = kind_of("points", points)
-    count, columns = _check(points, sizes)
-    cells = kind.empty((count, columns), "int32")
-    of_cells = _output(kind, cells, count)
+    kind, batch, columns = _describe(points, sizes)
+    cells, of_cells = _output(kind, (batch.count, columns), "int32")
     options = _options(_NO_CAP, _NO_CAP, columns, *voxel_size, *bounds)
     outputs = c.DetectorVoxels(coordinates_of_point=addressof(of_cells))
-    _voxelize(kind, points, sizes, options, outputs)
+    with kind.borrow_context() as context:
+        context.call(library.hard_voxelize, batch, options, outputs)
     return cells
 
 
@@ -202,14 +202,14 @@ def _dynamic_results(points: Any, sizes: Any, *_: Any) -> Results:
 def _run_dynamic(
     points: Any, sizes: Any, voxel_size: list[float], bounds: list[float]
 ) -> tuple[Any, Any, Any, Any]:
-    kind = kind_of("points", points)
-    count, columns = _check(points, sizes)
-    cells, coordinates = (kind.empty((count, columns), "int32") for _ in range(2))
-    counts, inverse = (kind.empty((count,), "int32") for _ in range(2))
-    arrays = [_output(kind, each, count) for each in (coordinates, counts, cells, inverse)]
+    kind, batch, columns = _describe(points, sizes)
+    shapes = [(batch.count, columns), (batch.count,)] * 2
+    arrays, described = zip(*(_output(kind, shape, "int32") for shape in shapes))
     options = _options(_NO_CAP, _NO_CAP, columns, *voxel_size, *bounds)
-    _voxelize(kind, points, sizes, options, c.DetectorVoxels(None, *map(addressof, arrays)))
-    found = arrays[0].count
+    outputs = c.DetectorVoxels(None, *map(addressof, described))
+    with kind.borrow_context() as context:
+        context.call(library.hard_voxelize, batch, options, outputs)
+    (coordinates, counts, cells, inverse), found = arrays, described[0].count
     return cells, kind.first_rows(coordinates, found), kind.first_rows(counts, found), inverse
 
 

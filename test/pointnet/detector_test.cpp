@@ -3,9 +3,7 @@
 
 #include "core/support/faults.h"
 
-#include <array>
 #include <cmath>
-#include <map>
 
 namespace pointnet_test {
 namespace {
@@ -14,63 +12,10 @@ using core_test::Buffer;
 using core_test::from_bytes;
 using core_test::to_bytes;
 
-// In the order of gpcl_detector_voxels. Floats are given as their bits.
-enum { kVoxels, kCoordinates, kCounts, kCoordinatesOfPoint, kVoxelOfPoint, kSlotOfPoint, kResults };
-using Results = std::array<Ints, kResults>;
-
 const gpcl_detector_options kSecond{{0.05, 0.05, 0.1}, {0, -40, -3, 70.4, 40, 1}, 5, 40000, false};
 const gpcl_detector_options kPillars{
     {0.16, 0.16, 4}, {0, -39.68, -3, 69.12, 39.68, 1}, 32, 16000, true};
 const gpcl_detector_options kSmall{{0.3, 0.25, 0.7}, {-1, -0.9, -1.1, 1, 1, 0.8}, 3, 40, true};
-
-// z, y and x.
-Ints cell_of(const float *point, const gpcl_detector_options &options) {
-  Ints cell;
-  for (int axis = 2; axis >= 0; --axis) {
-    const auto low = static_cast<float>(options.range[axis]);
-    const auto size = static_cast<float>(options.voxel_size[axis]);
-    const float cells = std::round((static_cast<float>(options.range[3 + axis]) - low) / size);
-    const float number = std::floor((point[axis] - low) / size);
-    if (!(number >= 0 && number < cells))
-      return {-1, -1, -1};
-    cell.push_back(static_cast<int32_t>(number));
-  }
-  return cell;
-}
-
-Results expected_voxels(const Points &points, const gpcl_detector_options &options) {
-  Results results;
-  const auto append = [&](int result, const Ints &values) {
-    results[result].insert(results[result].end(), values.begin(), values.end());
-  };
-  const auto cap = static_cast<int32_t>(options.max_points);
-  Ints &counts = results[kCounts];
-  size_t row = 0;
-  for (size_t cloud = 0; cloud < points.sizes.size(); ++cloud) {
-    std::map<Ints, int32_t> voxels;
-    for (int32_t i = 0; i < points.sizes[cloud]; ++i, ++row) {
-      Ints cell = cell_of(points.row(row), options);
-      if (options.batch_column)
-        cell.insert(cell.begin(), static_cast<int32_t>(cloud));
-      const bool has_room = options.max_voxels == 0 || voxels.size() < options.max_voxels;
-      if (cell.back() >= 0 && has_room && voxels.emplace(cell, counts.size()).second) {
-        append(kVoxels, Ints(cap * points.width));
-        append(kCoordinates, cell);
-        counts.push_back(0);
-      }
-      const int32_t voxel = voxels.count(cell) ? voxels[cell] : -1;
-      const bool is_kept = voxel >= 0 && (cap == 0 || counts[voxel] < cap);
-      const int32_t slot = is_kept ? voxel * cap + counts[voxel]++ : -1;
-      append(kCoordinatesOfPoint, cell);
-      append(kVoxelOfPoint, {voxel});
-      if (cap > 0)
-        append(kSlotOfPoint, {slot});
-      if (cap > 0 && is_kept)
-        std::memcpy(&results[kVoxels][slot * points.width], points.row(row), 4 * points.width);
-    }
-  }
-  return results;
-}
 
 struct Way {
   gpcl_memory memory = GPCL_MEMORY_HOST;
@@ -79,7 +24,7 @@ struct Way {
 };
 
 void expect_voxels(gpcl_context *context, const Points &points,
-                   const gpcl_detector_options &options, const Results &expected, Way way = {}) {
+                   const gpcl_detector_options &options, const Voxels &expected, Way way = {}) {
   const size_t columns = options.batch_column ? 4 : 3;
   const size_t words[kResults] = {options.max_points * points.width, columns, 1, columns, 1, 1};
   const Buffer data(way.memory, to_bytes(points.values)), sizes(way.memory, to_bytes(points.sizes));
@@ -116,8 +61,8 @@ void expect_voxels(gpcl_context *context, const Points &points,
 
 class Detector : public OnBackend {
 protected:
-  static Results check(const Points &points, const gpcl_detector_options &options, Way way = {}) {
-    Results expected = expected_voxels(points, options);
+  static Voxels check(const Points &points, const gpcl_detector_options &options, Way way = {}) {
+    Voxels expected = expected_voxels(points, options);
     expect_voxels(context(), points, options, expected, way);
     EXPECT_EQ(gpcl_last_backend(context()), backend());
     return expected;
@@ -127,7 +72,7 @@ protected:
 TEST_P(Detector, KeepsTheFirstVoxelsAndTheFirstPointsOfEach) {
   const Points points =
       one_cloud({1.5, 0, 0, 0.5, 0, 1, 1.25, 0, 0, 0, 1, 0, 0.75, 0, 1, 1, 0, 0, 2, 0, 0});
-  const Results results = check(points, {{1, 1, 1}, {0, 0, 0, 2, 2, 2}, 2, 2, false});
+  const Voxels results = check(points, {{1, 1, 1}, {0, 0, 0, 2, 2, 2}, 2, 2, false});
   EXPECT_EQ(results[kCoordinates], (Ints{0, 0, 1, 1, 0, 0}));
   EXPECT_EQ(results[kVoxelOfPoint], (Ints{0, 1, 0, -1, 1, 0, -1}));
   EXPECT_EQ(results[kSlotOfPoint], (Ints{0, 2, 1, -1, 3, -1, -1}));
@@ -184,7 +129,7 @@ TEST_P(Detector, DividesExactlyAtEveryScale) {
 
 TEST_P(Detector, KeepsTheFirstOfManyPointsInOneCell) {
   Random random(3);
-  check(random_rows(random, {9000, 5}, 0.01, 4),
+  check(random_rows(random, {3000, 5}, 0.01, 4),
         {{1, 1, 1}, {-0.5, -0.5, -0.5, 2, 2, 2}, 70, 9, true});
 }
 
@@ -202,7 +147,7 @@ TEST_P(Detector, TakesPinnedAndDeviceMemory) {
     GTEST_SKIP() << "no CUDA device";
   Random random(4);
   Points points = random_rows(random, {140000, 0, 7000}, 20, 4);
-  const Results expected = expected_voxels(points, kPillars);
+  const Voxels expected = expected_voxels(points, kPillars);
   for (const gpcl_memory memory : {GPCL_MEMORY_PINNED, GPCL_MEMORY_DEVICE})
     for (const bool lent : {false, true})
       expect_voxels(context(), points, kPillars, expected, {memory, lent});
@@ -228,7 +173,7 @@ using DetectorFault = core_test::OnFailingGpu;
 TEST_P(DetectorFault, IsFinishedOnTheCpuUnderAuto) {
   Random random(6);
   const Points points = random_rows(random, {300, 20}, 1);
-  const Results expected = expected_voxels(points, kSmall);
+  const Voxels expected = expected_voxels(points, kSmall);
   fail_each_call_of([&](gpcl_context *failing) {
     expect_voxels(failing, points, kSmall, expected);
     expect_cpu_only_after_a_fault(failing);

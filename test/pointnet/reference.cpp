@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
 
 namespace pointnet_test {
 namespace {
@@ -33,6 +34,21 @@ float weight_of(size_t element, const Points &features, const Rows<int32_t> &ind
                 gpcl_feature_layout layout, const Floats &weights) {
   const size_t slots = layout == GPCL_POINTS_FIRST ? 3 : 3 * indices.sizes[0];
   return weights[element / (slots * features.width) * slots + element % slots];
+}
+
+// z, y and x.
+Ints cell_of(const float *point, const gpcl_detector_options &options) {
+  Ints cell;
+  for (int axis = 2; axis >= 0; --axis) {
+    const auto low = static_cast<float>(options.range[axis]);
+    const auto size = static_cast<float>(options.voxel_size[axis]);
+    const float cells = std::round((static_cast<float>(options.range[3 + axis]) - low) / size);
+    const float number = std::floor((point[axis] - low) / size);
+    if (!(number >= 0 && number < cells))
+      return {-1, -1, -1};
+    cell.push_back(static_cast<int32_t>(number));
+  }
+  return cell;
 }
 
 void sample_cloud(const Points &points, int32_t begin, int32_t size, int32_t samples,
@@ -209,6 +225,40 @@ Ints expected_weighted_gradient(const Points &features, const Rows<int32_t> &ind
   for (size_t i = 0; i < of_groups.size(); ++i)
     of_groups[i] = weight_of(i, features, indices, layout, weights) * of_interpolated[i / 3];
   return expected_gradient(features, indices, layout, of_groups);
+}
+
+Voxels expected_voxels(const Points &points, const gpcl_detector_options &options) {
+  Voxels results;
+  const auto append = [&](int result, const Ints &values) {
+    results[result].insert(results[result].end(), values.begin(), values.end());
+  };
+  const auto cap = static_cast<int32_t>(options.max_points);
+  Ints &counts = results[kCounts];
+  size_t row = 0;
+  for (size_t cloud = 0; cloud < points.sizes.size(); ++cloud) {
+    std::map<Ints, int32_t> voxels;
+    for (int32_t i = 0; i < points.sizes[cloud]; ++i, ++row) {
+      Ints cell = cell_of(points.row(row), options);
+      if (options.batch_column)
+        cell.insert(cell.begin(), static_cast<int32_t>(cloud));
+      const bool has_room = options.max_voxels == 0 || voxels.size() < options.max_voxels;
+      if (cell.back() >= 0 && has_room && voxels.emplace(cell, counts.size()).second) {
+        append(kVoxels, Ints(cap * points.width));
+        append(kCoordinates, cell);
+        counts.push_back(0);
+      }
+      const int32_t voxel = voxels.count(cell) ? voxels[cell] : -1;
+      const bool is_kept = voxel >= 0 && (cap == 0 || counts[voxel] < cap);
+      const int32_t slot = is_kept ? voxel * cap + counts[voxel]++ : -1;
+      append(kCoordinatesOfPoint, cell);
+      append(kVoxelOfPoint, {voxel});
+      if (cap > 0)
+        append(kSlotOfPoint, {slot});
+      if (cap > 0 && is_kept)
+        std::memcpy(&results[kVoxels][slot * points.width], points.row(row), 4 * points.width);
+    }
+  }
+  return results;
 }
 
 } // namespace pointnet_test

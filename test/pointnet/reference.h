@@ -3,6 +3,7 @@
 
 #include <gpcl/gpcl.h>
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -53,6 +54,12 @@ Ints expected_interpolation(const Points &features, const Rows<int32_t> &indices
 Ints expected_weighted_gradient(const Points &features, const Rows<int32_t> &indices,
                                 gpcl_feature_layout layout, const Floats &weights,
                                 const Floats &of_interpolated);
+
+// In the order of gpcl_detector_voxels. Floats are given as their bits.
+enum { kVoxels, kCoordinates, kCounts, kCoordinatesOfPoint, kVoxelOfPoint, kSlotOfPoint, kResults };
+using Voxels = std::array<Ints, kResults>;
+
+Voxels expected_voxels(const Points &points, const gpcl_detector_options &options);
 
 constexpr int32_t kNanBits = 0x7FC00000;
 

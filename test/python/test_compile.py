@@ -101,6 +101,7 @@ def test_tensor_with_no_data_is_refused_beside_one_that_has_some():
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
 def test_whatever_watches_the_dispatcher_sees_a_call():
     """A call that nothing watches skips it."""
+    from gpcl.torch import _observers
     from torch.fx.experimental.proxy_tensor import make_fx
 
     def sample(xyz):
@@ -112,7 +113,7 @@ def test_whatever_watches_the_dispatcher_sees_a_call():
             return function(*arguments, **keywords or {})
 
     xyz, seen = torch.from_numpy(cloud(1, 2, 9, 3)), []
-    assert not gpcl.torch.is_observed([xyz, None])
+    assert _observers.is_observed([xyz, None]) != _observers.CAN_TELL
     with Recorder():
         sample(xyz)
     with torch.autograd.profiler.profile() as profile:

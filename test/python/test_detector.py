@@ -59,7 +59,7 @@ def test_voxels_match_the_loop(kind, count, columns, max_points, max_voxels):
 def test_pillars_of_a_scan_with_settings_as_openpcdet_has_them(kind):
     scan = gpcl.read_cloud(support.DATA / "street.pcd", ["x", "y", "z", "intensity"])
     size, bounds = list(PILLARS[0]), np.float32(PILLARS[1])
-    found = gpcl.hard_voxelize(kind.put(scan)[::3], size, bounds, np.int64(8), 3000)
+    found = gpcl.hard_voxelize(kind.put(scan[::3]), size, bounds, np.int64(8), 3000)
     check_all(kind, found, voxels_of(scan[::3], 8, 3000, PILLARS))
 
 

@@ -43,9 +43,9 @@ def test_interpolation_adds_three_weighted_features(kind, dtype):
     indices = np.random.default_rng(7).integers(0, 30, (2, 50, 3)).astype(dtype)
     terms = np.stack([each[:, slots] for each, slots in zip(features, indices)]) * weights[:, None]
     expected = (terms[..., 0] + terms[..., 1]) + terms[..., 2]
-    features, indices, weights = map(kind.put, (features, indices, weights))
-    kind.check(gpcl.three_interpolate(features, indices, weights), expected)
-    kind.check(gpcl.three_interpolate(features[1].T, indices[1], weights[1]), expected[1].T)
+    dense, stacked = (features, indices, weights), (features[1].T, indices[1], weights[1])
+    kind.check(gpcl.three_interpolate(*map(kind.put, dense)), expected)
+    kind.check(gpcl.three_interpolate(*map(kind.put, stacked)), expected[1].T)
 
 
 @pytest.mark.parametrize("types", [("f4", "f4"), ("f8", "f8"), ("f8", "f4"), ("f4", None)])
@@ -63,16 +63,17 @@ def test_stacked_knn_counts_from_each_cloud(kind, types):
 
 def test_bad_argument_is_named(kind):
     xyz, sizes = kind.put(cloud(10, 5, 3)), kind.put(np.int32([2, 2]))
-    indices = kind.put(np.zeros((5, 3), np.int32))
+    indices, pairs = kind.put(np.zeros((5, 3), np.int32)), kind.put(np.zeros((5, 2), np.int32))
+    batch, few = kind.put(cloud(10, 1, 5, 3)), kind.put(cloud(10, 4, 3))
     for call, words in [
         (lambda: gpcl.knn(xyz, None, 1, sizes=sizes), "add up to 4, but there are 5"),
         (lambda: gpcl.knn(xyz, xyz, 1, sizes=sizes), "both sizes and query_sizes"),
         (lambda: gpcl.knn(xyz, None, 1, sizes=sizes, query_sizes=sizes), "but no queries"),
         (lambda: gpcl.knn(xyz, None, -1, sizes=sizes), "k is -1"),
         (lambda: gpcl.three_nn(xyz, xyz, known_sizes=sizes), "both known_sizes and unknown_sizes"),
-        (lambda: gpcl.three_nn(xyz[None], xyz), r"unknown must have the shape \(M, 3\)"),
-        (lambda: gpcl.three_interpolate(xyz, indices[:, :2], xyz), "indices must have the shape"),
-        (lambda: gpcl.three_interpolate(xyz, indices, xyz[:4]), "weights must have the shape"),
+        (lambda: gpcl.three_nn(batch, xyz), r"unknown must have the shape \(M, 3\)"),
+        (lambda: gpcl.three_interpolate(xyz, pairs, xyz), "indices must have the shape"),
+        (lambda: gpcl.three_interpolate(xyz, indices, few), "weights must have the shape"),
     ]:
         with pytest.raises(ValueError, match=words):
             call()

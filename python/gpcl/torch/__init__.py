@@ -82,7 +82,7 @@ def _run_of(operator: Operator) -> Callable[..., Any]:
     return operator.run
 
 
-_KERNELS = {each.name: _untraced(_run_of(each)) for each in ALL_OPERATORS}
+_RUNS = {each.name: _run_of(each) for each in ALL_OPERATORS}
 
 
 def _register(operator: Operator) -> Any:
@@ -93,9 +93,9 @@ def _register(operator: Operator) -> Any:
     else:
         _LIBRARY.define(schema.replace("SymInt", "int"))
     registered = getattr(torch.ops.gpcl, name).default
-    _LIBRARY.impl(name, _KERNELS[name], "CompositeExplicitAutograd")
+    _LIBRARY.impl(name, _untraced(_RUNS[name]), "CompositeExplicitAutograd")
     if name in DERIVATIVES:
-        forward = below_autograd(registered) if _CAN_TRACE else _KERNELS[name]
+        forward = below_autograd(registered) if _CAN_TRACE else _RUNS[name]
         kernel = autograd_kernel(forward, DERIVATIVES[name], schema.endswith("[]"))
         _LIBRARY.impl(name, _untraced(kernel), "Autograd")
     return registered
@@ -111,5 +111,5 @@ except BaseException:
 
 def call(operator: Operator, arguments: tuple[Any, ...]) -> Any:
     """Goes through the dispatcher only if that could make a difference."""
-    table = OPERATORS if is_observed(arguments[: len(operator.arrays)]) else _KERNELS
+    table = OPERATORS if is_observed(arguments[: len(operator.arrays)]) else _RUNS
     return table[operator.name](*arguments)

@@ -19,15 +19,16 @@ try:
         torch._C._are_functorch_transforms_active,
         torch._C._is_tracing,  # torch.jit.trace()
         torch.autograd._profiler_enabled,
+        torch._C._dynamo.eval_frame.get_eval_frame_callback,  # torch.compile, between two graphs
     )
-    _CAN_TELL = hasattr(forward_ad, "_current_level")
+    CAN_TELL = hasattr(forward_ad, "_current_level")
 except AttributeError:  # PyTorch has no public way to ask, so another release may lack one of them.
-    _CAN_TELL = False
+    CAN_TELL = False
 
 
 def is_observed(tensors: Sequence[Any]) -> bool:
     """Some of the tensors may be None."""
-    if not _CAN_TELL or _is_compiling() or forward_ad._current_level >= 0:
+    if not CAN_TELL or _is_compiling() or forward_ad._current_level >= 0:
         return True
     for is_active in _MODES:
         if is_active():
