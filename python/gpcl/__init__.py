@@ -19,6 +19,7 @@ from gpcl._binding import library as _library
 from gpcl._binding.errors import BackendError, FormatError
 from gpcl._clusters import find_clusters
 from gpcl._codec import EncodeReport, FrameInfo, decode, encode, frame_info
+from gpcl._detector import dynamic_voxelize, hard_voxelize
 from gpcl._files import read_cloud, write_cloud
 from gpcl._filters import (
     crop_box,
@@ -27,6 +28,7 @@ from gpcl._filters import (
     remove_statistical_outliers,
 )
 from gpcl._grouping import gather_points, group_points
+from gpcl._interpolation import three_interpolate, three_nn
 from gpcl._messages import from_pointcloud2, to_pointcloud2
 from gpcl._neighbours import NeighbourIndex, knn, radius_search
 from gpcl._normals import estimate_normals
@@ -56,6 +58,7 @@ __all__ = [
     "crop_box",
     "decode",
     "devices",
+    "dynamic_voxelize",
     "encode",
     "estimate_normals",
     "farthest_point_sample",
@@ -64,6 +67,7 @@ __all__ = [
     "from_pointcloud2",
     "gather_points",
     "group_points",
+    "hard_voxelize",
     "knn",
     "last_backend",
     "last_fallback",
@@ -73,6 +77,8 @@ __all__ = [
     "remove_radius_outliers",
     "remove_statistical_outliers",
     "segment_plane",
+    "three_interpolate",
+    "three_nn",
     "to_pointcloud2",
     "trim",
     "voxel_grid",

@@ -16,6 +16,7 @@ from gpcl._arrays.tensors import DTYPES, device_error
 from gpcl._operators import ALL_OPERATORS, UNKNOWN, Operator
 from gpcl.torch._autograd import autograd_kernel, below_autograd
 from gpcl.torch._derivatives import DERIVATIVES
+from gpcl.torch._observers import is_observed
 
 # Not torch.library.custom_op(): its checks cost more than a small ball query does.
 _LIBRARY = torch.library.Library("gpcl", "DEF")
@@ -75,19 +76,26 @@ def _tags(operator: Operator) -> list[Any]:
     return [getattr(torch.Tag, tag) for tag in wanted if wanted[tag] and hasattr(torch.Tag, tag)]
 
 
-def _register(operator: Operator) -> Any:
-    name, schema, run = operator.name, operator.schema, operator.run
+def _run_of(operator: Operator) -> Callable[..., Any]:
     if torch.version.hip:  # its GPU's tensors must be taken to the host and back
-        run = functools.partial(exchange, run, operator.arrays)
+        return functools.partial(exchange, operator.run, operator.arrays)
+    return operator.run
+
+
+_RUNS = {each.name: _run_of(each) for each in ALL_OPERATORS}
+
+
+def _register(operator: Operator) -> Any:
+    name, schema = operator.name, operator.schema
     if _CAN_TRACE:
         _LIBRARY.define(schema, tags=_tags(operator))
         torch.library.register_fake(f"gpcl::{name}", _fake_kernel(operator), lib=_LIBRARY)
     else:
         _LIBRARY.define(schema.replace("SymInt", "int"))
     registered = getattr(torch.ops.gpcl, name).default
-    _LIBRARY.impl(name, _untraced(run), "CompositeExplicitAutograd")
+    _LIBRARY.impl(name, _untraced(_RUNS[name]), "CompositeExplicitAutograd")
     if name in DERIVATIVES:
-        forward = below_autograd(registered) if _CAN_TRACE else run
+        forward = below_autograd(registered) if _CAN_TRACE else _RUNS[name]
         kernel = autograd_kernel(forward, DERIVATIVES[name], schema.endswith("[]"))
         _LIBRARY.impl(name, _untraced(kernel), "Autograd")
     return registered
@@ -99,3 +107,9 @@ except BaseException:
     # After Ctrl-C the next call imports this again, and PyTorch refuses a second library.
     getattr(_LIBRARY, "_destroy", lambda: None)()
     raise
+
+
+def call(operator: Operator, arguments: tuple[Any, ...]) -> Any:
+    """Goes through the dispatcher only if that could make a difference."""
+    table = OPERATORS if is_observed(arguments[: len(operator.arrays)]) else _RUNS
+    return table[operator.name](*arguments)
