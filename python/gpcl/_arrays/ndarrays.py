@@ -55,6 +55,11 @@ class _NumPyKind(ArrayKind):
         return array.clip(-1, c.MAX_POINTS + 1).astype(np.int32)
 
     def address(self, array: Any) -> int:
+        if array.dtype.names is None:
+            try:  # four times as quick, for a plain array that is writable and not empty
+                return ctypes.addressof(ctypes.c_char.from_buffer(array))
+            except (TypeError, ValueError):
+                pass
         return array.ctypes.data  # type: ignore[no-any-return]
 
     def count(self, array: Any) -> int:
