@@ -3,6 +3,7 @@
 
 #include <gpcl/gpcl.h>
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -38,6 +39,27 @@ Ints expected_groups(const Points &features, const Rows<int32_t> &indices,
                      gpcl_feature_layout layout);
 Ints expected_gradient(const Points &features, const Rows<int32_t> &indices,
                        gpcl_feature_layout layout, const Floats &of_groups);
+
+struct Neighbours {
+  Ints indices;
+  Ints distances;
+};
+
+Neighbours expected_nearest(const Points &points, const Points &queries, size_t k);
+Neighbours expected_three(const Points &unknown, const Points &known, bool index_whole_batch);
+
+// The clouds of these two are of one size.
+Ints expected_interpolation(const Points &features, const Rows<int32_t> &indices,
+                            gpcl_feature_layout layout, const Floats &weights);
+Ints expected_weighted_gradient(const Points &features, const Rows<int32_t> &indices,
+                                gpcl_feature_layout layout, const Floats &weights,
+                                const Floats &of_interpolated);
+
+// In the order of gpcl_detector_voxels. Floats are given as their bits.
+enum { kVoxels, kCoordinates, kCounts, kCoordinatesOfPoint, kVoxelOfPoint, kSlotOfPoint, kResults };
+using Voxels = std::array<Ints, kResults>;
+
+Voxels expected_voxels(const Points &points, const gpcl_detector_options &options);
 
 constexpr int32_t kNanBits = 0x7FC00000;
 

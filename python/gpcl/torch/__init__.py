@@ -5,15 +5,18 @@ The first call with a tensor imports this. Import it yourself only to load an ex
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any, Callable
 
 import torch
 
+from gpcl._arrays.identify import exchange
 from gpcl._arrays.tensors import DTYPES, device_error
 from gpcl._operators import ALL_OPERATORS, UNKNOWN, Operator
 from gpcl.torch._autograd import autograd_kernel, below_autograd
 from gpcl.torch._derivatives import DERIVATIVES
+from gpcl.torch._observers import is_observed
 
 # Not torch.library.custom_op(): its checks cost more than a small ball query does.
 _LIBRARY = torch.library.Library("gpcl", "DEF")
@@ -73,6 +76,15 @@ def _tags(operator: Operator) -> list[Any]:
     return [getattr(torch.Tag, tag) for tag in wanted if wanted[tag] and hasattr(torch.Tag, tag)]
 
 
+def _run_of(operator: Operator) -> Callable[..., Any]:
+    if torch.version.hip:  # its GPU's tensors must be taken to the host and back
+        return functools.partial(exchange, operator.run, operator.arrays)
+    return operator.run
+
+
+_RUNS = {each.name: _run_of(each) for each in ALL_OPERATORS}
+
+
 def _register(operator: Operator) -> Any:
     name, schema = operator.name, operator.schema
     if _CAN_TRACE:
@@ -81,12 +93,23 @@ def _register(operator: Operator) -> Any:
     else:
         _LIBRARY.define(schema.replace("SymInt", "int"))
     registered = getattr(torch.ops.gpcl, name).default
-    _LIBRARY.impl(name, _untraced(operator.run), "CompositeExplicitAutograd")
+    _LIBRARY.impl(name, _untraced(_RUNS[name]), "CompositeExplicitAutograd")
     if name in DERIVATIVES:
-        forward = below_autograd(registered) if _CAN_TRACE else operator.run
+        forward = below_autograd(registered) if _CAN_TRACE else _RUNS[name]
         kernel = autograd_kernel(forward, DERIVATIVES[name], schema.endswith("[]"))
         _LIBRARY.impl(name, _untraced(kernel), "Autograd")
     return registered
 
 
-OPERATORS: dict[str, Callable[..., Any]] = {each.name: _register(each) for each in ALL_OPERATORS}
+try:
+    OPERATORS: dict[str, Any] = {each.name: _register(each) for each in ALL_OPERATORS}
+except BaseException:
+    # After Ctrl-C the next call imports this again, and PyTorch refuses a second library.
+    getattr(_LIBRARY, "_destroy", lambda: None)()
+    raise
+
+
+def call(operator: Operator, arguments: tuple[Any, ...]) -> Any:
+    """Goes through the dispatcher only if that could make a difference."""
+    table = OPERATORS if is_observed(arguments[: len(operator.arrays)]) else _RUNS
+    return table[operator.name](*arguments)
