@@ -78,7 +78,7 @@ TEST_F(Output, LeavesAFolderAndACircleOfLinksAlone) {
 
 TEST_F(Output, NamesWhatIsWrongWithThePath) {
   EXPECT_TRUE(contains(write_error(path("absent/a.pcd"), scan_), "No such file or directory"));
-  EXPECT_TRUE(contains(write_error(path("a.las"), scan_), "must end in .pcd, .ply or .bin"));
+  EXPECT_TRUE(contains(write_error(path("a.e57"), scan_), "must end in .pcd, .ply, .bin"));
   EXPECT_TRUE(contains(write_error(path("a.ply"), scan_, GPCL_ENCODING_COMPRESSED),
                        "a .ply file cannot be binary_compressed"));
   EXPECT_TRUE(contains(write_error(path(std::string(5000, 'a') + ".pcd"), scan_), "too long"));

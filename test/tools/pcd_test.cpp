@@ -15,6 +15,7 @@ TEST_F(Pcd, ReadsTheHeadersThatOtherProgramsWrite) {
       "\xef\xbb\xbf# comment\nCOLUMNS x y z\n\nPOINTS 2\nDATA ascii\n+1 2 3e0\n4 5 6\n\n\x1a",
       "FIELDS x y z\nCOUNT 1 1 1\nTYPE F F F\nSIZE 4 4 4\nPOINTS 2\nDATA binary\r\n" +
           bytes_of<float>({1, 2, 3, 4, 5, 6}) + std::string(4000, '\0'),
+      "FIELDS x y z\rPOINTS 2\rDATA ascii\r1 2 3\r4 5 6\r",
       "FIELDS x y z none\nCOUNT 1 1 1 0\nPOINTS 2\nDATA ascii\n1 2 3\n4 5 6\n"};
   for (const std::string &file : files) {
     SCOPED_TRACE(file);
@@ -67,8 +68,7 @@ TEST_F(Pcd, ErrorsNameTheFileAndTheCause) {
       {xyz, "ends before its DATA line"},
       {"ply\n", "line 1: 'ply' does not belong in a PCD header"},
       {"\x1b[2J\n", "'?[2J'"},
-      {std::string("\xff\xfe#\0", 4), "UTF-16"},
-      {"FIELDS x\rPOINTS 0\rDATA ascii\r", "lone CR"},
+      {std::string("\xff\xfe#\0#", 5), "damaged UTF-16"},
       {std::string(3 << 20, 'a'), "line 1: longer than the limit"},
       {"POINTS 1\nDATA ascii\n", "no FIELDS line"},
       {"SIZE 4\n", "SIZE needs a FIELDS line before it"},
@@ -80,7 +80,7 @@ TEST_F(Pcd, ErrorsNameTheFileAndTheCause) {
       {xyz + "DATA ascii\n", "neither WIDTH nor POINTS"},
       {xyz + "WIDTH -1\n", "WIDTH is '-1', which is no count"},
       {xyz + "WIDTH 2\nHEIGHT 3\nPOINTS 5\nDATA ascii\n", "WIDTH 2 times HEIGHT 3 is not POINTS 5"},
-      {xyz + "WIDTH 4294967296\nHEIGHT 4294967296\nDATA binary\n", "past the limit of 1073741824"},
+      {xyz + "WIDTH 4294967296\nHEIGHT 4294967296\nDATA binary\n", "more than any file holds"},
       {xyz + "POINTS 1\nDATA zip\n", "DATA is 'zip'"},
       {xyz + "POINTS 1000000000\nDATA binary\n" + std::string(30, 0),
        "header says 1000000000 points, data ends after 2"},

@@ -96,7 +96,7 @@ TEST_F(Ply, ErrorsNameTheFileAndTheCause) {
       {ply("ascii", "element vertex 1\n" + x, "1 2\n"), "line 7: more values"},
       {ply("ascii", "element vertex 2\n" + x, "1.25\n"), "2 points, data ends after 1"},
       {ply(binary, "element vertex 1000000000\n" + x, "abcd"), "points, data ends after 1"},
-      {ply(binary, "element vertex 5000000000\n" + x, ""), "past the limit"},
+      {ply(binary, "element vertex 5000000000\n" + x, ""), "5000000000 points, data ends after 0"},
       {ply(binary, "element face 9000000000000\n" + x, "abcd"), "of 'face', data ends after 1"},
       {ply(binary, "element face 1\nproperty list char int i\n", "\xff"), "has the length -1"},
       {ply(binary, "element face 1\nproperty list uint int i\n", "zzzz"), "cut short"}};

@@ -25,6 +25,8 @@ bool add_new_fields(const gpcl_cloud_file *input, const new_fields *added, gpcl_
   const gpcl_field *const end = old->fields + old->field_count;
   *output = *input;
   output->cloud = (gpcl_cloud){0};
+  if (input->comments && !(output->comments = strdup(input->comments)))
+    return IO_FAIL(report, "out of memory");
   for (const gpcl_field *field = old->fields; field < end; field++)
     if (!is_replaced(field, added))
       IO_TRY(io_add_field(&output->cloud, field->name, field->type, field->count, report));

@@ -47,10 +47,11 @@ unsigned char *io_allocate_points(gpcl_cloud *cloud, size_t count, gpcl_io_repor
   return points;
 }
 
-void gpcl_free_cloud(gpcl_cloud_file *file) {
+void io_free_file(gpcl_cloud_file *file) {
   for (size_t i = 0; i < file->cloud.field_count; i++)
     free((void *)file->cloud.fields[i].name);
   free((void *)file->cloud.fields);
   free((void *)file->cloud.data);
+  free((void *)file->comments);
   *file = (gpcl_cloud_file){0};
 }

@@ -15,6 +15,9 @@ bool io_check_point_count(uint64_t count, gpcl_io_report *report);
  * for them, so that a bad header cannot exhaust memory. */
 unsigned char *io_allocate_points(gpcl_cloud *cloud, size_t count, gpcl_io_report *report);
 
+/* Frees the fields, points and comments, and zeroes the file. */
+void io_free_file(gpcl_cloud_file *file);
+
 /* Grows an array of `count` elements by one. NULL on failure; `array` is then still valid. */
 void *io_grow(void *array, size_t count, size_t element_size, gpcl_io_report *report);
 

@@ -7,6 +7,7 @@
 #include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -16,6 +17,12 @@ enum { MOST_LINKS = 40 }; /* the kernel's limit for one path */
 int io_folder_length(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? (int)(slash - path) + 1 : 0;
+}
+
+bool io_has_ending(const char *path, const char *ending) {
+  const size_t length = strlen(path), tail = strlen(ending);
+  return length > tail && path[length - tail - 1] == '.' &&
+         strcasecmp(path + length - tail, ending) == 0;
 }
 
 static bool is_open_as(const char *path, int descriptor) {

@@ -18,6 +18,9 @@ bool io_find_destination(const char *path, io_destination *found, gpcl_io_report
 /* Whether writing to `path` would write to standard output. */
 bool io_is_standard_output(const char *path);
 
+/* Whether the path ends in a dot and `ending`, in either case. */
+bool io_has_ending(const char *path, const char *ending);
+
 /* The length of the path's folder, with its last slash. */
 int io_folder_length(const char *path);
 

@@ -1,11 +1,11 @@
 #include "input.h"
 
-#include "builder.h"
 #include "value.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -17,7 +17,10 @@
  * whole. */
 #define LONGEST_LINE (GPCL_MAX_STRIDE * IO_VALUE_TEXT_SIZE)
 
-static const char blanks[] = " \t\r";
+enum { END_OF_DOS_TEXT = 0x1a };
+
+static const char blanks[] = " \t\v\f";
+static const char pcd_title[] = "# .PCD v"; /* looks like a comment, and every writer adds it */
 static const char utf8_mark[] = "\xef\xbb\xbf";
 
 bool io_open_input(io_input *input, const char *path, gpcl_io_report *report) {
@@ -43,6 +46,7 @@ void io_close_input(io_input *input) {
   if (input->stream)
     fclose(input->stream);
   free(input->line);
+  free(input->decoded);
 }
 
 void io_set_line_error(io_input *input, const char *format, ...) {
@@ -65,45 +69,110 @@ static bool fail_to_read(io_input *input) {
   return IO_FAIL(input->report, "the file is cut short");
 }
 
-static bool check_text(io_input *input, size_t length) {
-  const char *line = input->line;
-  if (input->line_number == 1 && (!strncmp(line, "\xff\xfe", 2) || !strncmp(line, "\xfe\xff", 2)))
-    return IO_FAIL(input->report, "is UTF-16 text; save it as ASCII or UTF-8");
-  if (strlen(line) != length)
-    return IO_FAIL_LINE(input, "binary data where text was expected");
-  const char *carriage_return = strchr(line, '\r');
-  if (carriage_return && carriage_return[strspn(carriage_return, blanks)])
-    return IO_FAIL_LINE(input, "lines end in a lone CR; save the file with LF or CRLF");
+static int peek(io_input *input) {
+  return input->bytes_left > 0 ? ungetc(getc_unlocked(input->stream), input->stream) : EOF;
+}
+
+static bool take(io_input *input, int wanted) {
+  if (peek(input) != wanted)
+    return false;
+  getc_unlocked(input->stream);
+  input->bytes_left--;
   return true;
 }
 
+static bool convert_utf16(char *text, size_t size, char *decoded, size_t *room) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter == -1)
+    return false;
+  const bool done = iconv(converter, &text, &size, &decoded, room) != (size_t)-1;
+  iconv_close(converter);
+  return done;
+}
+
+/* Spreadsheets and PowerShell save text so. The input then reads a copy in memory. */
+static bool decode_utf16(io_input *input) {
+  const size_t size = input->bytes_left, capacity = 2 * size;
+  size_t room = capacity;
+  char *text = malloc(size);
+  input->decoded = malloc(capacity);
+  const bool done = ((text && input->decoded) || IO_FAIL(input->report, "out of memory")) &&
+                    io_read_bytes(input, text, size) &&
+                    (convert_utf16(text, size, input->decoded, &room) ||
+                     IO_FAIL(input->report, "is damaged UTF-16 text; save it as UTF-8"));
+  free(text);
+  IO_TRY(done);
+  fclose(input->stream);
+  input->stream = fmemopen(input->decoded, capacity, "rb");
+  input->bytes_left = capacity - room;
+  return input->stream || IO_FAIL(input->report, "out of memory");
+}
+
+static bool read_byte_order_mark(io_input *input) {
+  char mark[sizeof utf8_mark] = "";
+  if (pread(fileno(input->stream), mark, strlen(utf8_mark), 0) < 0)
+    return IO_FAIL(input->report, "cannot read: %s", strerror(errno));
+  if (strcmp(mark, utf8_mark) == 0)
+    return io_read_bytes(input, mark, strlen(utf8_mark));
+  const bool is_utf16 = !strncmp(mark, "\xff\xfe", 2) || !strncmp(mark, "\xfe\xff", 2);
+  return !is_utf16 || decode_utf16(input);
+}
+
+/* Binary data may follow a header and start with the byte of an LF. So an LF belongs to the CR
+ * before it only if the first line did not end in a lone CR. */
+static void finish_line_end(io_input *input) {
+  if (input->ends_lines_in_cr)
+    return;
+  while (take(input, '\r')) {
+  }
+  if (!take(input, '\n') && input->line_number == 1)
+    input->ends_lines_in_cr = true;
+}
+
 static bool read_line(io_input *input) {
+  FILE *stream = input->stream;
+  char *line = input->line;
+  const size_t split_from = input->splits_long_lines ? LONGEST_LINE / 2 : SIZE_MAX;
+  const size_t most = input->bytes_left;
   size_t length = 0;
+  int byte = EOF;
   input->line_number++;
-  while (input->bytes_left > 0) {
-    int byte = getc_unlocked(input->stream);
+  for (; length < most; line[length++] = (char)byte) {
+    byte = getc_unlocked(stream);
+    if (byte > ' ' && length < LONGEST_LINE)
+      continue;
     if (byte == EOF)
       return fail_to_read(input);
-    input->bytes_left--;
-    if (byte == '\n')
+    if (byte == '\n' || byte == '\r' || (length >= split_from && isblank(byte)))
       break;
+    if (byte == '\0')
+      return IO_FAIL_LINE(input, "binary data where text was expected");
     if (length == LONGEST_LINE)
       return IO_FAIL_LINE(input, "longer than the limit of %zu bytes", LONGEST_LINE);
-    input->line[length++] = (char)byte;
   }
-  input->line[length] = '\0';
-  return check_text(input, length);
+  line[length] = '\0';
+  input->bytes_left -= length + (length < most);
+  if (byte == '\r')
+    finish_line_end(input);
+  return true;
+}
+
+void io_keep_comment(io_input *input, const char *text) {
+  if (input->comments)
+    fprintf(input->comments, "%s\n", text);
 }
 
 bool io_next_line(io_input *input) {
+  IO_TRY(input->line_number > 0 || read_byte_order_mark(input));
   while (input->bytes_left > 0) {
     IO_TRY(read_line(input));
-    char *text = input->line;
-    if (input->line_number == 1 && strncmp(text, utf8_mark, strlen(utf8_mark)) == 0)
-      text += strlen(utf8_mark);
-    input->rest_of_line = text + strspn(text, blanks);
-    if (*input->rest_of_line != '\0' && *input->rest_of_line != '#')
+    char *text = input->rest_of_line = input->line + strspn(input->line, blanks);
+    if (*text == '#') {
+      if (strncmp(text, pcd_title, strlen(pcd_title)) != 0)
+        io_keep_comment(input, text + 1 + (text[1] == ' '));
+    } else if (*text != '\0' && *text != END_OF_DOS_TEXT) {
       return true;
+    }
   }
   input->rest_of_line = NULL;
   return true;
@@ -121,6 +190,10 @@ char *io_next_word(io_input *input) {
   input->rest_of_line = end + strspn(end, blanks);
   *end = '\0';
   return word;
+}
+
+bool io_has_word(const io_input *input) {
+  return input->rest_of_line && *input->rest_of_line != '\0';
 }
 
 size_t io_words_left(const io_input *input) {
@@ -163,7 +236,6 @@ bool io_read_bytes(io_input *input, void *bytes, size_t size) {
 }
 
 bool io_check_file_holds(io_input *input, uint64_t count, size_t least_bytes, bool is_text) {
-  IO_TRY(io_check_point_count(count, input->report));
   /* The last line of text needs no line end. */
   uint64_t most_points = (input->bytes_left + is_text) / least_bytes;
   if (count <= most_points)
@@ -177,13 +249,26 @@ bool io_check_file_holds(io_input *input, uint64_t count, size_t least_bytes, bo
 
 /* PCL's binary writer ends a file with zeros, and DOS editors with a Ctrl-Z. */
 static bool is_filler(int byte, bool is_text) {
-  return byte == 0 || byte == '\n' || (is_text && (isspace(byte) || byte == '\x1a'));
+  return byte == 0 || byte == '\n' || (is_text && (isspace(byte) || byte == END_OF_DOS_TEXT));
+}
+
+static uint64_t count_after_filler(io_input *input, bool is_text) {
+  const off_t position = ftello(input->stream);
+  uint64_t left = input->bytes_left;
+  while (left > 0 && is_filler(getc_unlocked(input->stream), is_text))
+    left--;
+  fseeko(input->stream, position, SEEK_SET);
+  return left;
+}
+
+bool io_has_only_filler(io_input *input, bool is_text) {
+  return is_text ? !io_has_word(input) && count_after_filler(input, true) == 0
+                 : input->bytes_left == 0;
 }
 
 void io_warn_of_surplus(io_input *input, size_t count, bool is_text) {
-  while (input->bytes_left > 0 && is_filler(getc_unlocked(input->stream), is_text))
-    input->bytes_left--;
-  if (input->bytes_left > 0)
-    io_warn(input->report, "header says %zu points; left out %" PRIu64 " bytes after them", count,
-            input->bytes_left);
+  const uint64_t surplus = count_after_filler(input, is_text);
+  if (surplus > 0)
+    io_warn_of_part(input->report, "header says %zu points; left out %" PRIu64 " bytes after them",
+                    count, surplus);
 }

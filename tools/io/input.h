@@ -12,6 +12,10 @@ typedef struct io_input {
   char *line;
   char *rest_of_line; /* NULL at the end of the file */
   size_t line_number;
+  bool ends_lines_in_cr;  /* the first line ended in a lone CR */
+  bool splits_long_lines; /* at a blank, for a format in which lines do not matter */
+  FILE *comments;         /* collects the # lines that are skipped; may be NULL */
+  char *decoded;          /* the UTF-8 that `stream` reads, if the file is UTF-16 */
   gpcl_io_report *report;
 } io_input;
 
@@ -19,12 +23,14 @@ typedef struct io_input {
 bool io_open_input(io_input *input, const char *path, gpcl_io_report *report);
 void io_close_input(io_input *input);
 
-/* Moves to the next line that is neither blank nor a # comment. Succeeds at the end of the file. */
+/* Moves to the next line that is neither blank nor a # comment. Succeeds at the end of the file.
+ * Lines end in LF, CRLF or CR, and are ASCII, UTF-8, or UTF-16 with its byte order mark. */
 bool io_next_line(io_input *input);
 bool io_at_end(const io_input *input);
 
 /* The line's next word, valid until the next line; NULL after the last. */
 char *io_next_word(io_input *input);
+bool io_has_word(const io_input *input);
 size_t io_words_left(const io_input *input);
 
 /* Each reads one word. `what` names it in an error message. */
@@ -34,8 +40,14 @@ bool io_read_count(io_input *input, const char *what, uint64_t *count);
 
 bool io_read_bytes(io_input *input, void *bytes, size_t size);
 
+/* Adds a line to the comments, if they are being collected. */
+void io_keep_comment(io_input *input, const char *text);
+
 /* Fails unless the rest of the file could hold `count` points of `least_bytes` each. */
 bool io_check_file_holds(io_input *input, uint64_t count, size_t least_bytes, bool is_text);
+
+/* Whether nothing but blanks and the like is left. Takes nothing from the input. */
+bool io_has_only_filler(io_input *input, bool is_text);
 
 /* Warns if data follows all that the header declared. PCL ignores it, so it is no error. */
 void io_warn_of_surplus(io_input *input, size_t count, bool is_text);

@@ -97,9 +97,12 @@ bool io_open_output(io_output *output, const char *path, gpcl_io_report *report)
   return fail(output, ENOMEM);
 }
 
+bool io_check_output(io_output *output) {
+  return !output->write_error || fail(output, output->write_error);
+}
+
 bool io_commit_output(io_output *output) {
-  if (output->write_error)
-    return fail(output, output->write_error);
+  IO_TRY(io_check_output(output));
   if (fflush(output->stream) != 0)
     return fail(output, errno);
   if (output->to.stream >= 0)

@@ -26,7 +26,10 @@ bool io_open_output(io_output *output, const char *path, gpcl_io_report *report)
 bool io_commit_output(io_output *output);
 void io_close_output(io_output *output);
 
-/* These report no error themselves: io_commit_output() does. */
+/* Fails if a write has. */
+bool io_check_output(io_output *output);
+
+/* These report no error themselves: io_check_output() and io_commit_output() do. */
 void io_write_bytes(io_output *output, const void *bytes, size_t size);
 void io_write_text(io_output *output, const char *format, ...) IO_PRINTF(2, 3);
 

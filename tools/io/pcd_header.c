@@ -163,20 +163,22 @@ static bool find_shape(const pcd_header *header, size_t *count, size_t *height,
     return IO_FAIL(report, "the header has neither WIDTH nor POINTS");
   uint64_t rows = header->seen[HEIGHT] && header->seen[WIDTH] ? header->number[HEIGHT] : 1;
   uint64_t width = header->number[header->seen[WIDTH] ? WIDTH : POINTS];
-  IO_TRY(io_check_point_count(rows, report) && io_check_point_count(width, report));
+  if (rows > 0 && width > INT64_MAX / rows)
+    return IO_FAIL(report, "WIDTH %" PRIu64 " times HEIGHT %" PRIu64 " is more than any file holds",
+                   width, rows);
   if (header->seen[POINTS] && header->number[POINTS] != width * rows)
     return IO_FAIL(report, "WIDTH %" PRIu64 " times HEIGHT %" PRIu64 " is not POINTS %" PRIu64,
                    width, rows, header->number[POINTS]);
   *count = width * rows;
   *height = *count > 0 ? rows : 1;
-  return io_check_point_count(width * rows, report);
+  return true;
 }
 
-bool io_read_pcd_header(io_input *input, gpcl_cloud_file *file, size_t *point_count) {
+bool io_read_pcd_header(io_input *input, gpcl_cloud_file *file) {
   pcd_header header = {0};
   bool done = read_entries(input, &header, file) &&
               add_columns(&file->cloud, &header, input->report) &&
-              find_shape(&header, point_count, &file->height, input->report);
+              find_shape(&header, &file->cloud.count, &file->height, input->report);
   for (size_t i = 0; i < header.column_count; i++)
     free(header.columns[i].name);
   free(header.columns);

@@ -5,6 +5,6 @@
 #include "input.h"
 
 /* Reads up to the first byte of data, and fills in all of `file` but its points. */
-bool io_read_pcd_header(io_input *input, gpcl_cloud_file *file, size_t *point_count);
+bool io_read_pcd_header(io_input *input, gpcl_cloud_file *file);
 
 #endif

@@ -8,6 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Only for compressed data, which holds one field of every point, then the next field. */
+typedef struct pcd_reader {
+  unsigned char *planes;
+  bool has_padding;
+} pcd_reader;
+
 static size_t values_per_point(const gpcl_cloud *cloud) {
   size_t count = 0;
   for (size_t i = 0; i < cloud->field_count; i++)
@@ -25,37 +31,32 @@ static bool read_text_point(io_input *input, const gpcl_cloud *cloud, unsigned c
          IO_FAIL_LINE(input, "more than the header's %zu values", values_per_point(cloud));
 }
 
-static bool read_text(io_input *input, gpcl_cloud *cloud, size_t count) {
-  IO_TRY(io_check_file_holds(input, count, values_per_point(cloud) * strlen("0 "), true));
-  unsigned char *points = io_allocate_points(cloud, count, input->report);
-  IO_TRY(points);
+static bool read_text(io_reader *reader, unsigned char *points, size_t count) {
+  const gpcl_cloud *cloud = &reader->file.cloud;
   for (size_t i = 0; i < count; i++) {
-    IO_TRY(io_next_line(input));
-    if (io_at_end(input))
-      return IO_FAIL_SHORT(input, count, i);
-    IO_TRY(read_text_point(input, cloud, points + i * cloud->stride));
+    IO_TRY(io_next_line(&reader->input));
+    if (io_at_end(&reader->input))
+      return IO_FAIL_SHORT(&reader->input, cloud->count, reader->points_read + i);
+    IO_TRY(read_text_point(&reader->input, cloud, points + i * cloud->stride));
   }
-  io_warn_of_surplus(input, count, true);
   return true;
 }
 
-static bool read_binary(io_input *input, gpcl_cloud *cloud, size_t count) {
-  IO_TRY(io_check_file_holds(input, count, cloud->stride, false));
-  unsigned char *points = io_allocate_points(cloud, count, input->report);
-  IO_TRY(points && io_read_bytes(input, points, count * cloud->stride));
-  io_warn_of_surplus(input, count, false);
-  return true;
-}
-
-/* Compressed data holds one field of every point, then the next field. */
-static void interleave(const unsigned char *planes, bool with_padding, const gpcl_cloud *cloud,
-                       unsigned char *points) {
+static void interleave(const io_reader *reader, unsigned char *points, size_t count) {
+  const pcd_reader *pcd = reader->state;
+  const gpcl_cloud *cloud = &reader->file.cloud;
+  const unsigned char *plane = pcd->planes;
+  if (!pcd->has_padding)
+    memset(points, 0, count * cloud->stride);
   for (size_t i = 0; i < cloud->field_count; i++) {
     const gpcl_field *field = &cloud->fields[i];
-    size_t size = io_field_size(field);
-    if (with_padding || !io_is_padding(field))
-      for (size_t point = 0; point < cloud->count; point++, planes += size)
-        memcpy(points + point * cloud->stride + field->offset, planes, size);
+    const size_t size = io_field_size(field);
+    if (!pcd->has_padding && io_is_padding(field))
+      continue;
+    for (size_t point = 0; point < count; point++)
+      memcpy(points + point * cloud->stride + field->offset,
+             plane + (reader->points_read + point) * size, size);
+    plane += cloud->count * size;
   }
 }
 
@@ -89,30 +90,50 @@ static bool check_sizes(io_input *input, const gpcl_cloud *cloud, uint64_t count
   return true;
 }
 
-static bool read_compressed(io_input *input, gpcl_cloud *cloud, size_t count) {
+static bool read_planes(io_input *input, const gpcl_cloud *cloud, pcd_reader *pcd) {
   uint32_t packed_size, size;
+  IO_TRY(io_check_point_count(cloud->count, input->report));
   IO_TRY(io_read_bytes(input, &packed_size, sizeof packed_size));
   IO_TRY(io_read_bytes(input, &size, sizeof size));
-  IO_TRY(check_sizes(input, cloud, count, packed_size, size));
-  unsigned char *planes = malloc((size_t)size + 1);
-  if (!planes)
-    return IO_FAIL(input->report, "out of memory");
-  unsigned char *points = unpack(input, packed_size, planes, size)
-                              ? io_allocate_points(cloud, count, input->report)
-                              : NULL;
-  if (points)
-    interleave(planes, size == count * cloud->stride, cloud, points);
-  free(planes);
-  return points != NULL;
+  IO_TRY(check_sizes(input, cloud, cloud->count, packed_size, size));
+  pcd->has_padding = size == cloud->count * cloud->stride;
+  pcd->planes = malloc((size_t)size + 1);
+  return (pcd->planes || IO_FAIL(input->report, "out of memory")) &&
+         unpack(input, packed_size, pcd->planes, size);
 }
 
-bool io_read_pcd(io_input *input, gpcl_cloud_file *file) {
-  size_t count;
-  IO_TRY(io_read_pcd_header(input, file, &count));
-  if (file->encoding == GPCL_ENCODING_ASCII)
-    return read_text(input, &file->cloud, count);
+static bool open_pcd(io_reader *reader) {
+  io_input *input = &reader->input;
+  const gpcl_cloud *cloud = &reader->file.cloud;
+  IO_TRY(io_read_pcd_header(input, &reader->file));
+  input->comments = NULL;
+  if (reader->file.encoding == GPCL_ENCODING_ASCII)
+    return io_check_file_holds(input, cloud->count, values_per_point(cloud) * strlen("0 "), true);
   /* Some writers give an empty compressed cloud no sizes. */
-  if (file->encoding == GPCL_ENCODING_BINARY || count == 0)
-    return read_binary(input, &file->cloud, count);
-  return read_compressed(input, &file->cloud, count);
+  if (reader->file.encoding == GPCL_ENCODING_BINARY || cloud->count == 0)
+    return io_check_file_holds(input, cloud->count, cloud->stride, false);
+  return read_planes(input, cloud, reader->state);
 }
+
+static bool read_points(io_reader *reader, unsigned char *points, size_t count) {
+  if (reader->file.encoding == GPCL_ENCODING_ASCII)
+    return read_text(reader, points, count);
+  if (reader->file.encoding == GPCL_ENCODING_BINARY)
+    return io_read_bytes(&reader->input, points, count * reader->file.cloud.stride);
+  interleave(reader, points, count);
+  return true;
+}
+
+static bool finish_pcd(io_reader *reader) {
+  if (!((pcd_reader *)reader->state)->planes)
+    io_warn_of_surplus(&reader->input, reader->file.cloud.count,
+                       reader->file.encoding == GPCL_ENCODING_ASCII);
+  return true;
+}
+
+static void close_pcd(io_reader *reader) {
+  free(((pcd_reader *)reader->state)->planes);
+}
+
+const io_read_steps io_pcd_reader = {sizeof(pcd_reader), open_pcd, read_points, finish_pcd,
+                                     close_pcd};

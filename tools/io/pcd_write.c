@@ -1,3 +1,4 @@
+#include "comments.h"
 #include "formats.h"
 #include "lzf.h"
 #include "pose.h"
@@ -5,6 +6,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Only for compressed data, which holds one field of every point, then the next field. */
+typedef struct pcd_writer {
+  unsigned char *planes; /* followed by room for their compressed form */
+  size_t size;
+} pcd_writer;
 
 /* PCL cannot read padding fields in a compressed file. */
 static bool is_stored(const gpcl_cloud_file *file, const gpcl_field *field) {
@@ -40,8 +47,12 @@ static void write_field_lines(io_output *output, const gpcl_cloud_file *file) {
 }
 
 static void write_header(io_output *output, const gpcl_cloud_file *file) {
-  size_t count = io_point_count(&file->cloud);
-  io_write_text(output, "# .PCD v0.7 - Point Cloud Data file format\nVERSION 0.7\n");
+  const size_t count = file->cloud.count;
+  const char *comments = file->comments;
+  io_write_text(output, "# .PCD v0.7 - Point Cloud Data file format\n");
+  for (io_comment each; io_next_comment(&comments, &each);)
+    io_write_text(output, "# %.*s\n", each.length, each.text);
+  io_write_text(output, "VERSION 0.7\n");
   write_field_lines(output, file);
   io_write_text(output, "WIDTH %zu\nHEIGHT %zu\nVIEWPOINT ", count / file->height, file->height);
   for (int i = 0; i < IO_VIEWPOINT_SIZE; i++)
@@ -50,65 +61,74 @@ static void write_header(io_output *output, const gpcl_cloud_file *file) {
   io_write_text(output, "POINTS %zu\nDATA %s\n", count, gpcl_encoding_name(file->encoding));
 }
 
-static void write_records(io_output *output, const gpcl_cloud_file *file) {
-  const gpcl_cloud *cloud = &file->cloud;
-  bool as_text = file->encoding == GPCL_ENCODING_ASCII;
-  for (size_t index = 0; index < io_point_count(cloud) && !output->write_error; index++) {
-    const unsigned char *point = io_point(cloud, index);
-    for (size_t i = 0; i < cloud->field_count; i++) {
-      const gpcl_field *field = &cloud->fields[i];
-      gpcl_type type = stored_type(file, field);
-      for (size_t at = 0; at < io_field_size(field); at += io_type_size(type))
-        io_write_value(output, point + field->offset + at, type, as_text);
-    }
-    io_end_record(output, as_text);
-  }
-}
-
-/* Whether the points already lie in memory as a binary file has them. */
-static bool is_packed(const gpcl_cloud *cloud) {
-  size_t offset = 0;
-  for (size_t i = 0; i < cloud->field_count; offset += io_field_size(&cloud->fields[i++]))
-    if (cloud->fields[i].offset != offset)
-      return false;
-  return offset == cloud->stride && !cloud->indices && cloud->row_stride == 0;
-}
-
-static void split_into_planes(const gpcl_cloud_file *file, unsigned char *planes) {
-  const gpcl_cloud *cloud = &file->cloud;
+static bool choose_columns(io_writer *writer) {
+  const gpcl_cloud *cloud = &writer->file.cloud;
   for (size_t i = 0; i < cloud->field_count; i++) {
     const gpcl_field *field = &cloud->fields[i];
-    size_t size = io_field_size(field), count = io_point_count(cloud);
-    if (is_stored(file, field))
-      for (size_t point = 0; point < count; point++, planes += size)
-        memcpy(planes, io_point(cloud, point) + field->offset, size);
+    const gpcl_type type = stored_type(&writer->file, field);
+    for (size_t at = 0; at < io_field_size(field); at += io_type_size(type))
+      IO_TRY(
+          io_add_column(&writer->columns, field->offset + at, type, type, writer->output.report));
+  }
+  return true;
+}
+
+static bool allocate_planes(io_writer *writer) {
+  pcd_writer *pcd = writer->state;
+  const gpcl_cloud *cloud = &writer->file.cloud;
+  pcd->size = io_packed_size(cloud) * cloud->count;
+  if (cloud->count > UINT32_MAX || io_lzf_bound(pcd->size) > UINT32_MAX)
+    return IO_FAIL(writer->output.report,
+                   "%zu bytes are too many for binary_compressed; use binary", pcd->size);
+  pcd->planes = malloc(pcd->size + io_lzf_bound(pcd->size));
+  return pcd->planes || IO_FAIL(writer->output.report, "out of memory");
+}
+
+static bool open_pcd(io_writer *writer) {
+  write_header(&writer->output, &writer->file);
+  return writer->file.encoding == GPCL_ENCODING_COMPRESSED ? allocate_planes(writer)
+                                                           : choose_columns(writer);
+}
+
+static void split_into_planes(const io_writer *writer, const gpcl_cloud *batch) {
+  unsigned char *plane = ((pcd_writer *)writer->state)->planes;
+  for (size_t i = 0; i < batch->field_count; i++) {
+    const gpcl_field *field = &batch->fields[i];
+    const size_t size = io_field_size(field), count = io_point_count(batch);
+    if (!is_stored(&writer->file, field))
+      continue;
+    for (size_t point = 0; point < count; point++)
+      memcpy(plane + (writer->points_written + point) * size,
+             io_point(batch, point) + field->offset, size);
+    plane += writer->file.cloud.count * size;
   }
 }
 
-static bool write_compressed(io_output *output, const gpcl_cloud_file *file) {
-  size_t size = io_packed_size(&file->cloud) * io_point_count(&file->cloud);
-  if (io_lzf_bound(size) > UINT32_MAX)
-    return IO_FAIL(output->report, "%zu bytes are too many for binary_compressed; use binary",
-                   size);
-  unsigned char *planes = malloc(size + io_lzf_bound(size));
-  if (!planes)
-    return IO_FAIL(output->report, "out of memory");
-  unsigned char *packed = planes + size;
-  split_into_planes(file, planes);
-  const uint32_t sizes[] = {(uint32_t)io_lzf_compress(planes, size, packed), (uint32_t)size};
-  io_write_bytes(output, sizes, sizeof sizes);
-  io_write_bytes(output, packed, sizes[0]);
-  free(planes);
+static bool write_points(io_writer *writer, const gpcl_cloud *batch) {
+  if (writer->file.encoding != GPCL_ENCODING_COMPRESSED)
+    return io_write_records(&writer->output, &writer->columns, batch, writer->file.encoding);
+  split_into_planes(writer, batch);
   return true;
 }
 
-bool io_write_pcd(io_output *output, const gpcl_cloud_file *file) {
-  write_header(output, file);
-  if (file->encoding == GPCL_ENCODING_COMPRESSED)
-    return write_compressed(output, file);
-  if (file->encoding == GPCL_ENCODING_BINARY && is_packed(&file->cloud))
-    io_write_bytes(output, file->cloud.data, file->cloud.count * file->cloud.stride);
-  else
-    write_records(output, file);
+static bool compress_planes(io_writer *writer) {
+  const pcd_writer *pcd = writer->state;
+  if (!pcd->planes)
+    return true;
+  unsigned char *packed = pcd->planes + pcd->size;
+  const uint32_t sizes[] = {(uint32_t)io_lzf_compress(pcd->planes, pcd->size, packed),
+                            (uint32_t)pcd->size};
+  io_write_bytes(&writer->output, sizes, sizeof sizes);
+  io_write_bytes(&writer->output, packed, sizes[0]);
   return true;
 }
+
+static void close_pcd(io_writer *writer) {
+  free(((pcd_writer *)writer->state)->planes);
+}
+
+const io_write_steps io_pcd_writer = {.state_size = sizeof(pcd_writer),
+                                      .open = open_pcd,
+                                      .write = write_points,
+                                      .finish = compress_planes,
+                                      .close = close_pcd};

@@ -11,6 +11,10 @@ static bool is(const char *word, const char *keyword) {
   return word && strcasecmp(word, keyword) == 0;
 }
 
+static bool starts_with(const char *text, const char *start) {
+  return strncasecmp(text, start, strlen(start)) == 0;
+}
+
 static bool read_format(io_input *input, io_ply_header *header) {
   const char *word;
   IO_TRY(io_read_word(input, "format", &word));
@@ -71,11 +75,19 @@ static bool read_property(io_input *input, io_ply_header *header) {
 /* An obj_info line is free text, except for two keys that PCL uses for a cloud's width and height.
  */
 static bool read_object_info(io_input *input, io_ply_header *header) {
-  const char *key = io_next_word(input);
-  if (is(key, "num_cols"))
-    return io_read_count(input, key, &header->width);
-  if (is(key, "num_rows"))
-    return io_read_count(input, key, &header->height);
+  const char *text = input->rest_of_line;
+  uint64_t *size = starts_with(text, "num_cols ")   ? &header->width
+                   : starts_with(text, "num_rows ") ? &header->height
+                                                    : NULL;
+  if (!size) {
+    fputs(IO_PLY_OBJECT_INFO, input->comments);
+    io_keep_comment(input, text);
+    return true;
+  }
+  io_next_word(input);
+  const char *number = io_next_word(input);
+  if (!number || !io_parse_value(number, GPCL_UINT64, size))
+    *size = 0;
   return true;
 }
 
@@ -88,8 +100,14 @@ static bool read_entry(io_input *input, const char *word, io_ply_header *header)
     return read_property(input, header);
   if (is(word, "obj_info"))
     return read_object_info(input, header);
-  return is(word, "comment") ||
-         IO_FAIL_LINE(input, "'%.40s' does not belong in a PLY header", word);
+  /* Some writers leave the keyword off a comment's second line. Among the elements, such a line
+   * could be a misspelt property, without which the data would be misread. */
+  if (!starts_with(word, "comment") && header->element_count > 0)
+    return IO_FAIL_LINE(input, "'%.40s' does not belong in a PLY header", word);
+  if (!is(word, "comment"))
+    fprintf(input->comments, "%s%s", word, io_has_word(input) ? " " : "");
+  io_keep_comment(input, input->rest_of_line);
+  return true;
 }
 
 bool io_read_ply_header(io_input *input, io_ply_header *header) {

@@ -4,6 +4,9 @@
 
 #include "input.h"
 
+/* An obj_info line is kept as a comment that starts with this. */
+#define IO_PLY_OBJECT_INFO "obj_info "
+
 typedef struct io_ply_property {
   char *name;
   gpcl_type type;
@@ -28,7 +31,8 @@ typedef struct io_ply_header {
   size_t element_count;
 } io_ply_header;
 
-/* Reads up to the first byte of data. Free the header even if this fails. */
+/* Reads up to the first byte of data. The input must be collecting comments. Free the header even
+ * if this fails. */
 bool io_read_ply_header(io_input *input, io_ply_header *header);
 void io_free_ply_header(io_ply_header *header);
 

@@ -20,6 +20,9 @@ void io_set_error(gpcl_io_report *report, const char *format, ...) IO_PRINTF(2, 
 /* Adds a clause to the warning. */
 void io_warn(gpcl_io_report *report, const char *format, ...) IO_PRINTF(2, 3);
 
+/* The same for a reader that leaves out a part of the file. */
+#define io_warn_of_part(report, ...) ((report)->is_partial = true, io_warn(report, __VA_ARGS__))
+
 /* Puts `path` in front of the error or, if there is none, the warning. */
 void io_finish_report(gpcl_io_report *report, const char *path);
 

@@ -10,7 +10,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "points are little-endian");
 
-static const io_type_info types[] = {
+const io_type_info io_types[] = {
     [GPCL_INT8] = {"int8", 1, 'I', "char"},        [GPCL_UINT8] = {"uint8", 1, 'U', "uchar"},
     [GPCL_INT16] = {"int16", 2, 'I', "short"},     [GPCL_UINT16] = {"uint16", 2, 'U', "ushort"},
     [GPCL_INT32] = {"int32", 4, 'I', "int"},       [GPCL_UINT32] = {"uint32", 4, 'U', "uint"},
@@ -18,16 +18,12 @@ static const io_type_info types[] = {
     [GPCL_INT64] = {"int64", 8, 'I', NULL},        [GPCL_UINT64] = {"uint64", 8, 'U', NULL}};
 
 const io_type_info *io_describe_type(gpcl_type type) {
-  return type >= GPCL_INT8 && type <= GPCL_UINT64 ? &types[type] : NULL;
-}
-
-size_t io_type_size(gpcl_type type) {
-  return types[type].size;
+  return type >= GPCL_INT8 && type <= GPCL_UINT64 ? &io_types[type] : NULL;
 }
 
 static uint64_t load_unsigned(const void *value, size_t size) {
   uint64_t bits = 0;
-  memcpy(&bits, value, size);
+  io_copy_value(&bits, value, size);
   return bits;
 }
 
@@ -39,19 +35,32 @@ static int64_t load_signed(const void *value, size_t size) {
   return (int64_t)((load_unsigned(value, size) ^ sign_bit(size)) - sign_bit(size));
 }
 
-double io_value_as_double(const void *value, gpcl_type type) {
-  if (types[type].kind == 'I')
-    return (double)load_signed(value, types[type].size);
-  if (types[type].kind == 'U')
-    return (double)load_unsigned(value, types[type].size);
-  if (type == GPCL_FLOAT32) {
-    float narrow;
-    memcpy(&narrow, value, sizeof narrow);
-    return narrow;
+double io_integer_as_double(const void *value, gpcl_type type) {
+  const size_t size = io_types[type].size;
+  return io_types[type].kind == 'I' ? (double)load_signed(value, size)
+                                    : (double)load_unsigned(value, size);
+}
+
+static bool store_integer(double number, const io_type_info *type, void *value) {
+  const double half = (double)sign_bit(type->size), whole = isnan(number) ? 0 : round(number);
+  const double least = type->kind == 'I' ? -half : 0, past = least + 2 * half;
+  uint64_t bits = type->kind == 'I' ? sign_bit(type->size) - 1 : UINT64_MAX;
+  if (whole < past)
+    bits = whole < 0 ? (uint64_t)(int64_t)fmax(whole, least) : (uint64_t)whole;
+  io_copy_value(value, &bits, type->size);
+  return whole == number && whole >= least && whole < past;
+}
+
+bool io_store_double(double number, gpcl_type type, void *value) {
+  if (type == GPCL_FLOAT64) {
+    memcpy(value, &number, sizeof number);
+    return true;
   }
-  double wide;
-  memcpy(&wide, value, sizeof wide);
-  return wide;
+  if (type != GPCL_FLOAT32)
+    return store_integer(number, &io_types[type], value);
+  const float narrow = (float)number;
+  memcpy(value, &narrow, sizeof narrow);
+  return narrow == number || isnan(number);
 }
 
 /* The volatile works around GCC 12's vectoriser, which drops the rounding when two adjacent doubles
@@ -106,8 +115,8 @@ static bool parse_integer(const char *text, const io_type_info *type, void *valu
 }
 
 bool io_parse_value(const char *text, gpcl_type type, void *value) {
-  return types[type].kind == 'F' ? parse_real(text, type, value)
-                                 : parse_integer(text, &types[type], value);
+  return io_types[type].kind == 'F' ? parse_real(text, type, value)
+                                    : parse_integer(text, &io_types[type], value);
 }
 
 /* 9 digits identify any float32 and 17 any float64; up to two fewer often do. */
@@ -119,17 +128,17 @@ static int format_real(const void *value, gpcl_type type, char *text) {
   for (int digits = enough - 2; digits < enough; digits++) {
     int length = snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", digits, real);
     unsigned char again[sizeof real];
-    if (parse_real(text, type, again) && memcmp(again, value, types[type].size) == 0)
+    if (parse_real(text, type, again) && memcmp(again, value, io_types[type].size) == 0)
       return length;
   }
   return snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", enough, real);
 }
 
 size_t io_format_value(const void *value, gpcl_type type, char text[IO_VALUE_TEXT_SIZE]) {
-  size_t size = types[type].size;
-  if (types[type].kind == 'I')
+  size_t size = io_types[type].size;
+  if (io_types[type].kind == 'I')
     return snprintf(text, IO_VALUE_TEXT_SIZE, "%" PRId64, load_signed(value, size));
-  if (types[type].kind == 'U')
+  if (io_types[type].kind == 'U')
     return snprintf(text, IO_VALUE_TEXT_SIZE, "%" PRIu64, load_unsigned(value, size));
   return format_real(value, type, text);
 }

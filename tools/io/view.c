@@ -3,23 +3,33 @@
 #include <string.h>
 #include <strings.h>
 
-size_t io_point_count(const gpcl_cloud *cloud) {
-  return cloud->indices ? cloud->index_count : cloud->count;
-}
-
-const unsigned char *io_point(const gpcl_cloud *cloud, size_t index) {
-  const unsigned char *data = cloud->data;
-  size_t at = cloud->indices ? (size_t)cloud->indices[index] : index;
-  if (cloud->width == 0 || cloud->row_stride == 0)
-    return data + at * cloud->stride;
-  return data + at / cloud->width * cloud->row_stride + at % cloud->width * cloud->stride;
-}
-
 const gpcl_field *io_find_field(const gpcl_cloud *cloud, const char *name) {
   for (size_t i = 0; i < cloud->field_count; i++)
     if (strcasecmp(cloud->fields[i].name, name) == 0)
       return &cloud->fields[i];
   return NULL;
+}
+
+bool io_is_spelling_of(const char *spelling, const char *name) {
+  static const char prefix[] = "scalar_";
+  if (strncasecmp(spelling, prefix, strlen(prefix)) == 0)
+    spelling += strlen(prefix);
+  for (;; spelling++, name++) {
+    spelling += strspn(spelling, "_");
+    name += strspn(name, "_");
+    if (strncasecmp(spelling, name, 1) != 0)
+      return false;
+    if (!*name)
+      return true;
+  }
+}
+
+const gpcl_field *io_find_spelling(const gpcl_cloud *cloud, const char *name) {
+  const gpcl_field *found = io_find_field(cloud, name);
+  for (size_t i = 0; !found && i < cloud->field_count; i++)
+    if (io_is_spelling_of(cloud->fields[i].name, name))
+      found = &cloud->fields[i];
+  return found;
 }
 
 size_t io_element_count(const gpcl_field *field) {

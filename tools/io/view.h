@@ -9,11 +9,26 @@ extern "C" {
 #endif
 
 /* With `cloud->indices`, the points are the listed ones. */
-size_t io_point_count(const gpcl_cloud *cloud);
-const unsigned char *io_point(const gpcl_cloud *cloud, size_t index);
+static inline size_t io_point_count(const gpcl_cloud *cloud) {
+  return cloud->indices ? cloud->index_count : cloud->count;
+}
+
+static inline const unsigned char *io_point(const gpcl_cloud *cloud, size_t index) {
+  const unsigned char *data = (const unsigned char *)cloud->data;
+  const size_t at = cloud->indices ? (size_t)cloud->indices[index] : index;
+  if (cloud->width == 0 || cloud->row_stride == 0)
+    return data + at * cloud->stride;
+  return data + at / cloud->width * cloud->row_stride + at % cloud->width * cloud->stride;
+}
 
 /* The first field of that name, in either case; NULL if there is none. */
 const gpcl_field *io_find_field(const gpcl_cloud *cloud, const char *name);
+
+/* Whether the names are the same but for case, underscores and CloudCompare's prefix "scalar_". */
+bool io_is_spelling_of(const char *spelling, const char *name);
+
+/* The field of that name or, failing that, the first with another spelling of it; or NULL. */
+const gpcl_field *io_find_spelling(const gpcl_cloud *cloud, const char *name);
 
 size_t io_element_count(const gpcl_field *field);
 size_t io_field_size(const gpcl_field *field);
