@@ -278,11 +278,16 @@ class PointType(Structure):
 class CloudFile(Structure):
     _fields_ = (
         ("cloud", Cloud), ("height", c_size_t), ("viewpoint", Viewpoint), ("encoding", c_int),
+        ("comments", c_char_p),
     )
 
 
+class ReadOptions(Structure):
+    _fields_ = (("columns", c_char_p), ("positions", c_int))
+
+
 class IoReport(Structure):
-    _fields_ = (("error", c_char * 1024), ("warning", c_char * 1024))
+    _fields_ = (("error", c_char * 1024), ("warning", c_char * 1024), ("is_partial", c_bool))
 
 
 class PythonBuffer(Structure):
