@@ -1,21 +1,23 @@
-/* KITTI's Velodyne scans: no header, then float32 x, y, z and intensity for each point. */
+/* KITTI's Velodyne scans: no header, then float32 x, y, z and intensity for each point.
+ * Those of nuScenes have the ring as a fifth. */
 #include "formats.h"
 #include "losses.h"
 #include "view.h"
 
-enum { INTENSITY = 3, COLUMNS };
-static const char *const names[COLUMNS] = {"x", "y", "z", "intensity"};
+enum { INTENSITY = 3, RING, MOST_COLUMNS };
+static const char *const names[MOST_COLUMNS] = {"x", "y", "z", "intensity", "ring"};
 
 typedef struct bin_writer {
-  const gpcl_field *kept[COLUMNS];
+  const gpcl_field *kept[MOST_COLUMNS];
 } bin_writer;
 
 static bool choose_columns(io_writer *writer) {
   const gpcl_cloud *cloud = &writer->file.cloud;
   const gpcl_field **kept = ((bin_writer *)writer->state)->kept;
-  for (int i = 0; i < COLUMNS; i++) {
+  const int count = io_has_ending(writer->path, IO_NUSCENES_ENDING) ? MOST_COLUMNS : RING;
+  for (int i = 0; i < count; i++) {
     kept[i] = io_find_spelling(cloud, names[i]);
-    if (!kept[i] && i != INTENSITY)
+    if (!kept[i] && i < INTENSITY)
       return IO_FAIL(writer->output.report, "a KITTI scan needs the field '%s'", names[i]);
     IO_TRY(io_add_column(&writer->columns, kept[i] ? kept[i]->offset : 0,
                          kept[i] ? kept[i]->type : 0, GPCL_FLOAT32, writer->output.report));
@@ -25,16 +27,19 @@ static bool choose_columns(io_writer *writer) {
 
 static bool warn_of_losses(io_writer *writer) {
   gpcl_io_report *report = writer->output.report;
-  for (int i = 0; i < COLUMNS; i++)
+  for (size_t i = 0; i < writer->columns.count && i < MOST_COLUMNS; i++)
     if (writer->columns.list[i].was_rounded)
       io_warn(report, "rounded field '%s' to float32", names[i]);
-  io_warn_of_other_fields(&writer->file.cloud, ((bin_writer *)writer->state)->kept, COLUMNS,
+  io_warn_of_other_fields(&writer->file.cloud, ((bin_writer *)writer->state)->kept, MOST_COLUMNS,
                           report);
   io_warn_of_rows_and_viewpoint(&writer->file, report);
   if (writer->file.comments)
     io_warn(report, "left out the comments");
   if (report->warning[0])
-    io_warn(report, "a KITTI scan holds only float32 x, y, z and intensity");
+    io_warn(report, "%s",
+            writer->columns.count == RING
+                ? "a KITTI scan holds only float32 x, y, z and intensity"
+                : "a nuScenes scan holds only float32 x, y, z, intensity and ring");
   return true;
 }
 

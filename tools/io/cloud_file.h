@@ -57,14 +57,18 @@ const gpcl_cloud_file *gpcl_reader_header(const gpcl_cloud_reader *reader);
 bool gpcl_read_points(gpcl_cloud_reader *reader, void *points, size_t most, size_t *count,
                       gpcl_io_report *report);
 
+/* Passes over `count` points, or all that are left. Binary PCD and PLY, .bin, LAS and LAZ seek; the
+ * others must be read. */
+bool gpcl_skip_points(gpcl_cloud_reader *reader, size_t count, gpcl_io_report *report);
+
 /* Takes NULL too. */
 void gpcl_close_reader(gpcl_cloud_reader *reader);
 
 typedef struct gpcl_cloud_writer gpcl_cloud_writer;
 
 /* NULL on failure. `header` is as a reader's, and what it points to must outlive the writer. LAS
- * fits its scale and offset to `bounds`. If that is NULL, it takes those of the header's comments,
- * or else millimetres from near the first point. */
+ * fits its scale and offset to `bounds`. Those may be NULL for other formats, or if the
+ * comments have a scale and an offset. */
 gpcl_cloud_writer *gpcl_open_writer(const char *path, const gpcl_cloud_file *header,
                                     gpcl_encoding encoding, const gpcl_io_bounds *bounds,
                                     gpcl_io_report *report);
@@ -89,6 +93,10 @@ bool gpcl_has_ending(const char *path, const char *ending);
 
 /* One of GPCL_CLOUD_ENDINGS without its dot, if the path ends so in either case; otherwise NULL. */
 const char *gpcl_cloud_format(const char *path);
+
+/* Whether it names a cloud format, and not one such as .txt that other files have too. A folder that
+ * holds such a file keeps its poses and notes in its .txt and .csv files. */
+bool gpcl_is_surely_cloud(const char *path);
 
 #ifdef __cplusplus
 }

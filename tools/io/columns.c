@@ -1,6 +1,7 @@
 #include "columns.h"
 
 #include "builder.h"
+#include "text_precision.h"
 #include "view.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@ bool io_add_column(io_columns *columns, size_t offset, gpcl_type type, gpcl_type
   io_column *list = io_grow(columns->list, columns->count, sizeof *list, report);
   IO_TRY(list);
   columns->list = list;
-  list[columns->count++] = (io_column){offset, type, stored, false};
+  list[columns->count++] = (io_column){.offset = offset, .type = type, .stored = stored};
   return true;
 }
 
@@ -45,10 +46,15 @@ static char *make_binary_record(io_columns *columns, const unsigned char *point,
 
 static char *make_text_record(io_columns *columns, const unsigned char *point, char *record) {
   for (size_t i = 0; i < columns->count; i++) {
+    io_column *column = &columns->list[i];
     unsigned char value[sizeof(double)];
-    store_column(&columns->list[i], point, value);
-    record += io_format_value(value, columns->list[i].stored, record);
-    *record++ = i + 1 < columns->count ? ' ' : '\n';
+    store_column(column, point, value);
+    record += columns->states_no_types
+                  ? io_format_without_type(value, column->stored, &column->shows_double, record)
+                  : io_format_value(value, column->stored, record);
+    *record++ = (char)(i + 1 == columns->count ? '\n'
+                       : columns->separator    ? columns->separator
+                                               : ' ');
   }
   return record;
 }

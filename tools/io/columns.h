@@ -5,15 +5,18 @@
 #include "output.h"
 
 typedef struct io_column {
-  size_t offset;    /* in the point */
-  gpcl_type type;   /* in the point; 0 for a column of zeros */
-  gpcl_type stored; /* in the file */
-  bool was_rounded; /* storing it has changed a value */
+  size_t offset;     /* in the point */
+  gpcl_type type;    /* in the point; 0 for a column of zeros */
+  gpcl_type stored;  /* in the file */
+  bool was_rounded;  /* storing it has changed a value */
+  bool shows_double; /* see io_format_without_type() */
 } io_column;
 
 typedef struct io_columns {
   io_column *list;
   size_t count;
+  char separator;       /* in text; a blank if it is 0 */
+  bool states_no_types; /* the reader of the text will infer them */
 } io_columns;
 
 bool io_add_column(io_columns *columns, size_t offset, gpcl_type type, gpcl_type stored,

@@ -12,7 +12,13 @@ typedef struct file_format {
 static const file_format formats[] = {
     {"pcd", &io_pcd_reader, &io_pcd_writer, GPCL_ENCODING_COMPRESSED},
     {"ply", &io_ply_reader, &io_ply_writer, GPCL_ENCODING_ASCII},
-    {"bin", &io_bin_reader, &io_bin_writer, GPCL_ENCODING_BINARY}};
+    {"bin", &io_bin_reader, &io_bin_writer, GPCL_ENCODING_BINARY},
+    {"las", &io_las_reader, &io_las_writer, GPCL_ENCODING_BINARY},
+    {"laz", &io_las_reader, &io_las_writer, GPCL_ENCODING_BINARY},
+    {"xyz", &io_text_reader, &io_text_writer, GPCL_ENCODING_ASCII},
+    {"csv", &io_text_reader, &io_text_writer, GPCL_ENCODING_ASCII},
+    {"txt", &io_text_reader, &io_text_writer, GPCL_ENCODING_ASCII},
+    {"pts", &io_text_reader, &io_text_writer, GPCL_ENCODING_ASCII}};
 
 static const file_format *find_format(const char *path) {
   for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
@@ -28,6 +34,10 @@ bool gpcl_has_ending(const char *path, const char *ending) {
 const char *gpcl_cloud_format(const char *path) {
   const file_format *format = find_format(path);
   return format ? format->ending : NULL;
+}
+
+bool gpcl_is_surely_cloud(const char *path) {
+  return find_format(path) && !io_has_ending(path, "txt") && !io_has_ending(path, "csv");
 }
 
 static bool require_format(const char *path, const file_format **format, gpcl_io_report *report) {

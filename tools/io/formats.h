@@ -6,16 +6,20 @@
 #include "input.h"
 #include "output.h"
 
+/* nuScenes names its scans so. Their points have a fifth float, the ring. */
+#define IO_NUSCENES_ENDING "pcd.bin"
+
 typedef struct io_reader {
   const char *path;
   gpcl_read_options options; /* only while opening */
   io_input input;
   gpcl_cloud_file file; /* with the total count, and no points */
   size_t points_read;   /* before the batch at hand */
+  size_t record_size;   /* in the input, if every point has one size there; else 0 */
   void *state;          /* the format's own; it starts as zeros */
 } io_reader;
 
-/* `finish` and `close` may be NULL. `close` is called even if `open` failed. */
+/* `finish`, `close` and `skip` may be NULL. `close` is called even if `open` failed. */
 typedef struct io_read_steps {
   size_t state_size;
   /* Fills in `file`, and checks that the input is long enough for the count that it claims. */
@@ -25,6 +29,8 @@ typedef struct io_read_steps {
   /* Reads what follows the last point. */
   bool (*finish)(io_reader *reader);
   void (*close)(io_reader *reader);
+  /* For a format that has no record size, but a quicker way than reading. */
+  bool (*skip)(io_reader *reader, size_t count);
 } io_read_steps;
 
 typedef struct io_writer {

@@ -109,6 +109,9 @@ static bool decode_utf16(io_input *input) {
 }
 
 static bool read_byte_order_mark(io_input *input) {
+  if (input->has_started_text)
+    return true;
+  input->has_started_text = true;
   char mark[sizeof utf8_mark] = "";
   if (pread(fileno(input->stream), mark, strlen(utf8_mark), 0) < 0)
     return IO_FAIL(input->report, "cannot read: %s", strerror(errno));
@@ -163,11 +166,11 @@ void io_keep_comment(io_input *input, const char *text) {
 }
 
 bool io_next_line(io_input *input) {
-  IO_TRY(input->line_number > 0 || read_byte_order_mark(input));
+  IO_TRY(read_byte_order_mark(input));
   while (input->bytes_left > 0) {
     IO_TRY(read_line(input));
     char *text = input->rest_of_line = input->line + strspn(input->line, blanks);
-    if (*text == '#') {
+    if (*text == '#' && !input->gives_comments) {
       if (strncmp(text, pcd_title, strlen(pcd_title)) != 0)
         io_keep_comment(input, text + 1 + (text[1] == ' '));
     } else if (*text != '\0' && *text != END_OF_DOS_TEXT) {
@@ -233,6 +236,27 @@ bool io_read_bytes(io_input *input, void *bytes, size_t size) {
     return fail_to_read(input);
   input->bytes_left -= size;
   return true;
+}
+
+static bool seek_by(io_input *input, int64_t bytes) {
+  input->bytes_left -= bytes;
+  return fseeko(input->stream, bytes, SEEK_CUR) == 0 ||
+         IO_FAIL(input->report, "cannot read: %s", strerror(errno));
+}
+
+bool io_skip_bytes(io_input *input, uint64_t size) {
+  return size <= input->bytes_left ? seek_by(input, (int64_t)size) : fail_to_read(input);
+}
+
+bool io_mark_input(io_input *input, io_input_mark *mark) {
+  IO_TRY(read_byte_order_mark(input));
+  *mark = (io_input_mark){input->bytes_left, input->line_number};
+  return true;
+}
+
+bool io_return_to_mark(io_input *input, const io_input_mark *mark) {
+  input->line_number = mark->line_number;
+  return seek_by(input, -(int64_t)(mark->bytes_left - input->bytes_left));
 }
 
 bool io_check_file_holds(io_input *input, uint64_t count, size_t least_bytes, bool is_text) {

@@ -12,8 +12,10 @@ typedef struct io_input {
   char *line;
   char *rest_of_line; /* NULL at the end of the file */
   size_t line_number;
+  bool has_started_text;  /* a byte order mark has been dealt with */
   bool ends_lines_in_cr;  /* the first line ended in a lone CR */
   bool splits_long_lines; /* at a blank, for a format in which lines do not matter */
+  bool gives_comments;    /* io_next_line() stops at # lines too */
   FILE *comments;         /* collects the # lines that are skipped; may be NULL */
   char *decoded;          /* the UTF-8 that `stream` reads, if the file is UTF-16 */
   gpcl_io_report *report;
@@ -39,6 +41,16 @@ bool io_read_value(io_input *input, const char *what, gpcl_type type, void *valu
 bool io_read_count(io_input *input, const char *what, uint64_t *count);
 
 bool io_read_bytes(io_input *input, void *bytes, size_t size);
+bool io_skip_bytes(io_input *input, uint64_t size);
+
+/* A place between two lines. */
+typedef struct io_input_mark {
+  uint64_t bytes_left;
+  size_t line_number;
+} io_input_mark;
+
+bool io_mark_input(io_input *input, io_input_mark *mark);
+bool io_return_to_mark(io_input *input, const io_input_mark *mark);
 
 /* Adds a line to the comments, if they are being collected. */
 void io_keep_comment(io_input *input, const char *text);

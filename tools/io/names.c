@@ -16,12 +16,7 @@ bool io_add_color(gpcl_cloud *cloud, bool has_alpha, gpcl_io_report *report) {
 }
 
 int io_channel_count(const gpcl_cloud *cloud, const gpcl_field *field) {
-  if (!io_is_color(field))
-    return 0;
-  for (const gpcl_field *earlier = cloud->fields; earlier < field; earlier++)
-    if (io_is_color(earlier))
-      return 0;
-  return (int)strlen(field->name);
+  return field == io_find_color(cloud) ? (int)strlen(field->name) : 0;
 }
 
 static const char *translate(const char *name, const char *const from[3], const char *const to[3]) {

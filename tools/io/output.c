@@ -68,6 +68,22 @@ static int take_temporary_name(io_output *output, int unnamed) {
   return -1;
 }
 
+/* Only root may give a file away, but anyone may give it to a group of their own. */
+static void copy_ownership(io_output *output, int descriptor, const struct stat *older) {
+  struct stat created;
+  if (fstat(descriptor, &created) == 0 &&
+      (created.st_uid != older->st_uid || created.st_gid != older->st_gid) &&
+      fchown(descriptor, older->st_uid, older->st_gid) != 0) {
+    const bool has_group = fchown(descriptor, (uid_t)-1, older->st_gid) == 0;
+    io_warn(output->report, "could not keep the %s of the file that it replaces",
+            has_group                         ? "owner"
+            : created.st_uid == older->st_uid ? "group"
+                                              : "owner or group");
+  }
+  /* May fail: FAT has no permissions. */
+  fchmod(descriptor, older->st_mode & PERMISSION_BITS);
+}
+
 /* Creates the file that a commit renames to the output's. -1 with errno set on failure. */
 static int create_replacement(io_output *output) {
   struct stat older;
@@ -78,9 +94,8 @@ static int create_replacement(io_output *output) {
   int descriptor = create_unnamed(output);
   if (descriptor < 0)
     descriptor = take_temporary_name(output, -1);
-  /* May fail: FAT has no permissions. */
   if (descriptor >= 0 && replaces)
-    fchmod(descriptor, older.st_mode & PERMISSION_BITS);
+    copy_ownership(output, descriptor, &older);
   return descriptor;
 }
 
@@ -95,6 +110,16 @@ bool io_open_output(io_output *output, const char *path, gpcl_io_report *report)
     return true;
   close(descriptor);
   return fail(output, ENOMEM);
+}
+
+bool io_name_output(io_output *output, char path[PATH_MAX]) {
+  if (output->to.stream >= 0)
+    return IO_FAIL(output->report, "this format needs a file to seek in, and not a pipe or device");
+  if (output->temporary[0])
+    memcpy(path, output->temporary, PATH_MAX);
+  else
+    descriptor_link(fileno(output->stream), path);
+  return true;
 }
 
 bool io_check_output(io_output *output) {

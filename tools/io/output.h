@@ -26,6 +26,9 @@ bool io_open_output(io_output *output, const char *path, gpcl_io_report *report)
 bool io_commit_output(io_output *output);
 void io_close_output(io_output *output);
 
+/* A path by which a library can open the unfinished file. Fails for a stream. */
+bool io_name_output(io_output *output, char path[PATH_MAX]);
+
 /* Fails if a write has. */
 bool io_check_output(io_output *output);
 

@@ -109,6 +109,7 @@ static bool open_pcd(io_reader *reader) {
   input->comments = NULL;
   if (reader->file.encoding == GPCL_ENCODING_ASCII)
     return io_check_file_holds(input, cloud->count, values_per_point(cloud) * strlen("0 "), true);
+  reader->record_size = reader->file.encoding == GPCL_ENCODING_BINARY ? cloud->stride : 0;
   /* Some writers give an empty compressed cloud no sizes. */
   if (reader->file.encoding == GPCL_ENCODING_BINARY || cloud->count == 0)
     return io_check_file_holds(input, cloud->count, cloud->stride, false);
@@ -135,5 +136,8 @@ static void close_pcd(io_reader *reader) {
   free(((pcd_reader *)reader->state)->planes);
 }
 
-const io_read_steps io_pcd_reader = {sizeof(pcd_reader), open_pcd, read_points, finish_pcd,
-                                     close_pcd};
+const io_read_steps io_pcd_reader = {.state_size = sizeof(pcd_reader),
+                                     .open = open_pcd,
+                                     .read = read_points,
+                                     .finish = finish_pcd,
+                                     .close = close_pcd};

@@ -241,9 +241,7 @@ static bool read_in_chunks(ply_reader *ply, unsigned char *points, size_t count)
 static bool read_vertices(io_reader *reader, unsigned char *points, size_t count) {
   ply_reader *ply = reader->state;
   const gpcl_cloud *cloud = &reader->file.cloud;
-  bool has_fixed_size = !ply->header.is_text;
-  for (size_t i = 0; i < ply->vertex->property_count; i++)
-    has_fixed_size &= !ply->vertex->properties[i].is_list;
+  const bool has_fixed_size = reader->record_size > 0;
   const bool has_color = cloud->field_count != ply->vertex->property_count;
   if (has_fixed_size && !has_color && !ply->header.is_big_endian)
     return io_read_bytes(ply->input, points, count * cloud->stride);
@@ -281,6 +279,10 @@ static bool open_ply(io_reader *reader) {
   reader->file.cloud.count = ply->vertex->count;
   reader->file.encoding = header->is_text ? GPCL_ENCODING_ASCII : GPCL_ENCODING_BINARY;
   set_height(ply);
+  reader->record_size = header->is_text ? 0 : least_record_size(ply->vertex, false);
+  for (size_t i = 0; i < ply->vertex->property_count; i++)
+    if (ply->vertex->properties[i].is_list)
+      reader->record_size = 0;
   return io_check_file_holds(ply->input, ply->vertex->count,
                              least_record_size(ply->vertex, header->is_text), header->is_text);
 }
@@ -312,5 +314,8 @@ static void close_ply(io_reader *reader) {
   io_free_ply_header(&((ply_reader *)reader->state)->header);
 }
 
-const io_read_steps io_ply_reader = {sizeof(ply_reader), open_ply, read_vertices, finish_ply,
-                                     close_ply};
+const io_read_steps io_ply_reader = {.state_size = sizeof(ply_reader),
+                                     .open = open_ply,
+                                     .read = read_vertices,
+                                     .finish = finish_ply,
+                                     .close = close_ply};

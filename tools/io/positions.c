@@ -24,11 +24,8 @@ size_t io_extend_bounds(gpcl_io_bounds *bounds, const gpcl_cloud *cloud) {
   gpcl_io_bounds box = *bounds;
   size_t finite = 0;
   for (size_t i = 0, count = io_point_count(cloud); i < count; i++) {
-    const unsigned char *point = io_point(cloud, i);
     double position[3];
-    for (int axis = 0; axis < 3; axis++)
-      position[axis] = io_value_as_double(point + axes[axis]->offset, axes[axis]->type);
-    if (!isfinite(position[0]) || !isfinite(position[1]) || !isfinite(position[2]))
+    if (!io_get_position(io_point(cloud, i), axes, position))
       continue;
     finite++;
     for (int axis = 0; axis < 3; axis++) {

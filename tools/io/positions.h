@@ -3,6 +3,9 @@
 #define GPCL_IO_POSITIONS_H
 
 #include "report.h"
+#include "value.h"
+
+#include <math.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -10,6 +13,14 @@ extern "C" {
 
 /* False if the cloud lacks one of them. */
 bool io_find_axes(const gpcl_cloud *cloud, const gpcl_field *axes[3]);
+
+/* Returns whether the position is finite. */
+static inline bool io_get_position(const unsigned char *point, const gpcl_field *const axes[3],
+                                   double position[3]) {
+  for (int axis = 0; axis < 3; axis++)
+    position[axis] = io_value_as_double(point + axes[axis]->offset, axes[axis]->type);
+  return isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]);
+}
 
 gpcl_io_bounds io_empty_bounds(void);
 

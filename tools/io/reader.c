@@ -82,7 +82,8 @@ static bool read_stored(gpcl_cloud_reader *reader, unsigned char *points, size_t
   return true;
 }
 
-static bool read_retyped(gpcl_cloud_reader *reader, unsigned char *points, size_t count) {
+/* Reads the points a chunk at a time, and retypes them into `points` unless that is NULL. */
+static bool read_in_chunks(gpcl_cloud_reader *reader, unsigned char *points, size_t count) {
   gpcl_cloud chunk = reader->stored.file.cloud;
   const size_t most = io_records_in_chunk(chunk.stride);
   unsigned char *stored = malloc(most * chunk.stride);
@@ -91,19 +92,33 @@ static bool read_retyped(gpcl_cloud_reader *reader, unsigned char *points, size_
   for (size_t first = 0; done && first < count; first += chunk.count) {
     chunk.count = count - first < most ? count - first : most;
     done = read_stored(reader, stored, chunk.count);
-    if (done && !io_convert_points(&chunk, &reader->retyped.cloud,
-                                   points + first * reader->retyped.cloud.stride))
+    if (done && points &&
+        !io_convert_points(&chunk, &reader->retyped.cloud,
+                           points + first * reader->retyped.cloud.stride))
       reader->lost_millimetre = true;
   }
   free(stored);
   return done;
 }
 
+static bool skip_stored(gpcl_cloud_reader *reader, size_t count) {
+  io_reader *stored = &reader->stored;
+  if (!stored->record_size && !reader->steps->skip)
+    return read_in_chunks(reader, NULL, count);
+  IO_TRY(stored->record_size ? io_skip_bytes(&stored->input, count * stored->record_size)
+                             : reader->steps->skip(stored, count));
+  stored->points_read += count;
+  return true;
+}
+
+/* Skips the points if `points` is NULL. */
 static bool read_batch(gpcl_cloud_reader *reader, unsigned char *points, size_t count) {
   if (count == 0)
     return true;
-  return (reader->retyped.cloud.fields ? read_retyped : read_stored)(reader, points, count) &&
-         finish_if_at_end(reader);
+  IO_TRY(!points                        ? skip_stored(reader, count)
+         : reader->retyped.cloud.fields ? read_in_chunks(reader, points, count)
+                                        : read_stored(reader, points, count));
+  return finish_if_at_end(reader);
 }
 
 gpcl_cloud_reader *gpcl_open_reader(const char *path, const gpcl_read_options *options,
@@ -132,6 +147,10 @@ bool gpcl_read_points(gpcl_cloud_reader *reader, void *points, size_t most, size
   io_end_call(callers, reader->stored.path, report);
   *count = done ? wanted : 0;
   return done;
+}
+
+bool gpcl_skip_points(gpcl_cloud_reader *reader, size_t count, gpcl_io_report *report) {
+  return gpcl_read_points(reader, NULL, count, &count, report);
 }
 
 void gpcl_close_reader(gpcl_cloud_reader *reader) {

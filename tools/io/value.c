@@ -1,8 +1,9 @@
 #include "value.h"
 
+#include "decimal.h"
+
 #include <errno.h>
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,8 +71,24 @@ double io_round_to_float(double value) {
   return rounded;
 }
 
+static bool parse_plain_real(const char *text, gpcl_type type, void *value) {
+  io_decimal number;
+  union {
+    float narrow;
+    double wide;
+  } real;
+  if (!io_scan_decimal(text, &number) ||
+      !(type == GPCL_FLOAT32 ? io_decimal_to_float(&number, &real.narrow)
+                             : io_decimal_to_double(&number, &real.wide)))
+    return false;
+  io_copy_value(value, &real, io_types[type].size);
+  return true;
+}
+
 /* A float32 is rounded once, from the text: going through a double would round twice. */
 static bool parse_real(const char *text, gpcl_type type, void *value) {
+  if (parse_plain_real(text, type, value))
+    return true;
   char *end;
   errno = 0;
   if (type == GPCL_FLOAT32) {
@@ -119,26 +136,37 @@ bool io_parse_value(const char *text, gpcl_type type, void *value) {
                                     : parse_integer(text, &io_types[type], value);
 }
 
+/* Writes the value with that many digits if they give it back, and returns the length; or else 0.
+ */
+static size_t try_precision(const void *value, gpcl_type type, int precision, char *text) {
+  const double real = io_value_as_double(value, type);
+  io_decimal number;
+  bool gives_value_back;
+  if (io_round_to_digits(real, type == GPCL_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG, precision,
+                         &number, &gives_value_back))
+    return gives_value_back ? io_print_decimal(number, precision, text) : 0;
+  const int length = snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", precision, real);
+  unsigned char again[sizeof real];
+  return parse_real(text, type, again) && memcmp(again, value, io_types[type].size) == 0 ? length
+                                                                                         : 0;
+}
+
 /* 9 digits identify any float32 and 17 any float64; up to two fewer often do. */
-static int format_real(const void *value, gpcl_type type, char *text) {
-  double real = io_value_as_double(value, type);
-  if (isnan(real))
-    return snprintf(text, IO_VALUE_TEXT_SIZE, "nan");
-  int enough = type == GPCL_FLOAT32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-  for (int digits = enough - 2; digits < enough; digits++) {
-    int length = snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", digits, real);
-    unsigned char again[sizeof real];
-    if (parse_real(text, type, again) && memcmp(again, value, io_types[type].size) == 0)
-      return length;
-  }
-  return snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", enough, real);
+static size_t format_real(const void *value, gpcl_type type, char *text) {
+  if (isnan(io_value_as_double(value, type)))
+    return stpcpy(text, "nan") - text;
+  const int enough = type == GPCL_FLOAT32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+  size_t length = 0;
+  for (int precision = enough - 2; precision <= enough && length == 0; precision++)
+    length = try_precision(value, type, precision, text);
+  return length;
 }
 
 size_t io_format_value(const void *value, gpcl_type type, char text[IO_VALUE_TEXT_SIZE]) {
-  size_t size = io_types[type].size;
-  if (io_types[type].kind == 'I')
-    return snprintf(text, IO_VALUE_TEXT_SIZE, "%" PRId64, load_signed(value, size));
-  if (io_types[type].kind == 'U')
-    return snprintf(text, IO_VALUE_TEXT_SIZE, "%" PRIu64, load_unsigned(value, size));
-  return format_real(value, type, text);
+  const size_t size = io_types[type].size;
+  if (io_types[type].kind == 'F')
+    return format_real(value, type, text);
+  if (io_types[type].kind == 'U' || load_signed(value, size) >= 0)
+    return io_print_integer(false, load_unsigned(value, size), text);
+  return io_print_integer(true, 0 - (uint64_t)load_signed(value, size), text);
 }

@@ -55,3 +55,10 @@ bool io_is_color(const gpcl_field *field) {
   return (strcasecmp(field->name, "rgb") == 0 || strcasecmp(field->name, "rgba") == 0) &&
          io_type_size(field->type) == 4 && io_element_count(field) == 1;
 }
+
+const gpcl_field *io_find_color(const gpcl_cloud *cloud) {
+  for (size_t i = 0; i < cloud->field_count; i++)
+    if (io_is_color(&cloud->fields[i]))
+      return &cloud->fields[i];
+  return NULL;
+}

@@ -42,6 +42,9 @@ size_t io_packed_size(const gpcl_cloud *cloud);
 /* "rgb" or "rgba": the bytes blue, green, red and alpha, whatever type they claim. */
 bool io_is_color(const gpcl_field *field);
 
+/* The first colour; NULL if there is none. */
+const gpcl_field *io_find_color(const gpcl_cloud *cloud);
+
 #ifdef __cplusplus
 }
 #endif
