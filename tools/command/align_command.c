@@ -1,13 +1,15 @@
 /* gpcl align: the pose that moves one cloud onto another, and how far to trust it. */
 #include "console.h"
 #include "context_options.h"
-#include "fields.h"
 #include "freedom.h"
 #include "io/destination.h"
+#include "io/merge_choices.h"
 #include "io/view.h"
 #include "jobs.h"
 #include "new_fields.h"
+#include "reading.h"
 #include "task_options.h"
+#include "transform_loss.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -27,6 +29,7 @@ typedef struct align_input {
 
 typedef struct align_run {
   task_reader aligning, thinning;
+  gpcl_read_options reading;
   const char *out;
   bool quiet;
   gpcl_context *context;
@@ -42,7 +45,7 @@ static const char *set_voxel(void *target, const char *size) {
 
 static const char *set_out(void *target, const char *path) {
   ((align_run *)target)->out = path;
-  return gpcl_cloud_format(path) ? NULL : "must end in .pcd, .ply or .bin";
+  return gpcl_cloud_format(path) ? NULL : "must end in " GPCL_CLOUD_ENDINGS;
 }
 
 static const char *set_quiet(void *target, const char *unused) {
@@ -111,15 +114,15 @@ static const char *find_misuse(align_run *run) {
 
 static bool thin(const align_run *run, align_input *input, gpcl_io_report *report) {
   const gpcl_cloud *all = &input->file.cloud;
-  const merge_choices merges = {.normalize_normals =
-                                    options_of(run)->method == GPCL_ALIGN_POINT_TO_PLANE &&
-                                    input == &run->target && io_find_field(all, "normal_x")};
+  const io_merge_choices merges = {.normalize_normals =
+                                       options_of(run)->method == GPCL_ALIGN_POINT_TO_PLANE &&
+                                       input == &run->target && io_find_field(all, "normal_x")};
   gpcl_array voxels = {.data = input->voxels = calloc(all->count + 1, all->stride),
                        .capacity = all->count + 1};
   if (!voxels.data)
     return IO_FAIL(report, "out of memory");
   gpcl_cloud merged;
-  const bool done = choose_merges(&merges, all, &merged, report) &&
+  const bool done = io_merge_fields(&merges, all, &merged, report) &&
                     (gpcl_voxel_grid(run->context, &merged, run->thinning.task.options,
                                      &(gpcl_outputs){.points = &voxels}) == GPCL_OK ||
                      IO_FAIL(report, "%s", gpcl_last_error(run->context)));
@@ -131,16 +134,16 @@ static bool thin(const align_run *run, align_input *input, gpcl_io_report *repor
 static bool has_positions(const gpcl_cloud *cloud, gpcl_io_report *report) {
   const gpcl_field *field;
   for (int axis = 0; axis < 3; axis++)
-    IO_TRY(require_field(cloud, position_names[axis], &field, report));
+    IO_TRY(io_require_field(cloud, position_names[axis], &field, report));
   return true;
 }
 
 static bool load(const align_run *run, align_input *input) {
-  gpcl_io_report report;
-  if (!show_report(gpcl_read_cloud(input->path, &input->file, &report), &report))
+  const gpcl_read_options options = for_library(run->reading);
+  if (!read_input(input->path, &options, NULL, &input->file))
     return false;
   input->cloud = input->file.cloud;
-  report = (gpcl_io_report){0};
+  gpcl_io_report report = {0};
   const bool done = has_positions(&input->cloud, &report) &&
                     (!was_given(&run->thinning, "--leaf") || thin(run, input, &report));
   return show_report_on(input->path, done, &report);
@@ -179,9 +182,11 @@ static bool write_moved(const align_run *run, const gpcl_cloud_file *source) {
   }
   gpcl_cloud_file moved = *source;
   moved.cloud = gpcl_result_cloud(&source->cloud, &points);
+  gpcl_io_report report = {0};
   if (io_find_field(&moved.cloud, "normal_x"))
-    complain("warning: %s: the points are moved, but their normals are left as they are", run->out);
-  gpcl_io_report report;
+    io_warn(&report, "the points are moved, but their normals are left as they are");
+  warn_of_transform_loss(&source->cloud, (const double *[]){run->found.pose}, 1, &report);
+  show_report_on(run->out, true, &report);
   return show_report(gpcl_write_cloud(run->out, &moved, GPCL_ENCODING_BINARY, &report), &report);
 }
 
@@ -297,6 +302,7 @@ static exit_code run_align(const command *self, char **arguments) {
   add_parameters(&from_table, run.aligning.task.operation, 0, NULL);
   const option_group groups[] = {{from_table.options, &run.aligning, read_task_option},
                                  {align_options, &run, NULL},
+                                 {read_options, &run.reading, NULL},
                                  {context_options, &settings, NULL},
                                  {0}};
   exit_code code;

@@ -33,7 +33,7 @@ static const char *set_ending(void *target, const char *text) {
   char name[sizeof ".longer"];
   snprintf(name, sizeof name, ".%s", text);
   settings->ending = gpcl_cloud_format(name);
-  return settings->ending ? NULL : "is not pcd, ply or bin";
+  return settings->ending ? NULL : "is not pcd, ply, bin, las, laz, xyz, csv, txt or pts";
 }
 
 static const char *set_quiet(void *target, const char *unused) {
@@ -44,16 +44,19 @@ static const char *set_quiet(void *target, const char *unused) {
 
 const option batch_options[] = {
     {"--format", "NAME", "binary (the default), ascii or binary_compressed", set_encoding},
-    {"--to", "pcd|ply|bin", "the type of the files written into a folder", set_ending},
+    {"--to", "ENDING", "the type of the files written into a folder, such as pcd", set_ending},
     {"--quiet", NULL, "print only errors and warnings", set_quiet},
     {0}};
 
-bool would_lose_only_copy(const job *files, const gpcl_io_report *reading) {
-  const bool loses = reading->warning[0] && is_same_file(files->input, files->output);
-  if (loses)
-    complain("%s: not converted in place, which would lose that part; name another output",
-             files->input);
-  return loses;
+bool read_job(const batch_settings *settings, const job *files, gpcl_cloud_file *input) {
+  const gpcl_read_options options = for_library(settings->reading);
+  return read_input(files->input, &options, files->output, input);
+}
+
+void warn_of_skipped(const char *folder, const job_list *list) {
+  if (list->skipped > 0)
+    complain("warning: %s: skipped %zu file%s of another kind, such as %s", folder, list->skipped,
+             list->skipped == 1 ? "" : "s", list->first_skipped);
 }
 
 /* A driver takes some 0.4 s to start, and the GPU then saves 2 or 3 milliseconds on a 2 MB
@@ -96,8 +99,9 @@ static exit_code check_names(const command *self, const batch *all) {
       return misused(self, "%s: the name must end in .gpc", path);
     if (!encodes && !gpcl_check_output(path, all->settings->encoding, &report))
       return misused(self, "%s", report.error);
-    if (all->task->adds_fields && gpcl_has_ending(path, "bin"))
-      return misused(self, "%s: a .bin file cannot hold the new fields; %s", path,
+    if (all->task->adds_fields && (gpcl_has_ending(path, "bin") || gpcl_has_ending(path, "pts")))
+      return misused(self, "%s: a .%s file cannot hold the new fields; %s", path,
+                     gpcl_cloud_format(path),
                      is_folder(input) || is_folder(output) ? "add --to pcd" : "use .pcd or .ply");
   }
   return EXIT_DONE;
@@ -106,7 +110,7 @@ static exit_code check_names(const command *self, const batch *all) {
 static bool prepare_folder(const batch *all) {
   if (all->list.count == 0)
     complain("%s: holds no %s file", all->input,
-             all->task->reads_frames ? ".gpc" : ".pcd, .ply or .bin");
+             all->task->reads_frames ? ".gpc" : GPCL_CLOUD_ENDINGS);
   else if ((is_folder(all->input) || is_folder(all->output)) && !make_folder(all->output))
     complain("%s: cannot make the folder: %s", all->output, strerror(errno));
   else
@@ -134,9 +138,9 @@ static void print_summary(const batch *all) {
                gpcl_backend_name(backend));
   }
   if (is_folder(all->input))
-    fprintf(stderr, "%s: %zu of %zu files, ", all->output, all->files_done, all->list.count);
+    print_escaped(stderr, "%s: %zu of %zu files, ", all->output, all->files_done, all->list.count);
   else
-    fprintf(stderr, "%s: ", all->list.jobs->output);
+    print_escaped(stderr, "%s: ", all->list.jobs->output);
   all->task->summarize(all->work, backends);
 }
 
@@ -149,6 +153,7 @@ static void run_jobs(batch *all, gpcl_context *context) {
     run_job(all, context, &all->list.jobs[i]);
   }
   hide_progress();
+  warn_of_skipped(all->input, &all->list);
   if (!quiet && (folder || all->files_done > 0))
     print_summary(all);
 }

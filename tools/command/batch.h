@@ -2,12 +2,12 @@
 #ifndef GPCL_COMMAND_BATCH_H
 #define GPCL_COMMAND_BATCH_H
 
-#include "io/cloud_file.h"
 #include "jobs.h"
-#include "options.h"
+#include "reading.h"
 
 typedef struct batch_settings {
   gpcl_context_options context;
+  gpcl_read_options reading; /* the target of read_options, for a task that reads scans */
   gpcl_encoding encoding;
   const char *ending; /* of scans written into a folder; NULL for the default */
   bool quiet;
@@ -33,9 +33,11 @@ typedef struct batch_task {
 /* A `repays_waking` for work on scans. */
 bool has_many_bytes(const job_list *list);
 
-/* For a task that keeps every point. A warning from the reader means that it skipped part of the
- * file, and writing in place would destroy the only copy of that part. Complains if so. */
-bool would_lose_only_copy(const job *files, const gpcl_io_report *reading);
+/* Reads the job's input for the library to work on, as read_input() does. */
+bool read_job(const batch_settings *settings, const job *files, gpcl_cloud_file *input);
+
+/* Warns of the files in the folder that the list leaves out, if there are any. */
+void warn_of_skipped(const char *folder, const job_list *list);
 
 /* `operands` are IN and OUT. */
 exit_code run_batch(const command *self, const batch_settings *settings, char **operands,

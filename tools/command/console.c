@@ -1,9 +1,9 @@
 #include "console.h"
 
+#include "escape.h"
 #include "io/report.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -34,9 +34,24 @@ void complain(const char *format, ...) {
   fputs("gpcl: ", stderr);
   va_list values;
   va_start(values, format);
-  vfprintf(stderr, format, values);
+  vprint_escaped(stderr, format, values);
   va_end(values);
   fputc('\n', stderr);
+}
+
+void vprint_escaped(FILE *stream, const char *format, va_list values) {
+  char *text;
+  if (vasprintf(&text, format, values) < 0)
+    return;
+  write_text(stream, text, AS_TERMINAL);
+  free(text);
+}
+
+void print_escaped(FILE *stream, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  vprint_escaped(stream, format, values);
+  va_end(values);
 }
 
 bool show_report(bool done, const gpcl_io_report *report) {

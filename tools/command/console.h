@@ -4,7 +4,15 @@
 
 #include "io/cloud_file.h"
 
-/* Prints "gpcl: " and a line. */
+#include <stdarg.h>
+#include <stdio.h>
+
+/* As vfprintf() and fprintf(), but they spell out control characters, which a file's name may hold.
+ * So a line's end must be printed apart. */
+void vprint_escaped(FILE *stream, const char *format, va_list values);
+void print_escaped(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Prints "gpcl: " and a line, escaped. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints the error or the warning of a call on a file, and passes its outcome on. */

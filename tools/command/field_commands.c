@@ -1,11 +1,8 @@
 /* The commands that keep every point, and give it more fields: clusters and normals. */
-#include "batch.h"
 #include "console.h"
-#include "context_options.h"
-#include "filter_advice.h"
-#include "filter_options.h"
 #include "io/view.h"
 #include "new_fields.h"
+#include "plan_command.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,7 +10,7 @@
 #include <string.h>
 
 #define FOLDER_HELP                                                                                \
-  "IN is a .pcd, .ply or KITTI .bin file and OUT a .pcd or .ply file, or both are folders.\n"
+  "IN and OUT are cloud files, or both are folders. OUT cannot be a .bin or .pts file.\n"
 
 typedef struct field_work field_work;
 
@@ -22,8 +19,7 @@ typedef bool field_maker(field_work *work, gpcl_context *context, const fitted_p
                          new_fields *added, gpcl_io_report *report);
 
 struct field_work {
-  batch_settings batch;
-  filter_plan plan;
+  plan_work common;
   field_maker *make_fields;
   const char *label_name; /* NULL without --field */
   size_t clusters;        /* in the file at hand */
@@ -103,13 +99,13 @@ static void summarize_clusters(const void *target, const char *backends) {
 static bool make_normals(field_work *work, gpcl_context *context, const fitted_plan *fitted,
                          new_fields *added, gpcl_io_report *report) {
   gpcl_array normals = {0};
-  if (gpcl_estimate_normals(context, &fitted->cloud, surface_of(&work->plan),
+  if (gpcl_estimate_normals(context, &fitted->cloud, surface_of(&work->common.plan),
                             fitted->tasks[0].options,
                             &(gpcl_normals){.normals = &normals}) != GPCL_OK)
     return IO_FAIL(report, "%s", gpcl_last_error(context));
   for (size_t i = 0; i < normals.count; i++)
-    work->with_values += !isnan(((const float *)normals.data)[NORMAL_FIELDS * i]);
-  *added = (new_fields){normal_field_names, NORMAL_FIELDS, GPCL_FLOAT32, normals.data};
+    work->with_values += !isnan(((const float *)normals.data)[IO_NORMAL_FIELDS * i]);
+  *added = (new_fields){io_normal_field_names, IO_NORMAL_FIELDS, GPCL_FLOAT32, normals.data};
   return true;
 }
 
@@ -128,7 +124,7 @@ static bool extend_cloud(field_work *work, gpcl_context *context, const char *pa
   new_fields added;
   work->with_values = 0;
   const double start = now();
-  bool done = fit_plan(&work->plan, input, &fitted, &report) &&
+  bool done = fit_plan(&work->common.plan, input, &fitted, &report) &&
               work->make_fields(work, context, &fitted, &added, &report);
   work->seconds += now() - start;
   done = done && add_new_fields(input, &added, output, &report);
@@ -140,12 +136,12 @@ static bool extend_file(void *target, gpcl_context *context, const job *files) {
   field_work *work = target;
   gpcl_io_report report;
   gpcl_cloud_file input, output = {0};
-  if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
+  if (!read_job(&work->common.batch, files, &input))
     return false;
   const bool done =
-      !would_lose_only_copy(files, &report) &&
       extend_cloud(work, context, files->input, &input, &output) &&
-      show_report(gpcl_write_cloud(files->output, &output, work->batch.encoding, &report), &report);
+      show_report(gpcl_write_cloud(files->output, &output, work->common.batch.encoding, &report),
+                  &report);
   if (done) {
     work->all_clusters += work->clusters;
     work->all_with_values += work->with_values;
@@ -165,24 +161,7 @@ static exit_code run_field_command(const command *self, char **arguments, field_
                            .run = extend_file,
                            .summarize = summarize};
   field_work work = {.make_fields = make_fields};
-  plan_reader reader;
-  option_group groups[MOST_FILTER_GROUPS + 4] = {0};
-  option_group *next = begin_plan(&reader, self->name, &work.plan, groups);
-  if (own_options)
-    *next++ = (option_group){own_options, &work, NULL};
-  *next++ = (option_group){batch_options, &work.batch, NULL};
-  *next = (option_group){context_options, &work.batch.context, NULL};
-  exit_code code;
-  if (parse_options(self, groups, arguments, &code)) {
-    const char *complaint = finish_plan(&reader);
-    if (!complaint)
-      complaint = find_likely_mistake(&work.plan);
-    code = complaint                   ? misused(self, "%s", complaint)
-           : !read_surface(&work.plan) ? EXIT_FAILED
-                                       : run_batch(self, &work.batch, arguments, &task, &work);
-  }
-  free_plan(&work.plan);
-  return code;
+  return run_plan_command(self, arguments, own_options, &task, &work.common);
 }
 
 static exit_code run_clusters(const command *self, char **arguments) {

@@ -93,7 +93,9 @@ static const char *doubt_step(const plan_step *step) {
 const char *find_likely_mistake(const filter_plan *plan) {
   const char *mistake = NULL;
   for (size_t i = 0; i < plan->step_count && !mistake; i++)
-    mistake = doubt_step(&plan->steps[i]);
+    mistake = plan->keeps_organized && is_task_of(&plan->steps[i].reader.task, "voxel_grid")
+                  ? "a voxel grid cannot keep a cloud organised"
+                  : doubt_step(&plan->steps[i]);
   return mistake;
 }
 

@@ -1,20 +1,18 @@
 /* The commands that turn scans into scans. */
-#include "batch.h"
 #include "console.h"
-#include "context_options.h"
-#include "filter_advice.h"
 #include "filter_options.h"
 #include "io/destination.h"
+#include "io/positions.h"
 #include "io/view.h"
+#include "plan_command.h"
 
 #include <float.h>
 #include <stdio.h>
 
-#define FOLDER_HELP "IN and OUT are .pcd, .ply or KITTI .bin files, or folders of them.\n"
+#define FOLDER_HELP "IN and OUT are " GPCL_CLOUD_ENDINGS " files, or folders.\n"
 
 typedef struct filter_work {
-  batch_settings batch;
-  filter_plan plan;
+  plan_work common;
   gpcl_plane planes[MOST_STEPS]; /* that each step found in the file at hand */
   size_t points_in;
   size_t points_out;
@@ -22,23 +20,23 @@ typedef struct filter_work {
 } filter_work;
 
 static bool filter_cloud(filter_work *work, gpcl_context *context, const char *path,
-                         const gpcl_cloud_file *input, gpcl_cloud_file *output) {
+                         gpcl_cloud_file *input, gpcl_cloud_file *output) {
   gpcl_io_report report;
   const double start = now();
-  const bool done = run_plan(context, &work->plan, input, output, work->planes, &report);
+  const bool done = run_plan(context, &work->common.plan, input, output, work->planes, &report);
   work->seconds += now() - start;
   return show_report_on(path, done, &report);
 }
 
 /* With enough digits to give the same numbers back. */
 static void print_planes(const filter_work *work, const job *files, const gpcl_cloud *cloud) {
-  for (size_t i = 0; i < work->plan.step_count && !work->batch.quiet; i++) {
+  for (size_t i = 0; i < work->common.plan.step_count && !work->common.batch.quiet; i++) {
     if (!work->planes[i].found)
       continue;
     FILE *stream = io_is_standard_output(files->output) ? stderr : stdout;
     const bool is_float = io_find_field(cloud, "x")->type == GPCL_FLOAT32;
     hide_progress();
-    fprintf(stream, "%s: plane", files->input);
+    print_escaped(stream, "%s: plane", files->input);
     for (int j = 0; j < 4; j++)
       fprintf(stream, " %.*g", is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG,
               work->planes[i].coefficients[j]);
@@ -51,18 +49,21 @@ static void print_planes(const filter_work *work, const job *files, const gpcl_c
 static bool filter_file(void *target, gpcl_context *context, const job *files) {
   filter_work *work = target;
   gpcl_io_report report;
+  const batch_settings *batch = &work->common.batch;
   gpcl_cloud_file input;
-  if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
+  if (!(context ? read_job(batch, files, &input)
+                : read_input(files->input, &batch->reading, files->output, &input)))
     return false;
   gpcl_cloud_file output = input;
   const bool done =
-      (context ? filter_cloud(work, context, files->input, &input, &output)
-               : !would_lose_only_copy(files, &report)) &&
-      show_report(gpcl_write_cloud(files->output, &output, work->batch.encoding, &report), &report);
+      (!context || filter_cloud(work, context, files->input, &input, &output)) &&
+      show_report(gpcl_write_cloud(files->output, &output, batch->encoding, &report), &report);
   if (done) {
     print_planes(work, files, &input.cloud);
     work->points_in += input.cloud.count;
-    work->points_out += output.cloud.count;
+    gpcl_io_bounds unused = io_empty_bounds();
+    work->points_out += work->common.plan.keeps_organized ? io_extend_bounds(&unused, &output.cloud)
+                                                          : output.cloud.count;
   }
   gpcl_free_cloud(&input);
   return done;
@@ -79,35 +80,35 @@ static void summarize_converting(const void *target, const char *no_backends) {
   fprintf(stderr, "%zu points\n", ((const filter_work *)target)->points_out);
 }
 
+static const char *set_keeps_organized(void *target, const char *unused) {
+  (void)unused;
+  ((plan_work *)target)->plan.keeps_organized = true;
+  return NULL;
+}
+
 static exit_code run_filter(const command *self, char **arguments) {
   static const batch_task task = {
       .repays_waking = has_many_bytes, .run = filter_file, .summarize = summarize_filtering};
+  static const option selecting_options[] = {
+      {"--keep-organized", NULL, "leave each dropped point in its place, with x, y and z NaN",
+       set_keeps_organized},
+      {"--keep-organised", NULL, "the same", set_keeps_organized},
+      {0}};
   filter_work work = {0};
-  plan_reader reader;
-  option_group groups[MOST_FILTER_GROUPS + 3] = {0};
-  option_group *next = begin_plan(&reader, self->name, &work.plan, groups);
-  *next++ = (option_group){batch_options, &work.batch, NULL};
-  *next = (option_group){context_options, &work.batch.context, NULL};
-  exit_code code;
-  if (parse_options(self, groups, arguments, &code)) {
-    const char *complaint = finish_plan(&reader);
-    if (!complaint)
-      complaint = find_likely_mistake(&work.plan);
-    code = complaint ? misused(self, "%s", complaint)
-                     : run_batch(self, &work.batch, arguments, &task, &work);
-  }
-  free_plan(&work.plan);
-  return code;
+  const bool selects = strcmp(self->name, "voxel") != 0;
+  return run_plan_command(self, arguments, selects ? selecting_options : NULL, &task, &work.common);
 }
 
 static exit_code run_convert(const command *self, char **arguments) {
   static const batch_task task = {.run = filter_file, .summarize = summarize_converting};
   filter_work work = {0};
-  const option_group groups[] = {{batch_options, &work.batch, NULL}, {0}};
+  const option_group groups[] = {{read_options, &work.common.batch.reading, NULL},
+                                 {batch_options, &work.common.batch, NULL},
+                                 {0}};
   exit_code code;
   if (!parse_options(self, groups, arguments, &code))
     return code;
-  return run_batch(self, &work.batch, arguments, &task, &work);
+  return run_batch(self, &work.common.batch, arguments, &task, &work);
 }
 
 /* Such as "IN OUT (--radius R --min-neighbours N | --mean-k K --std-mul M) [OPTIONS]". */

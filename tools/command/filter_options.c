@@ -147,7 +147,7 @@ static const char *read_merge_option(void *target, const char *name, const char 
     return "must follow --voxel";
   step->has_merge_option = true;
   if (strcmp(name, "--vote") == 0)
-    return add_vote(&plan->merges, value);
+    return io_add_vote(&plan->merges, value);
   plan->merges.normalize_normals = true;
   return NULL;
 }

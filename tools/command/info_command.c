@@ -2,31 +2,18 @@
 #include "console.h"
 #include "context_options.h"
 #include "devices.h"
+#include "extents.h"
 #include "frame_file.h"
+#include "io/comments.h"
 #include "io/pose.h"
+#include "io/positions.h"
 #include "io/view.h"
+#include "reading.h"
 
-#include <ctype.h>
 #include <limits.h>
-#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-
-/* The least and greatest of some values, kept as their own bytes so that they print exactly. */
-typedef struct extent {
-  const void *least; /* NULL while there are none */
-  const void *greatest;
-} extent;
-
-static void include(extent *range, const void *value, gpcl_type type) {
-  double number = io_value_as_double(value, type);
-  if (!isfinite(number))
-    return;
-  if (!range->least || number < io_value_as_double(range->least, type))
-    range->least = value;
-  if (!range->greatest || number > io_value_as_double(range->greatest, type))
-    range->greatest = value;
-}
 
 static void print_value(const char *before, const void *value, gpcl_type type) {
   char text[IO_VALUE_TEXT_SIZE];
@@ -35,63 +22,49 @@ static void print_value(const char *before, const void *value, gpcl_type type) {
 }
 
 static void print_name_and_type(const gpcl_field *field) {
-  enum { TYPE_COLUMN = 32 };
-  int width = printf("  field      ");
-  /* A file's bytes must not reach a terminal as control codes. */
-  for (const unsigned char *letter = (const unsigned char *)field->name; *letter; letter++, width++)
-    putchar(iscntrl(*letter) ? '?' : *letter);
-  printf("%*s %s", width < TYPE_COLUMN ? TYPE_COLUMN - width : 0, "",
-         io_describe_type(field->type)->name);
+  print_escaped(stdout, "  field      %-19s %s", field->name, io_describe_type(field->type)->name);
   if (io_element_count(field) > 1)
     printf("[%zu]", io_element_count(field));
 }
 
-static void print_field(const gpcl_cloud *cloud, const gpcl_field *field) {
+static void print_field(const gpcl_field *field, const extent *range) {
   print_name_and_type(field);
-  extent range = {0};
-  for (size_t i = 0; i < cloud->count && !io_is_color(field) && !io_is_padding(field); i++)
-    for (size_t at = 0; at < io_field_size(field); at += io_type_size(field->type))
-      include(&range, io_point(cloud, i) + field->offset + at, field->type);
-  if (range.least) {
-    print_value(", ", range.least, field->type);
-    print_value(" to ", range.greatest, field->type);
+  if (range->has_values) {
+    print_value(", ", range->least, field->type);
+    print_value(" to ", range->greatest, field->type);
   }
   putchar('\n');
-}
-
-static bool is_finite(const unsigned char *point, const gpcl_field *const axes[3]) {
-  for (int axis = 0; axis < 3; axis++)
-    if (!isfinite(io_value_as_double(point + axes[axis]->offset, axes[axis]->type)))
-      return false;
-  return true;
 }
 
 /* Corners are printed in the form that `gpcl crop` takes. */
-static void print_bounds(const gpcl_cloud *cloud) {
-  const gpcl_field *axes[] = {io_find_field(cloud, "x"), io_find_field(cloud, "y"),
-                              io_find_field(cloud, "z")};
-  if (!axes[0] || !axes[1] || !axes[2]) {
+static void print_bounds(const gpcl_cloud *cloud, const cloud_extents *extents) {
+  const gpcl_field *axes[3];
+  if (!io_find_axes(cloud, axes)) {
     puts("  bounds     none: it lacks x, y or z");
     return;
   }
-  extent box[3] = {0};
-  size_t finite = 0;
-  for (size_t i = 0; i < cloud->count; i++) {
-    const unsigned char *point = io_point(cloud, i);
-    if (!is_finite(point, axes))
-      continue;
-    finite++;
-    for (int axis = 0; axis < 3; axis++)
-      include(&box[axis], point + axes[axis]->offset, axes[axis]->type);
-  }
-  printf("  finite     %zu\n", finite);
-  if (finite == 0)
+  printf("  finite     %zu\n", extents->finite);
+  if (extents->finite == 0)
     return;
-  for (int axis = 0; axis < 3; axis++)
-    print_value(axis ? "," : "  bounds     ", box[axis].least, axes[axis]->type);
-  for (int axis = 0; axis < 3; axis++)
-    print_value(axis ? "," : " to ", box[axis].greatest, axes[axis]->type);
+  for (int i = 0; i < 6; i++) {
+    const int axis = i % 3;
+    unsigned char bound[sizeof(double)];
+    io_store_double((i < 3 ? extents->bounds.min : extents->bounds.max)[axis], axes[axis]->type,
+                    bound);
+    print_value(axis ? "," : i ? " to " : "  bounds     ", bound, axes[axis]->type);
+  }
   putchar('\n');
+}
+
+/* Of a LAS file's records, only the names. */
+static void print_comments(const char *comments) {
+  for (io_comment each; io_next_comment(&comments, &each);) {
+    if (io_take_prefix(&each, IO_LAS_COMMENT "data"))
+      continue;
+    const char *label = io_take_prefix(&each, IO_LAS_COMMENT) ? "las" : "comment";
+    print_escaped(stdout, "  %-10s %.*s", label, each.length, each.text);
+    putchar('\n');
+  }
 }
 
 static void print_viewpoint(const double stored[IO_VIEWPOINT_SIZE]) {
@@ -103,24 +76,32 @@ static void print_viewpoint(const double stored[IO_VIEWPOINT_SIZE]) {
   putchar('\n');
 }
 
-static bool print_file(const char *path) {
-  gpcl_io_report report;
-  gpcl_cloud_file file;
-  if (!show_report(gpcl_read_cloud(path, &file, &report), &report))
-    return false;
-  const gpcl_cloud *cloud = &file.cloud;
-  printf("%s\n  format     %s, %s\n", path, gpcl_cloud_format(path),
-         gpcl_encoding_name(file.encoding));
+static void print_cloud(const char *path, const gpcl_cloud_file *file,
+                        const cloud_extents *extents) {
+  const gpcl_cloud *cloud = &file->cloud;
+  print_escaped(stdout, "%s", path);
+  printf("\n  format     %s, %s\n", gpcl_cloud_format(path), gpcl_encoding_name(file->encoding));
   printf("  points     %zu", cloud->count);
-  if (file.height > 1)
-    printf(", organised as %zu x %zu", cloud->count / file.height, file.height);
+  if (file->height > 1)
+    printf(", organised as %zu x %zu", cloud->count / file->height, file->height);
   putchar('\n');
-  print_bounds(cloud);
-  print_viewpoint(file.viewpoint);
+  print_bounds(cloud, extents);
+  print_viewpoint(file->viewpoint);
   for (size_t i = 0; i < cloud->field_count; i++)
-    print_field(cloud, &cloud->fields[i]);
-  gpcl_free_cloud(&file);
-  return true;
+    print_field(&cloud->fields[i], &extents->fields[i]);
+  print_comments(file->comments);
+}
+
+static bool print_file(const char *path, const gpcl_read_options *options) {
+  gpcl_io_report report;
+  gpcl_cloud_reader *reader = gpcl_open_reader(path, options, &report);
+  cloud_extents extents = {0};
+  const bool done = show_report(reader != NULL, &report) && measure_cloud(path, reader, &extents);
+  if (done)
+    print_cloud(path, gpcl_reader_header(reader), &extents);
+  free(extents.fields);
+  gpcl_close_reader(reader);
+  return done;
 }
 
 static void print_frame_bounds(const gpcl_frame_header *header) {
@@ -166,10 +147,10 @@ static void print_frame(const gpcl_frame_header *header) {
 
 static bool print_frames(const char *path, frame_file *file) {
   for (;;) {
-    if (file->number == 1 && !has_next_frame(file))
-      puts(path);
-    else
-      printf("%s, frame %zu\n", path, file->number);
+    print_escaped(stdout, "%s", path);
+    if (file->number > 1 || has_next_frame(file))
+      printf(", frame %zu", file->number);
+    putchar('\n');
     print_frame(&file->header);
     if (!has_next_frame(file))
       return true;
@@ -192,14 +173,17 @@ static bool print_frame_file(const char *path) {
 
 static exit_code run_info(const command *self, char **arguments) {
   exit_code code;
-  if (!parse_options(self, &(option_group){0}, arguments, &code))
+  gpcl_read_options reading = {0};
+  const option_group groups[] = {{read_options, &reading, NULL}, {0}};
+  if (!parse_options(self, groups, arguments, &code))
     return code;
   if (!arguments[0]) {
     printf("gpcl %s\n", gpcl_version());
     print_devices();
   }
   for (; *arguments; arguments++)
-    if (!(names_frame_file(*arguments) ? print_frame_file : print_file)(*arguments))
+    if (!(names_frame_file(*arguments) ? print_frame_file(*arguments)
+                                       : print_file(*arguments, &reading)))
       code = EXIT_FAILED;
   return code;
 }
@@ -207,7 +191,7 @@ static exit_code run_info(const command *self, char **arguments) {
 const command info_command = {.name = "info",
                               .summary =
                                   "Lists the back ends and devices, or a file's fields and bounds",
-                              .usage = "[FILE...]",
+                              .usage = "[FILE...] [OPTIONS]",
                               .details = "A device that cannot be used is listed with the reason.\n"
                                          "Of a .gpc file, only the headers are read.\n",
                               .most_operands = INT_MAX,

@@ -80,12 +80,16 @@ static bool list_folder(const char *input, name_test *takes, const char *output,
     return false;
   list->jobs = calloc((size_t)count + 1, sizeof *list->jobs);
   bool done = list->jobs != NULL;
+  for (int i = 0; i < count && takes == names_scan; i++)
+    takes = gpcl_is_surely_cloud(entries[i]->d_name) ? gpcl_is_surely_cloud : takes;
   for (int i = 0; i < count; i++) {
     if (done && takes(entries[i]->d_name)) {
       job *added = &list->jobs[list->count++];
       added->input = path_in(input, entries[i]->d_name, NULL);
       added->output = path_in(output, entries[i]->d_name, ending);
       done = added->input && added->output;
+    } else if (list->skipped++ == 0) {
+      snprintf(list->first_skipped, sizeof list->first_skipped, "%s", entries[i]->d_name);
     }
     free(entries[i]);
   }

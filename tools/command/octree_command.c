@@ -4,6 +4,7 @@
 #include "io/destination.h"
 #include "jobs.h"
 #include "octree_file.h"
+#include "reading.h"
 #include "task_options.h"
 
 #include <math.h>
@@ -11,6 +12,7 @@
 
 typedef struct octree_run {
   gpcl_octree_options options;
+  gpcl_read_options reading;
   const char *out;
   gpcl_context *context;
   gpcl_octree *octree;
@@ -37,9 +39,9 @@ static void print_levels(const gpcl_octree *octree) {
 }
 
 static bool build_from(const char *path, octree_run *run) {
-  gpcl_io_report report;
+  const gpcl_read_options options = for_library(run->reading);
   gpcl_cloud_file file;
-  if (!show_report(gpcl_read_cloud(path, &file, &report), &report))
+  if (!read_input(path, &options, NULL, &file))
     return false;
   const gpcl_status status =
       gpcl_octree_build(run->context, &file.cloud, &run->options, &run->octree);
@@ -57,6 +59,7 @@ static exit_code run_octree(const command *self, char **arguments) {
   add_parameters(&from_table, reader.task.operation, 0, NULL);
   const option_group groups[] = {{from_table.options, &reader, read_task_option},
                                  {octree_options, &run, NULL},
+                                 {read_options, &run.reading, NULL},
                                  {context_options, &settings, NULL},
                                  {0}};
   exit_code code;

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "console.h"
 #include "io/value.h"
 
 #include <stdarg.h>
@@ -12,7 +13,7 @@ exit_code misused(const command *self, const char *format, ...) {
   fprintf(stderr, "gpcl %s: ", self->name);
   va_list values;
   va_start(values, format);
-  vfprintf(stderr, format, values);
+  vprint_escaped(stderr, format, values);
   va_end(values);
   fprintf(stderr, "\nTry 'gpcl %s --help'.\n", self->name);
   return EXIT_MISUSED;

@@ -1,7 +1,8 @@
 #include "plan.h"
 
-#include "console.h"
+#include "io/positions.h"
 #include "io/view.h"
+#include "transform_loss.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +17,9 @@ bool is_plan_of(const filter_plan *plan, const char *operation_name) {
   return plan->step_count == 1 && is_task_of(&plan->steps[0].reader.task, operation_name);
 }
 
-bool read_surface(filter_plan *plan) {
-  gpcl_io_report report;
-  return !plan->surface_path ||
-         show_report(gpcl_read_cloud(plan->surface_path, &plan->surface, &report), &report);
+bool read_surface(filter_plan *plan, const gpcl_read_options *options, const char *output) {
+  const gpcl_read_options real = for_library(*options);
+  return !plan->surface_path || read_input(plan->surface_path, &real, output, &plan->surface);
 }
 
 const gpcl_cloud *surface_of(const filter_plan *plan) {
@@ -44,7 +44,7 @@ static bool respell_fields(const gpcl_operation *operation, char *options, const
     const gpcl_field *field;
     if (!*name || !**name)
       continue;
-    IO_TRY(require_field(cloud, *name, &field, report));
+    IO_TRY(io_require_field(cloud, *name, &field, report));
     *name = field->name;
   }
   return true;
@@ -79,16 +79,27 @@ static bool fit_step(const task_reader *planned, const gpcl_cloud_file *file, fi
   return true;
 }
 
+static void warn_of_transforms(const filter_plan *plan, const gpcl_cloud *cloud,
+                               gpcl_io_report *report) {
+  const double *matrices[MOST_STEPS];
+  size_t count = 0;
+  for (size_t i = 0; i < plan->step_count; i++)
+    if (is_task_of(&plan->steps[i].reader.task, "transform"))
+      matrices[count++] = plan->steps[i].reader.task.options;
+  if (count > 0 && io_find_field(cloud, "normal_x"))
+    io_warn(report, "--transform moves x, y and z, and leaves the normals as they are");
+  warn_of_transform_loss(cloud, matrices, count, report);
+}
+
 bool fit_plan(const filter_plan *plan, const gpcl_cloud_file *file, fitted_plan *fitted,
               gpcl_io_report *report) {
   const gpcl_cloud *cloud = &file->cloud;
   *report = (gpcl_io_report){0};
   *fitted = (fitted_plan){0};
-  IO_TRY(choose_merges(&plan->merges, cloud, &fitted->cloud, report));
+  IO_TRY(io_merge_fields(&plan->merges, cloud, &fitted->cloud, report));
   for (size_t i = 0; i < plan->step_count; i++)
     IO_TRY(fit_step(&plan->steps[i].reader, file, fitted, i, report));
-  if (count_transforms(plan) > 0 && io_find_field(cloud, "normal_x"))
-    io_warn(report, "--transform moves x, y and z, and leaves the normals as they are");
+  warn_of_transforms(plan, cloud, report);
   return true;
 }
 
@@ -107,12 +118,34 @@ bool run_steps(gpcl_context *context, const fitted_plan *fitted, size_t step_cou
          IO_FAIL(report, "%s", gpcl_last_error(context));
 }
 
-bool run_plan(gpcl_context *context, const filter_plan *plan, const gpcl_cloud_file *input,
+/* As PCL's setKeepOrganized(): the other fields of a dropped point stay as they are. */
+static bool run_steps_in_place(gpcl_context *context, const fitted_plan *fitted, size_t step_count,
+                               gpcl_array *points, gpcl_io_report *report) {
+  const gpcl_cloud *cloud = &fitted->cloud;
+  gpcl_array kept = {0}, indices = {0};
+  if (gpcl_run_filters(context, cloud, fitted->tasks, step_count,
+                       &(gpcl_outputs){.points = &kept, .indices = &indices}) != GPCL_OK)
+    return IO_FAIL(report, "%s", gpcl_last_error(context));
+  unsigned char *all = (unsigned char *)cloud->data;
+  const gpcl_field *axes[3];
+  io_find_axes(cloud, axes);
+  for (size_t i = 0; i < cloud->count; i++)
+    for (int axis = 0; axis < 3; axis++)
+      io_store_double(NAN, axes[axis]->type, all + i * cloud->stride + axes[axis]->offset);
+  for (size_t i = 0; i < kept.count; i++)
+    memcpy(all + ((const int32_t *)indices.data)[i] * cloud->stride,
+           (const char *)kept.data + i * cloud->stride, cloud->stride);
+  *points = (gpcl_array){.data = all, .count = cloud->count};
+  return true;
+}
+
+bool run_plan(gpcl_context *context, const filter_plan *plan, gpcl_cloud_file *input,
               gpcl_cloud_file *output, gpcl_plane planes[MOST_STEPS], gpcl_io_report *report) {
   fitted_plan fitted;
   gpcl_array points = {0};
   bool done = fit_plan(plan, input, &fitted, report) &&
-              run_steps(context, &fitted, plan->step_count, &points, report);
+              (plan->keeps_organized ? run_steps_in_place : run_steps)(
+                  context, &fitted, plan->step_count, &points, report);
   for (size_t i = 0; i < plan->step_count; i++) {
     planes[i] = fitted.planes[i];
     if (done && is_task_of(&fitted.tasks[i], "segment_plane") && !planes[i].found)
@@ -122,7 +155,8 @@ bool run_plan(gpcl_context *context, const filter_plan *plan, const gpcl_cloud_f
   *output = *input;
   output->cloud.data = points.data;
   output->cloud.count = points.count;
-  if (count_transforms(plan) < plan->step_count || points.count != input->cloud.count)
+  if (!plan->keeps_organized &&
+      (count_transforms(plan) < plan->step_count || points.count != input->cloud.count))
     output->height = 1;
   return done;
 }

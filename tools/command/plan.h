@@ -2,8 +2,8 @@
 #ifndef GPCL_COMMAND_PLAN_H
 #define GPCL_COMMAND_PLAN_H
 
-#include "fields.h"
-#include "io/cloud_file.h"
+#include "io/merge_choices.h"
+#include "reading.h"
 #include "task_options.h"
 
 enum { MOST_STEPS = 16 };
@@ -16,7 +16,8 @@ typedef struct plan_step {
 typedef struct filter_plan {
   plan_step steps[MOST_STEPS];
   size_t step_count;
-  merge_choices merges;     /* for all of its voxel grids */
+  io_merge_choices merges;  /* for all of its voxel grids */
+  bool keeps_organized;     /* a dropped point stays in its place, with a position of NaN */
   const char *surface_path; /* for normals; may be NULL */
   gpcl_cloud_file surface;
 } filter_plan;
@@ -26,8 +27,8 @@ void free_plan(filter_plan *plan);
 /* Whether that operation is its only step. */
 bool is_plan_of(const filter_plan *plan, const char *operation_name);
 
-/* Reads the surface, if the plan has one. Prints its own errors and warnings. */
-bool read_surface(filter_plan *plan);
+/* Reads the surface, if the plan has one. As read_input() does. */
+bool read_surface(filter_plan *plan, const gpcl_read_options *options, const char *output);
 /* NULL if it has none. */
 const gpcl_cloud *surface_of(const filter_plan *plan);
 
@@ -50,9 +51,10 @@ void free_fitted_plan(fitted_plan *fitted);
 bool run_steps(gpcl_context *context, const fitted_plan *fitted, size_t step_count,
                gpcl_array *points, gpcl_io_report *report);
 
-/* `output` borrows the input's fields, and the context's memory until its next call. `planes`
- * is as in a fitted plan. The report's texts do not start with a path. */
-bool run_plan(gpcl_context *context, const filter_plan *plan, const gpcl_cloud_file *input,
+/* `output` borrows the input's fields, and the context's memory until its next call. If the plan
+ * keeps the cloud organised, it changes the input's points instead, and borrows those. `planes` is
+ * as in a fitted plan. The report's texts do not start with a path. */
+bool run_plan(gpcl_context *context, const filter_plan *plan, gpcl_cloud_file *input,
               gpcl_cloud_file *output, gpcl_plane planes[MOST_STEPS], gpcl_io_report *report);
 
 #endif

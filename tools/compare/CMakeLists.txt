@@ -1,7 +1,7 @@
 # `gpcl compare`. The command needs no PCL: PCL's side is a module that it loads when asked to.
 target_sources(gpcl_command PRIVATE
   compare_command.c compare_options.c html.c json.c junit.c node_call.c picture.c reports.c shapes.c
-  text.c trial.c verdict.c)
+  trial.c verdict.c)
 target_link_libraries(gpcl_command PRIVATE gpcl_comparison ${CMAKE_DL_LIBS})
 
 if(GPCL_HAVE_PCL)

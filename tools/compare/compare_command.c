@@ -1,4 +1,5 @@
 /* gpcl compare FILTER IN... */
+#include "command/batch.h"
 #include "command/console.h"
 #include "command/context_options.h"
 #include "command/filter_advice.h"
@@ -21,9 +22,10 @@ static bool load_pcl(compare_settings *settings, comparison *all) {
   }
   const pcl_module *pcl = gpcl_load_module(PCL_MODULE_LIBRARY, PCL_MODULE_SYMBOL);
   if (!pcl) {
-    complain("cannot run PCL: %s\nBuild gpcl where PCL is installed (libpcl-dev), or compare "
-             "with saved outputs: --against FOLDER",
-             dlerror());
+    complain("cannot run PCL: %s", dlerror());
+    fputs("Build gpcl where PCL is installed (libpcl-dev), or compare with saved outputs: "
+          "--against FOLDER\n",
+          stderr);
     return false;
   }
   settings->trial.pcl = pcl;
@@ -81,7 +83,9 @@ static bool compare_operand(const compare_settings *settings, const char *input,
   if (!done)
     complain("%s: cannot open: %s", input, strerror(errno));
   else if (list.count == 0)
-    complain("%s: holds no .pcd, .ply or .bin file", input);
+    complain("%s: holds no " GPCL_CLOUD_ENDINGS " file", input);
+  else
+    warn_of_skipped(input, &list);
   done &= list.count > 0;
   free_jobs(&list);
   return done;
@@ -102,7 +106,8 @@ static exit_code judge_all(const comparison *all) {
 }
 
 static exit_code compare_all(compare_settings *settings, char **inputs, comparison *all) {
-  if (!reserve_standard_output(&settings->reports) || !read_surface(&settings->trial.plan) ||
+  if (!reserve_standard_output(&settings->reports) ||
+      !read_surface(&settings->trial.plan, &settings->trial.reading, NULL) ||
       (!settings->against && !load_pcl(settings, all)))
     return EXIT_FAILED;
   /* Time gpcl as in a running node, with the GPU already started. With saved outputs no speed-up is
@@ -177,7 +182,7 @@ static exit_code run_compare(const command *self, char **arguments) {
   join_words(arguments, command_line, sizeof command_line);
   compare_settings settings = {.trial.repeats = USUAL_REPEATS};
   plan_reader reader;
-  option_group groups[MOST_FILTER_GROUPS + 4] = {0};
+  option_group groups[MOST_FILTER_GROUPS + 5] = {0};
   const char *filter = arguments[0] ? arguments[0] : "";
   option_group *next = strcmp(filter, "extract") == 0
                            ? begin_extraction(&settings.trial.node, &settings.trial.plan, groups)
@@ -190,6 +195,7 @@ static exit_code run_compare(const command *self, char **arguments) {
     return misused(self, "name the filter first, as in: gpcl compare voxel scan.pcd --leaf 0.2");
   *next++ = (option_group){compare_options, &settings, NULL};
   *next++ = (option_group){node_call_options, &settings.trial.node, NULL};
+  *next++ = (option_group){read_options, &settings.trial.reading, NULL};
   *next = (option_group){context_options, &settings.context, NULL};
   exit_code code;
   if (parse_options(self, groups, arguments, &code)) {

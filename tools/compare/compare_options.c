@@ -16,7 +16,14 @@ static const char *add_ignored(void *target, const char *field) {
 /* In "--json scans/a.pcd scans/b.pcd" the report's name is missing, and a scan would be lost. */
 static const char *set_report(void *target, report_kind kind, const char *path) {
   ((compare_settings *)target)->reports.paths[kind] = path;
-  return gpcl_cloud_format(path) ? "is the name of a cloud, not of a report" : NULL;
+  gpcl_io_report unused;
+  gpcl_cloud_reader *text =
+      gpcl_has_ending(path, "txt") ? gpcl_open_reader(path, NULL, &unused) : NULL;
+  const bool is_cloud = gpcl_has_ending(path, "txt")
+                            ? text && gpcl_reader_header(text)->cloud.count > 0
+                            : gpcl_cloud_format(path) != NULL;
+  gpcl_close_reader(text);
+  return is_cloud ? "is the name of a cloud, not of a report" : NULL;
 }
 
 static const char *set_json(void *target, const char *path) {

@@ -98,15 +98,15 @@ bool describe_shapes(const filter_plan *plan, shapes *found, gpcl_verify_call *c
 
 bool describe_saved_normals(const gpcl_cloud *saved, shapes *found, gpcl_verify_call *call,
                             gpcl_io_report *report) {
-  found->saved_normals = calloc(saved->count + 1, NORMAL_FIELDS * sizeof(float));
+  found->saved_normals = calloc(saved->count + 1, IO_NORMAL_FIELDS * sizeof(float));
   if (!found->saved_normals)
     return IO_FAIL(report, "out of memory");
-  for (size_t column = 0; column < NORMAL_FIELDS; column++) {
-    const gpcl_field *field = find_field(saved, normal_field_names[column]);
+  for (size_t column = 0; column < IO_NORMAL_FIELDS; column++) {
+    const gpcl_field *field = find_field(saved, io_normal_field_names[column]);
     if (!field)
-      return IO_FAIL(report, "the saved output has no field '%s'", normal_field_names[column]);
+      return IO_FAIL(report, "the saved output has no field '%s'", io_normal_field_names[column]);
     for (size_t i = 0; i < saved->count; i++)
-      found->saved_normals[i * NORMAL_FIELDS + column] =
+      found->saved_normals[i * IO_NORMAL_FIELDS + column] =
           (float)value_at(saved, i, field->offset, field->type);
   }
   call->their_shapes.normals = found->saved_normals;

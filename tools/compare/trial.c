@@ -226,9 +226,15 @@ static bool judge_saved(trial *work, const gpcl_cloud_file *saved) {
   return done;
 }
 
+static bool read_cloud(const trial_settings *settings, const char *path, gpcl_cloud_file *cloud,
+                       gpcl_io_report *report) {
+  const gpcl_read_options options = for_library(settings->reading);
+  return gpcl_read_cloud_with(path, &options, cloud, report) && show_report(true, report);
+}
+
 static bool compare_with_saved(trial *work, const char *path) {
   gpcl_cloud_file saved;
-  IO_TRY(gpcl_read_cloud(path, &saved, &work->file->report));
+  IO_TRY(read_cloud(work->settings, path, &saved, &work->file->report));
   bool done = judge_saved(work, &saved);
   gpcl_free_cloud(&saved);
   return done;
@@ -258,8 +264,8 @@ void run_trial(const trial_settings *settings, const char *saved, verdict *file)
   file->found = (findings){.marks = marks, .mark_capacity = MOST_MARKS};
   trial work = {.settings = settings, .file = file};
   gpcl_cloud_file input;
-  bool done = gpcl_read_cloud(file->path, &input, &file->report) &&
-              show_report(true, &file->report) && compare_cloud(&work, &input, saved);
+  bool done = read_cloud(settings, file->path, &input, &file->report) &&
+              compare_cloud(&work, &input, saved);
   file->result = !done                        ? OUTCOME_ERROR
                  : has_mismatch(&file->found) ? OUTCOME_DIFFERENT
                  : work.skipped               ? OUTCOME_NOT_COMPARED

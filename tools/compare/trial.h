@@ -12,6 +12,7 @@ enum { MOST_IGNORED = 16 };
 typedef struct trial_settings {
   filter_plan plan;
   node_call node;
+  gpcl_read_options reading;
   gpcl_context *context;
   const pcl_module *pcl; /* NULL with saved outputs */
   int repeats;

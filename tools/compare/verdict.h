@@ -2,8 +2,8 @@
 #ifndef GPCL_COMPARE_VERDICT_H
 #define GPCL_COMPARE_VERDICT_H
 
+#include "command/escape.h"
 #include "io/cloud_file.h"
-#include "text.h"
 #include "verify/findings.h"
 
 /* From best to worst. */

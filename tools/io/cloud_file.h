@@ -94,8 +94,8 @@ bool gpcl_has_ending(const char *path, const char *ending);
 /* One of GPCL_CLOUD_ENDINGS without its dot, if the path ends so in either case; otherwise NULL. */
 const char *gpcl_cloud_format(const char *path);
 
-/* Whether it names a cloud format, and not one such as .txt that other files have too. A folder that
- * holds such a file keeps its poses and notes in its .txt and .csv files. */
+/* Whether it names a cloud format, and not one such as .txt that other files have too. A folder
+ * that holds such a file keeps its poses and notes in its .txt and .csv files. */
 bool gpcl_is_surely_cloud(const char *path);
 
 #ifdef __cplusplus

@@ -1,6 +1,6 @@
 /* Writes any bytes, such as a file's name, so that they stay text. */
-#ifndef GPCL_COMPARE_TEXT_H
-#define GPCL_COMPARE_TEXT_H
+#ifndef GPCL_COMMAND_ESCAPE_H
+#define GPCL_COMMAND_ESCAPE_H
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "text.h"
+#include "escape.h"
 
 #include <stdbool.h>
 #include <stdint.h>

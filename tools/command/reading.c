@@ -1,0 +1,56 @@
+#include "reading.h"
+
+#include "console.h"
+#include "io/column_names.h"
+#include "jobs.h"
+
+static const char *set_columns(void *target, const char *list) {
+  static gpcl_io_report report; /* the complaint outlives this call */
+  gpcl_cloud_file named = {0};
+  const bool is_valid = io_parse_column_names(list, GPCL_FLOAT32, &named.cloud, &report);
+  gpcl_free_cloud(&named);
+  ((gpcl_read_options *)target)->columns = list;
+  return is_valid ? NULL : report.error;
+}
+
+static const char *set_positions(gpcl_read_options *options, gpcl_positions wanted) {
+  const bool is_free =
+      options->positions == GPCL_POSITIONS_AS_STORED || options->positions == wanted;
+  options->positions = wanted;
+  return is_free ? NULL : "contradicts an earlier option: give --doubles or --floats";
+}
+
+static const char *set_doubles(void *target, const char *unused) {
+  (void)unused;
+  return set_positions(target, GPCL_POSITIONS_DOUBLES);
+}
+
+static const char *set_floats(void *target, const char *unused) {
+  (void)unused;
+  return set_positions(target, GPCL_POSITIONS_FLOATS);
+}
+
+const option read_options[] = {
+    {"--columns", "NAME[:TYPE],...", "the fields of a .bin or text file, as in x,y,z,intensity",
+     set_columns},
+    {"--doubles", NULL, "read x, y and z as float64", set_doubles},
+    {"--floats", NULL, "read x, y and z as float32, which PCL needs", set_floats},
+    {0}};
+
+gpcl_read_options for_library(gpcl_read_options options) {
+  if (options.positions == GPCL_POSITIONS_AS_STORED)
+    options.positions = GPCL_POSITIONS_REAL;
+  return options;
+}
+
+bool read_input(const char *path, const gpcl_read_options *options, const char *output,
+                gpcl_cloud_file *file) {
+  gpcl_io_report report;
+  if (!show_report(gpcl_read_cloud_with(path, options, file, &report), &report))
+    return false;
+  if (!report.is_partial || !output || !is_same_file(path, output))
+    return true;
+  complain("%s: not converted in place, which would lose that part; name another output", path);
+  gpcl_free_cloud(file);
+  return false;
+}
