@@ -24,7 +24,7 @@ static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
   gpcl_cloud cloud;
   *report = (gpcl_io_report){0};
   const double start = now();
-  const bool done = choose_merges(&settings->merges, &input->cloud, &cloud, report) &&
+  const bool done = io_merge_fields(&settings->merges, &input->cloud, &cloud, report) &&
                     (gpcl_encode(context, &cloud, &options, frame, &counts) == GPCL_OK ||
                      IO_FAIL(report, "%s", gpcl_last_error(context)));
   free((void *)cloud.fields);
@@ -43,11 +43,13 @@ static bool encode_file(void *target, gpcl_context *context, const job *files) {
   codec_work *work = target;
   gpcl_io_report report;
   gpcl_cloud_file input;
-  if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
+  if (!read_job(&work->settings.batch, files, &input))
     return false;
   gpcl_array frame = {0};
   codec_totals totals;
   const bool encoded = encode_cloud(context, &work->settings, &input, &frame, &totals, &report);
+  if (input.comments)
+    io_warn(&report, "a .gpc file does not keep the comments, or a LAS header");
   gpcl_free_cloud(&input);
   const bool done = show_report_on(files->input, encoded, &report) &&
                     show_report(write_frame_file(files->output, &frame, &report), &report);
@@ -136,6 +138,7 @@ static exit_code run_encode(const command *self, char **arguments) {
   add_parameters(&from_table, reader.task.operation, 0, NULL);
   const option_group groups[] = {{from_table.options, &reader, read_task_option},
                                  {encode_options, settings, NULL},
+                                 {read_options, &settings->batch.reading, NULL},
                                  {context_options, &settings->batch.context, NULL},
                                  {0}};
   exit_code code;
@@ -169,7 +172,7 @@ const command encode_command = {
     .name = "encode",
     .summary = "Compresses a scan to a .gpc file",
     .usage = "IN OUT --step SIZE [OPTIONS]",
-    .details = "IN is a .pcd, .ply or KITTI .bin file and OUT a .gpc file, or both are folders.\n"
+    .details = "IN is a cloud file and OUT a .gpc file, or both are folders.\n"
                "Finite points are kept, but not their order. Fields are exact unless given a "
                "step.\n",
     .least_operands = 2,
@@ -180,7 +183,7 @@ const command decode_command = {
     .name = "decode",
     .summary = "Gives back the points of a .gpc file",
     .usage = "IN OUT [OPTIONS]",
-    .details = "IN is a .gpc file and OUT a .pcd, .ply or KITTI .bin file, or both are folders.\n",
+    .details = "IN is a .gpc file and OUT a cloud file, or both are folders.\n",
     .least_operands = 2,
     .most_operands = 2,
     .run = run_decode};

@@ -10,7 +10,7 @@ static bool read_field_step(const char *text, double *step) {
 }
 
 static const char *set_vote(void *target, const char *field) {
-  return add_vote(&((codec_settings *)target)->merges, field);
+  return io_add_vote(&((codec_settings *)target)->merges, field);
 }
 
 /* Takes NAME or NAME:STEP, which is the first `length` bytes of `text`. */

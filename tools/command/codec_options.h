@@ -3,7 +3,7 @@
 #define GPCL_COMMAND_CODEC_OPTIONS_H
 
 #include "batch.h"
-#include "fields.h"
+#include "io/merge_choices.h"
 #include "task_options.h"
 
 #include <gpcl/gpcl.h>
@@ -11,7 +11,7 @@
 /* Points into itself, so it cannot be copied. */
 typedef struct codec_settings {
   batch_settings batch;
-  merge_choices merges; /* for the voxel grid of --leaf */
+  io_merge_choices merges; /* for the voxel grid of --leaf */
   gpcl_encode_options encode;
   gpcl_field_choice choices[GPCL_MAX_FRAME_FIELDS];
   char names[GPCL_MAX_FRAME_FIELDS][GPCL_MAX_FIELD_NAME + 1];
