@@ -31,9 +31,10 @@ static const command *get_command(size_t number, filter_command *storage) {
 }
 
 static void print_overview(FILE *stream) {
-  fputs("usage: gpcl COMMAND [ARGUMENTS]\n\n"
-        "Filters point clouds (.pcd, .ply, KITTI .bin) on the GPU or CPU, with PCL's results.\n\n",
-        stream);
+  fputs(
+      "usage: gpcl COMMAND [ARGUMENTS]\n\n"
+      "Filters point clouds (PCD, PLY, LAS, .bin, text) on the GPU or CPU, with PCL's results.\n\n",
+      stream);
   filter_command storage;
   const command *each;
   for (size_t i = 0; (each = get_command(i, &storage)); i++)
