@@ -1,10 +1,12 @@
 /* What the Python package needs of C besides gpcl.h. gpcl/_binding/library.py declares these. */
 #include "io/cloud_file.h"
+#include "io/merges.h"
 
 #include <stdlib.h>
 
-GPCL_API bool gpcl_python_read(const char *path, gpcl_cloud_file *file, gpcl_io_report *report) {
-  return gpcl_read_cloud(path, file, report);
+GPCL_API bool gpcl_python_read(const char *path, const gpcl_read_options *options,
+                               gpcl_cloud_file *file, gpcl_io_report *report) {
+  return gpcl_read_cloud_with(path, options, file, report);
 }
 
 GPCL_API void gpcl_python_close(gpcl_cloud_file *file) {
@@ -14,6 +16,10 @@ GPCL_API void gpcl_python_close(gpcl_cloud_file *file) {
 GPCL_API bool gpcl_python_write(const char *path, const gpcl_cloud_file *file,
                                 gpcl_encoding encoding, gpcl_io_report *report) {
   return gpcl_write_cloud(path, file, encoding, report);
+}
+
+GPCL_API size_t gpcl_python_choose_merges(const gpcl_cloud *cloud, gpcl_field *fields) {
+  return io_choose_merges(cloud, fields);
 }
 
 /* The memory of an output, which a NumPy array adopts once the call has filled it. */

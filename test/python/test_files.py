@@ -1,4 +1,5 @@
 import gc
+import os
 
 import gpcl
 import numpy as np
@@ -87,3 +88,71 @@ def test_failures_are_the_usual_exceptions(tmp_path):
         gpcl.read_cloud(tmp_path / "cut.pcd")
     with pytest.raises(ValueError, match="no field 'w'; they have x, y, z"):
         gpcl.read_cloud(DATA / "driver.pcd", "xyw")
+
+
+def _skip_without_laszip(path, points):
+    try:
+        gpcl.write_cloud(path, points)
+    except gpcl.FormatError as error:
+        if "need the library LASzip" not in str(error) or os.environ.get("GPCL_NEEDS_LASZIP"):
+            raise
+        pytest.skip("LASzip is not installed")
+
+
+def _survey(class_type="u1"):
+    fields = [("x", "f8"), ("y", "f8"), ("z", "f8"), ("classification", class_type)]
+    rows = [(500000.25, 4e6, 1, 2), (500000.5, 4e6, 1, 9), (500000.75, 4e6, 1, 9)]
+    return np.array(rows, fields)
+
+
+@pytest.mark.parametrize("class_type", ["u1", "f4", "f8"])
+def test_classes_are_never_averaged(class_type):
+    voxel = gpcl.voxel_grid(_survey(class_type), 1)
+    assert (voxel["x"].tolist(), voxel["classification"].tolist()) == ([500000.5], [9])
+    if class_type == "u1":
+        assert gpcl.decode(gpcl.encode(_survey(), leaf=1))["classification"].tolist() == [9]
+    else:
+        with pytest.raises(ValueError, match="cannot vote"):
+            gpcl.encode(_survey(class_type), leaf=1)
+
+
+def test_las_header_survives_a_filter(tmp_path):
+    _skip_without_laszip(tmp_path / "probe.laz", _survey())
+    header = ["las.scale 0.25 0.5 0.125", "las.record 2112 LASF_Projection WKT", "las.data LOCAL"]
+    gpcl.write_cloud(tmp_path / "in.laz", _survey(), comments=header)
+    gpcl.write_cloud(tmp_path / "out.las", gpcl.voxel_grid(gpcl.read_cloud(tmp_path / "in.laz"), 1))
+    again = gpcl.read_cloud(tmp_path / "out.las")
+    assert (again["x"].tolist(), again["classification"].tolist()) == ([500000.5], [9])
+    assert set(header) <= set(again.dtype.metadata["comments"])
+
+
+def test_each_file_keeps_its_own_comments_through_a_filter(tmp_path):
+    for comment in ["crs EPSG:32632", "café"]:
+        gpcl.write_cloud(tmp_path / "in.ply", _survey(), comments=comment)
+        points = gpcl.read_cloud(tmp_path / "in.ply")
+        gpcl.write_cloud(tmp_path / "out.pcd", gpcl.pass_through(points, "z", max=5)[1:])
+        assert f"\n# {comment}\n".encode() in (tmp_path / "out.pcd").read_bytes()
+
+
+def test_names_are_for_a_file_with_no_header(tmp_path):
+    rows = np.random.default_rng(1).normal([0, 5, -1, 100, 9, 50], 1, (64, 6)).astype("f4")
+    rows.tofile(tmp_path / "six.bin")
+    with pytest.raises(gpcl.FormatError, match='6 floats .* names="x,y,z,a,b,c"'):
+        gpcl.read_cloud(tmp_path / "six.bin", "xyz")
+    assert gpcl.read_cloud(tmp_path / "six.bin", names="x,y,z,r,g,b").shape == (64,)
+    chosen = gpcl.read_cloud(tmp_path / "six.bin", "xb", names=list("xyzrgb"))
+    assert chosen.tolist() == rows[:, [0, 5]].tolist()
+
+
+def test_text_and_integer_positions_can_be_filtered(tmp_path):
+    (tmp_path / "a.csv").write_text("X;Y;Z\n0,25;0,5;1\n0,75;0,5;1\n5,5;-2;3\n")
+    (tmp_path / "a.pcd").write_text("FIELDS x y z\nTYPE I I I\nPOINTS 2\nDATA ascii\n0 0 0\n5 2 3\n")
+    for name in ["a.csv", "a.pcd"]:
+        assert len(gpcl.voxel_grid(gpcl.read_cloud(tmp_path / name), 1)) == 2
+    assert gpcl.read_cloud(tmp_path / "a.csv", positions="float64")["x"].dtype == "f8"
+
+
+def test_control_characters_in_a_name_are_escaped(tmp_path):
+    (tmp_path / "a\x1b[2J.pcd").write_text("")
+    with pytest.raises(gpcl.FormatError, match=r"a\\x1b\[2J.pcd: the file is empty"):
+        gpcl.read_cloud(tmp_path / "a\x1b[2J.pcd")

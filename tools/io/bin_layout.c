@@ -139,14 +139,28 @@ static size_t find_plainer_width(const sample *taken, size_t floats, size_t assu
 typedef struct positions {
   size_t count;
   float axes[3][MOST_SAMPLED / (2 * IO_KITTI_WIDTH) + STRETCHES];
-  size_t whole[3];     /* how many values of each axis have no fraction */
-  size_t unit_vectors; /* how many points have one, at either of the places that a normal may */
+  /* How many of the points... */
+  size_t whole[3];     /* have no fraction on each axis */
+  size_t fractions[3]; /* lie from 0 to 1 on each axis, as a colour does */
+  size_t unit_vectors; /* have one, at any of the places that a normal may */
+  size_t followers;    /* lie in about the direction of the point before them */
 } positions;
 
 static bool is_unit_vector(const float *vector) {
   const float rounding = 2e-3f; /* of a normal that was once text with three decimals */
   return fabsf(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2] - 1) <
          rounding;
+}
+
+/* Within 45 degrees, seen from the origin. A lidar's beams are nearer to each other than that. */
+static bool has_direction_of(const float *point, const float *other) {
+  double product = 0, square = 0, other_square = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    product += (double)point[axis] * other[axis];
+    square += (double)point[axis] * point[axis];
+    other_square += (double)other[axis] * other[axis];
+  }
+  return !(product < sqrt(square * other_square / 2));
 }
 
 static void gather_positions(const sample *taken, size_t width, size_t column, positions *found) {
@@ -159,9 +173,11 @@ static void gather_positions(const sample *taken, size_t width, size_t column, p
     for (int axis = 0; axis < 3; axis++) {
       found->axes[axis][found->count] = point[axis];
       found->whole[axis] += point[axis] == truncf(point[axis]);
+      found->fractions[axis] += point[axis] >= 0 && point[axis] <= 1;
     }
     found->unit_vectors +=
         is_unit_vector(point - 1) || is_unit_vector(point) || is_unit_vector(point + 1);
+    found->followers += has_direction_of(point, point - IO_KITTI_WIDTH);
     found->count++;
   }
 }
@@ -176,7 +192,14 @@ static bool is_mostly(size_t part, const positions *all) {
   return 10 * part >= 9 * all->count;
 }
 
-/* One axis is not enough: the beams that hit flat ground have one z. */
+static bool has_other_spread(const positions *first, const positions *other, int axis) {
+  const bool is_color =
+      other->fractions[axis] == other->count && 4 * first->fractions[axis] < 3 * first->count;
+  return is_color || is_far_narrower(other, first, axis) || is_far_narrower(first, other, axis);
+}
+
+/* One axis is not enough: the beams that hit flat ground have one z. Nor is the spread of points
+ * that follow one another: one beam may hit a wall, and the next the ground. */
 static bool are_other_things(positions *first, positions *other) {
   enum { FEWEST = 16, FEWEST_FOR_SPREAD = 48 }; /* below these, chance could do it */
   const size_t count = first->count < other->count ? first->count : other->count;
@@ -184,14 +207,14 @@ static bool are_other_things(positions *first, positions *other) {
     return false;
   if (is_mostly(other->unit_vectors, other) && is_mostly(first->count - first->unit_vectors, first))
     return true;
+  const bool spread_tells = count >= FEWEST_FOR_SPREAD && 3 * other->followers < 2 * other->count;
   int odd_axes = 0;
   for (int axis = 0; axis < 3; axis++) {
     qsort(first->axes[axis], first->count, sizeof(float), ascending);
     qsort(other->axes[axis], other->count, sizeof(float), ascending);
     odd_axes += (other->whole[axis] == other->count &&
                  is_mostly(first->count - first->whole[axis], first)) ||
-                (count >= FEWEST_FOR_SPREAD &&
-                 (is_far_narrower(other, first, axis) || is_far_narrower(first, other, axis)));
+                (spread_tells && has_other_spread(first, other, axis));
   }
   return odd_axes >= 2;
 }

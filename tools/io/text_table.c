@@ -11,12 +11,20 @@
 /* In the order in which they win a tie. A tab beats blanks only where a header shows it. */
 static const char row_separators[] = ";|, \t", header_separators[] = ";\t|, ";
 
+static bool starts_with_spreadsheet_error(const char *line) {
+  static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                       "#NUM!", "#NAME?",  "#NULL!"};
+  for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
+    if (strncmp(line, errors[i], strlen(errors[i])) == 0)
+      return true;
+  return false;
+}
+
 /* What follows the line's comment mark; NULL if it has none. */
 static char *after_comment_mark(char *line) {
   const size_t mark = strncmp(line, "//", 2) == 0 ? 2 : *line == '#' || *line == '%';
-  if (mark == 0 || strncmp(line, "#N/A", strlen("#N/A")) == 0)
-    return NULL;
-  return line + mark + (line[mark] == ' ');
+  return mark > 0 && !starts_with_spreadsheet_error(line) ? line + mark + (line[mark] == ' ')
+                                                          : NULL;
 }
 
 /* Splitting changes a line, so each trial gets a copy. */
@@ -186,11 +194,12 @@ static bool take_first_row(io_text_table *table, pending_line *pending, const ch
   return true;
 }
 
-static bool take_heading(io_text_table *table, pending_line *pending, char *line) {
-  const char *comment = after_comment_mark(line);
+static bool take_heading(io_text_table *table, pending_line *pending) {
+  char *line = table->input->line, *text = table->input->rest_of_line;
+  const char *comment = after_comment_mark(text);
   uint64_t count;
   bool is_header = false;
-  if (is_count(line, &count)) {
+  if (is_count(text, &count)) {
     table->has_counts = true;
     table->announced += count;
     return true;
@@ -223,11 +232,7 @@ static bool find_first_row(io_text_table *table, pending_line *pending) {
       if (is_row(table, &counts))
         return take_first_row(table, pending, line);
     }
-    IO_TRY(take_heading(table, pending,
-                        after_comment_mark(input->rest_of_line) ||
-                                isdigit((unsigned char)*input->rest_of_line)
-                            ? input->rest_of_line
-                            : line));
+    IO_TRY(take_heading(table, pending));
   }
   if (pending->text && !pending->is_comment && !table->names)
     return IO_FAIL(input->report, "has no row of numbers; line %zu is '%.40s'", pending->number,
@@ -241,6 +246,8 @@ static bool find_first_row(io_text_table *table, pending_line *pending) {
 
 bool io_open_table(io_text_table *table, io_input *input, size_t width) {
   *table = (io_text_table){.input = input, .separator = ' '};
+  if (input->bytes_left == 0)
+    return IO_FAIL(input->report, "the file is empty");
   input->gives_comments = true;
   pending_line pending = {0};
   const bool is_found = find_first_row(table, &pending);
@@ -272,11 +279,13 @@ static bool split_row(io_text_table *table, char *line) {
   }
   if (count >= table->width && width <= table->width)
     return true;
-  return IO_FAIL_LINE(table->input, "%zu values, where there are %zu columns%s",
+  return IO_FAIL_LINE(table->input,
+                      "the row that starts '%.20s' has %zu values for %zu columns; %s",
+                      count > 0 && table->width > 0 ? table->cells[0] : "",
                       count < table->width ? count : width, table->width,
                       table->separator == ',' && width > table->width
-                          ? "; if commas are decimal marks too, save it with decimal points"
-                          : "");
+                          ? "if commas are decimal marks too, save it with decimal points"
+                          : "correct it, or make it a comment with a #");
 }
 
 /* Files that were joined end to end repeat their header. */

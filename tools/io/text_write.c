@@ -70,8 +70,9 @@ static bool has_usual_fields(const gpcl_cloud *cloud) {
 static bool open_table(io_writer *writer) {
   const gpcl_cloud *cloud = &writer->file.cloud;
   const bool is_csv = io_has_ending(writer->path, "csv");
-  /* Without a header, the last comment might be taken for one. */
-  const bool has_header = is_csv || !has_usual_fields(cloud) || writer->file.comments;
+  /* Without a header, the last comment might be taken for one, and an empty file for a failure. */
+  const bool has_header =
+      is_csv || !has_usual_fields(cloud) || writer->file.comments || cloud->count == 0;
   writer->columns.separator = is_csv ? ',' : ' ';
   write_comments(writer);
   io_write_text(&writer->output, "%s", has_header && !is_csv ? "# " : "");
