@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Any, Literal, Sequence
 
 from gpcl._arrays.checks import Array
-from gpcl._arrays.cloud import CloudView, check_points, describe_fields, table_of
+from gpcl._arrays.cloud import CloudView, check_points, table_of
 from gpcl._arrays.identify import is_tensor, kind_of
 from gpcl._binding import c, library
 from gpcl._binding.arguments import Numbers, choice, integer, is_sequence, real, reals
 from gpcl._binding.table import FilterRow
 from gpcl._dispatch import dispatch
+from gpcl._merges import merged_fields, use_merged_fields
 from gpcl._operators import UNKNOWN, Operator, Results
 
 _ROW = FilterRow("voxel_grid", ["leaf", "anchor", "origin", "policy", "min_points"])
@@ -38,8 +39,9 @@ def voxel_grid(
     with "min" at the cloud's low corner. Voxels of fewer than `min_points` are dropped.
 
     A "centroid" is the mean of each column or field, and of each channel of rgb and rgba. In a
-    structured array the integer fields in `vote` take their commonest value instead, and
-    `normalize_normals` scales normal_x, normal_y and normal_z to length 1.
+    structured array the integer fields in `vote` take their commonest value instead, as do the
+    classes, flags and return numbers of LAS. `normalize_normals` scales normal_x, normal_y and
+    normal_z to length 1.
 
     The other policies keep a real point, or with `as_indices` its int32 index: the cell's "first",
     the one "nearest" its centre, or for "uniform" that of pcl::UniformSampling. PCL 1.12
@@ -102,7 +104,7 @@ def _voxelize(
 
 def _set_merges(view: CloudView, votes: Sequence[str], normal: bool) -> None:
     """Gives the view a table of fields of its own, which says how a voxel merges each."""
-    fields = describe_fields(view.point)
+    fields = merged_fields(view.point)
     for name in votes:
         fields[view.find_field(name)].merge = c.MERGE_LABEL
     if normal:
@@ -135,6 +137,8 @@ def _run(
     view = CloudView(kind, "points", points)
     if votes or normal:
         _set_merges(view, votes, normal)
+    elif not view.row:
+        use_merged_fields(view)
     task = _ROW.task((leaf, anchor, origin, policy, min_points))
     if as_indices and policy != c.POLICY_CENTROID:
         results = {"indices": kind.result("int32")}
