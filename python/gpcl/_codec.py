@@ -22,6 +22,7 @@ from gpcl._arrays.kind import ArrayKind
 from gpcl._arrays.ndarrays import NUMPY
 from gpcl._binding import c, library
 from gpcl._binding.arguments import Numbers, choice, real, reals
+from gpcl._merges import use_merged_fields
 from gpcl._voxels import POLICIES, Policy
 
 if TYPE_CHECKING:
@@ -99,6 +100,9 @@ def encode(
     if viewpoint is not None:
         options.viewpoint = c.Viewpoint(*reals("viewpoint", viewpoint, 7))
     view, lent, report = CloudView(kind, "points", points), c.Array(), c.EncodeReport()
+    if options.leaf and options.policy == c.POLICY_CENTROID and use_merged_fields(view):
+        raise ValueError("a class or an identifier is no small integer, so the codec's centroids "
+                         "cannot vote on it; call voxel_grid() first, and give no leaf")
     with kind.borrow_context() as context:
         context.call(library.encode, view.cloud, options, lent, report)
         # Not ctypes.string_at(), whose size is a C int: a frame may be larger than 2 GB.

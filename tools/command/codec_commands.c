@@ -14,6 +14,15 @@ typedef struct codec_work {
   codec_totals total;
 } codec_work;
 
+/* The codec drops the fields that io_choose_merges() adds. */
+static bool check_votes(const gpcl_encode_options *options, const gpcl_cloud *cloud,
+                        const gpcl_cloud *merged, gpcl_io_report *report) {
+  return options->leaf == 0 || options->policy != GPCL_POLICY_CENTROID ||
+         merged->field_count == cloud->field_count ||
+         IO_FAIL(report, "a class or an identifier is no small integer, so the codec's centroids "
+                         "cannot vote on it; run 'gpcl voxel' first, and give no --leaf");
+}
+
 /* `frame` is lent by the context until its next call. */
 static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
                          const gpcl_cloud_file *input, gpcl_array *frame, codec_totals *totals,
@@ -25,6 +34,7 @@ static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
   *report = (gpcl_io_report){0};
   const double start = now();
   const bool done = io_merge_fields(&settings->merges, &input->cloud, &cloud, report) &&
+                    check_votes(&options, &input->cloud, &cloud, report) &&
                     (gpcl_encode(context, &cloud, &options, frame, &counts) == GPCL_OK ||
                      IO_FAIL(report, "%s", gpcl_last_error(context)));
   free((void *)cloud.fields);
