@@ -18,7 +18,7 @@ gpcl_add_fuzzer(gpc_fuzzer gpc_fuzzer.c ${PROJECT_SOURCE_DIR}/cuda_core/entropy/
 target_include_directories(gpc_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/cuda_core)
 target_link_libraries(gpc_fuzzer PRIVATE gpcl::gpcl)
 
-foreach(format pcd ply)
+foreach(format pcd ply csv bin)
   gpcl_add_fuzzer(${format}_fuzzer file_fuzzer.c)
   target_compile_definitions(${format}_fuzzer PRIVATE _GNU_SOURCE ENDING="${format}")
   target_link_libraries(${format}_fuzzer PRIVATE gpcl_io)

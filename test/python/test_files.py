@@ -79,7 +79,7 @@ def test_failures_are_the_usual_exceptions(tmp_path):
     with pytest.raises(FileNotFoundError):
         gpcl.write_cloud(tmp_path / "absent/a.pcd", cloud(3, 2, 3))
     with pytest.raises(gpcl.FormatError, match="must end in"):
-        gpcl.write_cloud(tmp_path / "a.xyz", cloud(3, 2, 3))
+        gpcl.write_cloud(tmp_path / "a.e57", cloud(3, 2, 3))
     with pytest.raises(ValueError, match="null byte"):
         gpcl.write_cloud(f"{tmp_path}/a.pcd\0.ply", cloud(3, 2, 3))
     assert not list(tmp_path.iterdir())

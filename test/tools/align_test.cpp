@@ -230,7 +230,7 @@ TEST_F(Align, RefusesAWrongCommandLine) {
       {"--max-iterations 0", "--max-iterations '0'"},
       {"--resolution 2", "need --method ndt"},
       {"--fitness-epsilon 0.1", "needs --method icp"},
-      {"--out a.txt", "must end in"},
+      {"--out a.e57", "must end in"},
       {"--out " + path("target.pcd"), "would replace"}};
   for (const auto &[options, cause] : cases) {
     const Outcome outcome = align(options);

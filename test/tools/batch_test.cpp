@@ -78,13 +78,13 @@ TEST_F(Batch, AFileKeepsItsNameInAFolderAndLossesAreToldEvenWhenQuiet) {
 }
 
 TEST_F(Batch, NamesWhatIsWrongWithAFolder) {
-  put("empty/notes.txt", "");
+  put("empty/notes.md", "");
   const struct {
     const char *input, *output, *cause;
     int code;
   } cases[] = {{"absent", "out", "absent: cannot open: No such file", 1},
-               {"empty", "out", "holds no .pcd, .ply or .bin file", 1},
-               {"in", "empty/notes.txt", "cannot make the folder", 1},
+               {"empty", "out", "holds no .pcd, .ply, .bin", 1},
+               {"in", "empty/notes.md", "cannot make the folder", 1},
                {"in", "out.pcd", "must be one too", 2}};
   for (const auto &wrong : cases) {
     const Outcome outcome = run_gpcl({"convert", path(wrong.input), path(wrong.output)});
@@ -92,6 +92,27 @@ TEST_F(Batch, NamesWhatIsWrongWithAFolder) {
     EXPECT_TRUE(contains(outcome.err, wrong.cause));
   }
   EXPECT_EQ(list(), (Words{"empty", "in"}));
+}
+
+TEST_F(Batch, CountsTheFilesThatItSkipsAndTakesTextOnlyWhereThereIsNoOtherCloud) {
+  put("in/poses.txt", "1 0 0 0 0 1 0 0 0 0 1 0\n");
+  put("in/scan.e57", "");
+  EXPECT_TRUE(contains(run("convert", "").err, "2 skipped, such as poses.txt; 2 of 2 files"));
+  EXPECT_TRUE(contains(run("convert", "--quiet").err, "skipped 2 files"));
+  put("text/a.txt", "1 2 3\n");
+  EXPECT_EQ(run_gpcl({"convert", path("text"), path("clouds")}, "--to pcd").code, 0);
+  EXPECT_EQ(list("clouds"), Words{"a.pcd"});
+}
+
+TEST_F(Batch, SpellsOutControlCharactersInNames) {
+  const std::string odd = put("a\x1b[2J\n.pcd", text_pcd(xyz_fields, {"1 1 1"}));
+  for (const Words &command : {Words{"info", odd},
+                               {"convert", odd, odd},
+                               {"info", odd + ".pcd"},
+                               {"convert", odd, odd, odd}}) {
+    const Outcome outcome = run_gpcl(command);
+    EXPECT_TRUE(contains(outcome.out + outcome.err, "a\\x1b[2J\\x0a.pcd"));
+  }
 }
 
 } // namespace

@@ -1,5 +1,9 @@
 #include "files.h"
 
+extern "C" {
+#include "io/laszip.h"
+}
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -11,9 +15,9 @@ namespace tools_test {
 
 namespace fs = std::filesystem;
 
-Cloud::Cloud(const std::string &path) : gpcl_cloud_file() {
+Cloud::Cloud(const std::string &path, const gpcl_read_options &options) : gpcl_cloud_file() {
   gpcl_io_report report;
-  if (!gpcl_read_cloud(path.c_str(), this, &report))
+  if (!gpcl_read_cloud_with(path.c_str(), &options, this, &report))
     throw std::runtime_error(report.error);
   warning = report.warning;
 }
@@ -114,14 +118,25 @@ std::string write_error(const std::string &path, const gpcl_cloud_file &file,
   return gpcl_write_cloud(path.c_str(), &file, encoding, &report) ? "" : report.error;
 }
 
-Words real_clouds() {
+Words real_clouds(const Words &endings) {
   Words paths;
   const char *folder = std::getenv("GPCL_REAL_DATA");
   if (folder && *folder)
     for (const auto &entry : fs::directory_iterator(folder))
-      if (gpcl_cloud_format(entry.path().c_str()))
-        paths.push_back(entry.path());
+      for (const std::string &ending : endings)
+        if (gpcl_has_ending(entry.path().c_str(), ending.c_str()))
+          paths.push_back(entry.path());
   return paths;
+}
+
+bool has_laszip() {
+  gpcl_io_report report = {};
+  io_laszip laszip = {};
+  const bool is_loaded = io_start_laszip(&laszip, &report);
+  io_stop_laszip(&laszip);
+  if (!is_loaded && std::getenv("GPCL_NEEDS_LASZIP"))
+    throw std::runtime_error(report.error);
+  return is_loaded;
 }
 
 std::string text_pcd(const std::string &fields, const Words &rows) {

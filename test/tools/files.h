@@ -18,7 +18,7 @@ using Words = std::vector<std::string>;
 // Throws the report's error if the file cannot be read.
 class Cloud : public gpcl_cloud_file {
 public:
-  explicit Cloud(const std::string &path);
+  explicit Cloud(const std::string &path, const gpcl_read_options &options = {});
   Cloud(const Cloud &) = delete;
   Cloud &operator=(const Cloud &) = delete;
   ~Cloud() { gpcl_free_cloud(this); }
@@ -63,7 +63,10 @@ std::string write_error(const std::string &path, const gpcl_cloud_file &file,
                         gpcl_encoding encoding = GPCL_ENCODING_BINARY);
 
 // The clouds in $GPCL_REAL_DATA; none if it is not set.
-Words real_clouds();
+Words real_clouds(const Words &endings = {"pcd", "ply", "bin"});
+
+// Throws if it is missing and $GPCL_NEEDS_LASZIP is set, as in CI.
+bool has_laszip();
 
 // An ascii PCD with one point for each row. `fields` are its FIELDS, SIZE and TYPE lines.
 std::string text_pcd(const std::string &fields, const Words &rows);

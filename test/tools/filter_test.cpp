@@ -162,5 +162,80 @@ TEST_F(Filter, OneScanIsFilteredInPlaceWithoutWakingTheGpu) {
   EXPECT_EQ(Cloud(scan).cloud.count, 28761u);
 }
 
+TEST_F(Filter, VoxelNeverAveragesClassesFlagsOrReturnNumbers) {
+  given("FIELDS x y z classification ReturnNumber scalar_Point_Source_ID\nSIZE 4 4 4 1 4 8\n"
+        "TYPE F F F U F F\n",
+        {"0 0 0 2 1 7326", "0 0 0 9 3 12", "0 0 0 9 3 7326"});
+  const auto voxel = filter("voxel", "--leaf 1");
+  EXPECT_EQ(voxel->layout(), Cloud(path("in.pcd")).layout());
+  EXPECT_EQ(voxel->values("classification"), Numbers{9});
+  EXPECT_EQ(voxel->values("ReturnNumber"), Numbers{3});
+  EXPECT_EQ(voxel->values("scalar_Point_Source_ID"), Numbers{7326});
+}
+
+TEST_F(Filter, IntegerPositionsAreFilteredAsRealsAndConvertedAsTheyAre) {
+  given("FIELDS x y z\nTYPE I I I\n", {"16777217 0 0", "16777218 0 0"});
+  EXPECT_EQ(x_after("voxel", "--leaf 4"), Numbers{16777217.5});
+  EXPECT_EQ(filter("convert", "")->layout(), "x:int32 y:int32 z:int32");
+  EXPECT_EQ(run_gpcl({"encode", path("in.pcd"), path("a.gpc")}, "--step 1").code, 0);
+  EXPECT_TRUE(contains(run("convert", "--floats").err, "moved positions by a millimetre or more"));
+}
+
+TEST_F(Filter, ASelectionCanKeepTheCloudOrganised) {
+  put("in.pcd",
+      "FIELDS x y z i\nWIDTH 2\nHEIGHT 2\nDATA ascii\n1 0 0 5\n9 0 0 6\nnan 0 0 7\n2 0 0 8\n");
+  const auto cloud = filter(
+      "chain", "--range 0,5 --transform 1,0,0,10,0,1,0,0,0,0,1,0 --keep-organized --format ascii");
+  EXPECT_EQ(cloud->height, 2u);
+  EXPECT_TRUE(
+      contains(contents(path("out.pcd")), "11 0 0 5\nnan nan nan 6\nnan nan nan 7\n12 0 0 8\n"));
+  EXPECT_TRUE(contains(run("crop", "--max 5,5,5 --keep-organised").err, "4 -> 2 points"));
+  EXPECT_EQ(run("chain", "--voxel 1 --keep-organized").code, 2);
+}
+
+TEST_F(Filter, ATransformThatCostsAMillimetreNamesTheWayOut) {
+  given(xyz_fields, {"0.125 0 0"});
+  const std::string rest = ",0,1,0,0,0,0,1,0", far = "--transform 1,0,0,5400000" + rest;
+  EXPECT_TRUE(contains(run("chain", far).err, "--doubles keeps them in float64"));
+  EXPECT_EQ(run("chain", far + " --doubles --quiet").err, "");
+  EXPECT_EQ(Cloud(path("out.pcd")).values("x"), Numbers{5400000.125});
+  EXPECT_EQ(run("chain", "--quiet --transform 1,0,0,8000" + rest).err, "");
+  given(xyz_fields, {"5400000.5 0 0"});
+  EXPECT_EQ(run("chain", "--quiet --transform 1,0,0,-5400000" + rest).err, "");
+  EXPECT_TRUE(contains(run("chain", "--transform 1,0,0,-5400000.1" + rest).err, "--doubles"));
+}
+
+TEST_F(Filter, NoCommandReplacesAFileThatItReadInPart) {
+  const std::string stale = "FIELDS x y z\nPOINTS 1\nDATA ascii\n1 2 3\n4 5 6\n";
+  const std::string file = put("in.pcd", stale),
+                    other = put("b.pcd", text_pcd(xyz_fields, {"1 2 3"}));
+  for (const auto &[command, options] : {std::pair{"crop", "--max 9,9,9"},
+                                         {"voxel", "--leaf 1"},
+                                         {"chain", "--range 0,9"},
+                                         {"clusters", "--tolerance 1"}})
+    EXPECT_TRUE(contains(run_gpcl({command, file, file}, options).err, "would lose that part"));
+  EXPECT_EQ(run_gpcl({"normals", other, file, "--surface", file}).code, 1);
+  EXPECT_EQ(contents(file), stale);
+}
+
+TEST_F(Filter, EveryCommandThatReadsACloudTakesColumns) {
+  std::string points;
+  for (const float x : {1.0f, 2.0f, 4.0f})
+    points += bytes_of<float>({x, x * x, 1 / x});
+  const std::string file = put("a.bin", points), out = path("out.pcd");
+  const Words commands[] = {{"info", file},
+                            {"convert", file, out},
+                            {"voxel", file, out, "--leaf=0.1"},
+                            {"compare", "voxel", file, "--leaf=0.1", "--against", out},
+                            {"normals", file, out, "--k=3", "--surface", file},
+                            {"encode", file, path("a.gpc"), "--step=1"},
+                            {"align", file, file, "--method=none"},
+                            {"octree", file}};
+  for (const Words &command : commands) {
+    EXPECT_EQ(run_gpcl(command).code, 1) << command[0];
+    EXPECT_EQ(run_gpcl(command, "--columns x,y,z").code, 0) << command[0];
+  }
+}
+
 } // namespace
 } // namespace tools_test

@@ -1,7 +1,10 @@
 #include "files.h"
+#include "io/positions.h"
 
 #include <csignal>
 #include <filesystem>
+#include <fstream>
+#include <memory>
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -105,6 +108,95 @@ TEST_F(Output, RefusesAViewThatMakesNoSense) {
   file.cloud.memory = GPCL_MEMORY_DEVICE;
   EXPECT_TRUE(contains(write_error(older_, file), "not in host memory"));
   expect_no_trace();
+}
+
+TEST_F(Output, AReplacedFileKeepsItsOwner) {
+  if (chown(older_.c_str(), 1234, 5678) != 0)
+    GTEST_SKIP() << "only root can give a file away";
+  EXPECT_EQ(save(older_, scan_), "");
+  struct stat status = {};
+  ASSERT_EQ(stat(older_.c_str(), &status), 0);
+  EXPECT_EQ(std::make_pair(status.st_uid, status.st_gid), std::make_pair(1234u, 5678u));
+}
+
+// ---- Batches ----
+
+using Reader = std::unique_ptr<gpcl_cloud_reader, void (*)(gpcl_cloud_reader *)>;
+using Writer = std::unique_ptr<gpcl_cloud_writer, void (*)(gpcl_cloud_writer *)>;
+
+class Batches : public Output {
+protected:
+  Reader open_reader(const std::string &file) {
+    return {gpcl_open_reader(file.c_str(), nullptr, &report_), gpcl_close_reader};
+  }
+
+  Writer open_writer(const std::string &file, gpcl_encoding encoding = GPCL_ENCODING_BINARY) {
+    gpcl_io_bounds bounds = io_empty_bounds();
+    io_extend_bounds(&bounds, &scan_.cloud);
+    return {gpcl_open_writer(file.c_str(), &scan_, encoding, &bounds, &report_), gpcl_close_writer};
+  }
+
+  std::string read_points(const Reader &reader, size_t most) {
+    const size_t stride = gpcl_reader_header(reader.get())->cloud.stride;
+    std::string points(most * stride, '?');
+    size_t count = 0;
+    EXPECT_TRUE(gpcl_read_points(reader.get(), points.data(), most, &count, &report_));
+    return points.substr(0, count * stride);
+  }
+
+  gpcl_io_report report_ = {};
+};
+
+TEST_F(Batches, GiveTheBytesOfOneCall) {
+  std::vector<std::pair<std::string, gpcl_encoding>> formats = {
+      {"pcd", GPCL_ENCODING_BINARY},     {"pcd", GPCL_ENCODING_ASCII},
+      {"pcd", GPCL_ENCODING_COMPRESSED}, {"ply", GPCL_ENCODING_BINARY},
+      {"ply", GPCL_ENCODING_ASCII},      {"bin", GPCL_ENCODING_BINARY},
+      {"csv", GPCL_ENCODING_ASCII}};
+  if (has_laszip())
+    formats.insert(formats.end(), {{"las", GPCL_ENCODING_BINARY}, {"laz", GPCL_ENCODING_BINARY}});
+  const size_t batch = 700, total = scan_.cloud.count;
+  for (const auto &[ending, encoding] : formats) {
+    SCOPED_TRACE(ending + " " + gpcl_encoding_name(encoding));
+    const std::string whole = path("whole." + ending), parts = path("parts." + ending);
+    save(whole, scan_, encoding);
+    const Writer writer = open_writer(parts, encoding);
+    for (size_t first = 0; first < total; first += batch)
+      ASSERT_TRUE(gpcl_write_points(writer.get(), io_point(&scan_.cloud, first),
+                                    std::min(batch, total - first), &report_));
+    ASSERT_TRUE(gpcl_commit_writer(writer.get(), &report_));
+    EXPECT_TRUE(contents(parts) == contents(whole));
+
+    const Cloud expected(whole);
+    const Reader reader = open_reader(whole);
+    const std::string first = read_points(reader, batch);
+    ASSERT_TRUE(gpcl_skip_points(reader.get(), batch, &report_));
+    EXPECT_TRUE(first + read_points(reader, total) ==
+                expected.bytes().erase(first.size(), first.size()));
+    EXPECT_EQ(read_points(reader, batch), "");
+  }
+}
+
+TEST_F(Batches, AWriterThatIsNotCommittedLeavesNoTrace) {
+  {
+    const Writer writer = open_writer(older_);
+    ASSERT_TRUE(gpcl_write_points(writer.get(), scan_.cloud.data, 5, &report_));
+    EXPECT_FALSE(gpcl_commit_writer(writer.get(), &report_));
+    EXPECT_TRUE(contains(report_.error, "got only 5 of the header's 2880 points"));
+  }
+  expect_no_trace();
+}
+
+TEST_F(Batches, ReachPastFourBillionPoints) {
+  const size_t count = 5000000000;
+  const std::string header = "FIELDS x\nSIZE 1\nTYPE U\nPOINTS 5000000000\nDATA binary\n";
+  const std::string sparse = put("sparse.pcd", header);
+  fs::resize_file(sparse, header.size() + count - 1);
+  std::ofstream(sparse, std::ios::app) << 'z';
+  EXPECT_TRUE(contains(read_error(sparse), "past the limit"));
+  const Reader reader = open_reader(sparse);
+  ASSERT_TRUE(reader && gpcl_skip_points(reader.get(), count - 2, &report_));
+  EXPECT_EQ(read_points(reader, 9), std::string("\0z", 2));
 }
 
 } // namespace

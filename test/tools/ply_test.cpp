@@ -107,5 +107,36 @@ TEST_F(Ply, ErrorsNameTheFileAndTheCause) {
   }
 }
 
+TEST_F(Ply, TextIsWordsHoweverTheyAreSplitIntoLines) {
+  const std::string vertex = "element vertex 2\nproperty float x\nproperty uchar ring\n";
+  for (const std::string &data : {std::string("1.5\n7\n2.5\n8\n"), std::string("1.5 7 2.5 8"),
+                                  "1.5 7 2.5" + std::string(3 << 20, ' ') + "8"})
+    EXPECT_EQ(Cloud(put("a.ply", ply("ascii", vertex, data))).values("ring"), (Numbers{7, 8}));
+  EXPECT_TRUE(contains(read_error(put("a.ply", ply("ascii", vertex, "1.5 \n2 8\n"))),
+                       "line 8: fewer values than 'vertex' has properties"));
+}
+
+TEST_F(Ply, TakesTheHeadersThatOtherReadersTake) {
+  const std::string vertex = "element vertex 1\nproperty uchar x\n";
+  const Words files = {
+      "ply\rformat binary_little_endian 1.0\relement vertex 1\rproperty uchar x\rend_header\r\n",
+      "ply\r\nformat binary_big_endian 1.0\r\n" + vertex + "end_header\r\n\n",
+      ply("ascii", "made by hand\nobj_info num_cols many\n" + vertex + "comment\n", "10"),
+      ply("ascii", vertex + "element face 1\nproperty list uchar uchar i\n", "10\n1 300\n"),
+      ply("ascii", vertex + "element face 5\nproperty list uchar int i\n", "10\n")};
+  for (const std::string &file : files)
+    EXPECT_EQ(Cloud(put("a.ply", file)).values("x"), Numbers{10}) << file;
+}
+
+TEST_F(Ply, CommentsSurviveAlsoThroughPcd) {
+  const std::string lines = "comment a test\ncomment crs  EPSG:32632\nobj_info by hand\n";
+  const Cloud cloud(put("a.ply", "ply\nformat ascii 1.0\n" + lines +
+                                     "element vertex 1\nproperty float x\nend_header\n1\n"));
+  save(path("b.pcd"), cloud);
+  EXPECT_TRUE(contains(contents(path("b.pcd")), "\n# crs  EPSG:32632\n"));
+  save(path("c.ply"), Cloud(path("b.pcd")));
+  EXPECT_TRUE(contains(contents(path("c.ply")), " 1.0\n" + lines + "element"));
+}
+
 } // namespace
 } // namespace tools_test

@@ -31,6 +31,35 @@ TEST(Value, TextGivesBackTheBitsOfEveryType) {
   }
 }
 
+template <typename Real>
+std::string shortest_by_printf(Real value, Real (*parse)(const char *, char **)) {
+  char text[IO_VALUE_TEXT_SIZE];
+  for (int digits = std::numeric_limits<Real>::max_digits10 - 2;; digits++) {
+    std::snprintf(text, sizeof text, "%.*g", digits, double{value});
+    if (parse(text, nullptr) == value)
+      return text;
+  }
+}
+
+TEST(Value, TextIsThatOfTheCLibrary) {
+  std::mt19937_64 random(2);
+  for (int trial = 0; trial < 30000; trial++) {
+    const auto digits = static_cast<double>(random() >> random() % 64);
+    const int exponent = static_cast<int>(random() % 80) - 60;
+    const double wide =
+        trial % 2 ? std::ldexp(digits, exponent) : -digits * std::pow(10, exponent / 3);
+    const auto narrow = static_cast<float>(wide);
+    char text[IO_VALUE_TEXT_SIZE];
+    io_format_value(&narrow, GPCL_FLOAT32, text);
+    ASSERT_EQ(text, shortest_by_printf(narrow, std::strtof));
+    io_format_value(&wide, GPCL_FLOAT64, text);
+    ASSERT_EQ(text, shortest_by_printf(wide, std::strtod));
+    float parsed = 0;
+    ASSERT_TRUE(io_parse_value(text, GPCL_FLOAT32, &parsed));
+    ASSERT_EQ(parsed, std::strtof(text, nullptr)) << text;
+  }
+}
+
 TEST(Value, ShortFloatsStayShort) {
   for (const char *text : {"0.1", "-0", "nan", "inf", "-inf", "123.456", "1e+30"}) {
     EXPECT_EQ(reformat(text, GPCL_FLOAT32), text);

@@ -137,10 +137,11 @@ static void print_summary(const batch *all) {
       snprintf(backends + used, sizeof backends - used, " %s %s", used ? "and" : "on",
                gpcl_backend_name(backend));
   }
+  print_escaped(stderr, "%s: ", is_folder(all->input) ? all->output : all->list.jobs->output);
+  if (all->list.skipped > 0)
+    print_escaped(stderr, "%zu skipped, such as %s; ", all->list.skipped, all->list.first_skipped);
   if (is_folder(all->input))
-    print_escaped(stderr, "%s: %zu of %zu files, ", all->output, all->files_done, all->list.count);
-  else
-    print_escaped(stderr, "%s: ", all->list.jobs->output);
+    fprintf(stderr, "%zu of %zu files, ", all->files_done, all->list.count);
   all->task->summarize(all->work, backends);
 }
 
@@ -153,8 +154,9 @@ static void run_jobs(batch *all, gpcl_context *context) {
     run_job(all, context, &all->list.jobs[i]);
   }
   hide_progress();
-  warn_of_skipped(all->input, &all->list);
-  if (!quiet && (folder || all->files_done > 0))
+  if (quiet)
+    warn_of_skipped(all->input, &all->list);
+  else if (folder || all->files_done > 0)
     print_summary(all);
 }
 

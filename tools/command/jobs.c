@@ -75,7 +75,7 @@ static int is_shown_file(const struct dirent *entry) {
 static bool list_folder(const char *input, name_test *takes, const char *output, const char *ending,
                         job_list *list) {
   struct dirent **entries;
-  int count = scandir(input, &entries, is_shown_file, NULL);
+  int count = scandir(input, &entries, is_shown_file, alphasort);
   if (count < 0)
     return false;
   list->jobs = calloc((size_t)count + 1, sizeof *list->jobs);
