@@ -98,7 +98,7 @@ static bool advance(odometry *state, const char *path) {
 }
 
 static int is_scan(const struct dirent *entry) {
-  return entry->d_name[0] != '.' && gpcl_cloud_format(entry->d_name);
+  return entry->d_name[0] != '.' && gpcl_is_surely_cloud(entry->d_name);
 }
 
 /* Takes the scans in the order of their names, with 9.pcd before 10.pcd. */
