@@ -123,6 +123,9 @@ TEST_F(Ply, TakesTheHeadersThatOtherReadersTake) {
       "ply\r\nformat binary_big_endian 1.0\r\n" + vertex + "end_header\r\n\n",
       ply("ascii", "made by hand\nobj_info num_cols many\n" + vertex + "comment\n", "10"),
       ply("ascii", vertex + "element face 1\nproperty list uchar uchar i\n", "10\n1 300\n"),
+      ply("ascii", vertex + "element face 2\nproperty list uchar int i\n", "10\n1 0 0.5\n"),
+      ply("ascii", vertex + "property list uchar int i\n", "10   \n"),
+      ply("ascii", vertex + "property list uchar int i\n", "10\n2 0 0\n"),
       ply("ascii", vertex + "element face 5\nproperty list uchar int i\n", "10\n")};
   for (const std::string &file : files)
     EXPECT_EQ(Cloud(put("a.ply", file)).values("x"), Numbers{10}) << file;

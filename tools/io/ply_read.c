@@ -21,6 +21,7 @@ typedef struct ply_reader {
   const char *oddity;
   const io_ply_element *odd_element;
   const io_ply_element *element; /* the one being read */
+  bool omits_last_list;          /* the vertices declare one, and their lines end before it */
 } ply_reader;
 
 static void note_oddity(ply_reader *ply, const char *oddity) {
@@ -137,9 +138,12 @@ static bool read_camera(ply_reader *ply, const io_ply_element *element) {
   return true;
 }
 
+static bool is_camera(const io_ply_element *element) {
+  return strcmp(element->name, "camera") == 0 && element->count == 1;
+}
+
 static bool read_other_element(ply_reader *ply, const io_ply_element *element) {
-  const bool is_camera = strcmp(element->name, "camera") == 0 && element->count == 1;
-  return is_camera ? read_camera(ply, element) : skip_element(ply, element);
+  return is_camera(element) ? read_camera(ply, element) : skip_element(ply, element);
 }
 
 /* ---- Vertices ---- */
@@ -192,6 +196,20 @@ static size_t least_record_size(const io_ply_element *element, bool is_text) {
   return size;
 }
 
+/* A header that has lost its "element face" line gives the faces' list to the vertices. Then the
+ * first vertex ends before the list, and the next line starts with no length. */
+static bool look_for_last_list(ply_reader *ply) {
+  io_input *input = ply->input;
+  io_input_mark mark;
+  if (!ply->header.is_text || ply->oddity || io_has_word(input))
+    return true;
+  IO_TRY(io_mark_input(input, &mark) && io_next_line(input));
+  const char *word = io_next_word(input);
+  ply->omits_last_list = !word || word[strspn(word, "0123456789")];
+  input->rest_of_line = NULL;
+  return io_return_to_mark(input, &mark);
+}
+
 static bool read_value_by_value(ply_reader *ply, size_t first, unsigned char *points,
                                 size_t count) {
   const io_ply_element *vertex = ply->vertex;
@@ -199,6 +217,11 @@ static bool read_value_by_value(ply_reader *ply, size_t first, unsigned char *po
     IO_TRY(begin_record(ply, vertex, first + index));
     for (size_t i = 0; i < vertex->property_count; i++) {
       const io_ply_property *each = &vertex->properties[i];
+      if (each->is_list && i > 0 && i + 1 == vertex->property_count) {
+        IO_TRY(first + index > 0 || look_for_last_list(ply));
+        if (ply->omits_last_list)
+          break;
+      }
       IO_TRY(each->is_list ? skip_property(ply, each)
                            : read_scalar(ply, each->name, each->type, points + each->offset));
     }
@@ -289,23 +312,36 @@ static bool open_ply(io_reader *reader) {
 
 /* Programs that strip a mesh of its faces often leave their count in the header. */
 static bool lacks_only_other_elements(ply_reader *ply, const io_ply_element *element) {
-  if (ply->oddity || element == ply->header.elements + ply->header.element_count ||
-      element->count == 0 || !io_has_only_filler(ply->input, ply->header.is_text))
+  if (ply->oddity || element->count == 0 || is_camera(element) ||
+      !io_has_only_filler(ply->input, ply->header.is_text))
     return false;
   io_warn(ply->input->report, "the header lists '%.40s', but the data ends before it",
           element->name);
   return true;
 }
 
-static bool finish_ply(io_reader *reader) {
-  ply_reader *ply = reader->state;
+static bool read_later_elements(ply_reader *ply) {
   const io_ply_element *const end = ply->header.elements + ply->header.element_count;
   for (const io_ply_element *element = ply->vertex + 1;
        element < end && !lacks_only_other_elements(ply, element); element++)
     IO_TRY(read_other_element(ply, element));
   if (ply->oddity && !io_has_only_filler(ply->input, true))
     return fail_at_oddity(ply);
-  io_warn_of_surplus(ply->input, reader->file.cloud.count, ply->header.is_text);
+  io_warn_of_surplus(ply->input, ply->file->cloud.count, ply->header.is_text);
+  return true;
+}
+
+/* If each vertex filled one line, the points are sound whatever is wrong with the faces. In binary
+ * data, damage there may be the only sign that the header does not describe the vertices. */
+static bool finish_ply(io_reader *reader) {
+  ply_reader *ply = reader->state;
+  gpcl_io_report *report = ply->input->report;
+  const bool points_are_sound = ply->header.is_text && !ply->oddity;
+  if (!read_later_elements(ply)) {
+    IO_TRY(points_are_sound && !is_camera(ply->element));
+    io_warn_of_part(report, "it is damaged: %s", report->error);
+    report->error[0] = '\0';
+  }
   set_height(ply);
   return true;
 }
