@@ -10,13 +10,12 @@ gpcl_apply_conventions(gpcl_tools_test_support)
 target_link_libraries(gpcl_tools_test_support PUBLIC gpcl_io GTest::gtest PRIVATE util)
 
 gpcl_add_test(files_test
-  SOURCES kitti_test.cpp las_test.cpp lzf_test.cpp output_test.cpp pcd_test.cpp ply_test.cpp
-          round_trip_test.cpp text_test.cpp value_test.cpp
+  SOURCES kitti_test.cpp las_test.cpp laszip_layout.c lzf_test.cpp output_test.cpp pcd_test.cpp
+          ply_test.cpp round_trip_test.cpp text_test.cpp value_test.cpp
   LIBRARIES gpcl_tools_test_support)
 
 find_path(GPCL_LASZIP_HEADERS laszip/laszip_api.h)
 if(EXISTS ${GPCL_LASZIP_HEADERS}/laszip/laszip_api.h)
-  target_sources(files_test PRIVATE laszip_layout.c)
   set_property(SOURCE laszip_layout.c PROPERTY COMPILE_OPTIONS -idirafter ${GPCL_LASZIP_HEADERS})
 endif()
 

@@ -6,6 +6,12 @@
 
 #include <sys/resource.h>
 
+// LASzip 3.4 leaks a few bytes as it reads some files, and its writer when it cannot finish one.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __attribute__((visibility("default"))) const char *__lsan_default_suppressions() {
+  return "leak:liblaszip";
+}
+
 namespace tools_test {
 namespace {
 
@@ -107,9 +113,9 @@ TEST_F(Las, KeepsEveryBitOfEveryPointFormat) {
   std::mt19937 random(1);
   for (int format = 0; format <= 10; format++) {
     SCOPED_TRACE(format);
-    const std::string fields = std::string("FIELDS x y z") + more[format] + "\n";
-    save(path("a.las"), Cloud(put("a.pcd", header + std::to_string(format) + "\n" + fields +
-                                               "POINTS 50\nDATA binary\n" + std::string(1000, 0))));
+    std::string pcd = header + std::to_string(format);
+    pcd.append("\nFIELDS x y z").append(more[format]).append("\nPOINTS 50\nDATA binary\n");
+    save(path("a.las"), Cloud(put("a.pcd", pcd.append(1000, '\0'))));
     std::string file = contents(path("a.las"));
     ASSERT_EQ(file[104], format);
     const size_t size = 50 * static_cast<size_t>(file[105]);

@@ -1,6 +1,7 @@
 /* Compiles only if gpcl's structs for LASzip have the layout that its own header gives them. */
 #include "io/laszip.h"
 
+#if __has_include(<laszip/laszip_api.h>)
 #include <laszip/laszip_api.h>
 
 #define SAME(ours, our_member, theirs, their_member)                                               \
@@ -28,3 +29,4 @@ POINT(extended_class, extended_classification);
 POINT(gps_time, gps_time);
 POINT(wave_packet, wave_packet);
 POINT(extra_bytes, extra_bytes);
+#endif

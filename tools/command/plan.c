@@ -26,15 +26,11 @@ const gpcl_cloud *surface_of(const filter_plan *plan) {
   return plan->surface_path ? &plan->surface.cloud : NULL;
 }
 
-static size_t count_steps(const filter_plan *plan, const char *operation_name) {
+size_t count_transforms(const filter_plan *plan) {
   size_t count = 0;
   for (size_t i = 0; i < plan->step_count; i++)
-    count += is_task_of(&plan->steps[i].reader.task, operation_name);
+    count += is_task_of(&plan->steps[i].reader.task, "transform");
   return count;
-}
-
-size_t count_transforms(const filter_plan *plan) {
-  return count_steps(plan, "transform");
 }
 
 /* The command line may name a field in either case; the library wants the cloud's spelling. */
@@ -122,23 +118,6 @@ bool run_steps(gpcl_context *context, const fitted_plan *fitted, size_t step_cou
          IO_FAIL(report, "%s", gpcl_last_error(context));
 }
 
-static bool is_constant(const gpcl_cloud *cloud, const gpcl_field *field) {
-  for (size_t i = 1; i < cloud->count; i++)
-    if (memcmp(io_point(cloud, i) + field->offset, io_point(cloud, 0) + field->offset,
-               io_field_size(field)) != 0)
-      return false;
-  return true;
-}
-
-/* A vote sorts the points, and most of a LAS file's dozen flags never change. The mean of equal
- * integers is the same value, for far less. */
-static void spare_needless_votes(const gpcl_cloud *cloud) {
-  gpcl_field *fields = (gpcl_field *)cloud->fields; /* the fitted plan's own copy */
-  for (size_t i = 0; i < cloud->field_count; i++)
-    if (fields[i].merge == GPCL_MERGE_LABEL && is_constant(cloud, &fields[i]))
-      fields[i].merge = GPCL_MERGE_MEAN;
-}
-
 /* As PCL's setKeepOrganized(): the other fields of a dropped point stay as they are. */
 static bool run_steps_in_place(gpcl_context *context, const fitted_plan *fitted, size_t step_count,
                                gpcl_array *points, gpcl_io_report *report) {
@@ -164,11 +143,9 @@ bool run_plan(gpcl_context *context, const filter_plan *plan, gpcl_cloud_file *i
               gpcl_cloud_file *output, gpcl_plane planes[MOST_STEPS], gpcl_io_report *report) {
   fitted_plan fitted;
   gpcl_array points = {0};
-  bool done = fit_plan(plan, input, &fitted, report);
-  if (done && count_steps(plan, "voxel_grid") > 0)
-    spare_needless_votes(&fitted.cloud);
-  done = done && (plan->keeps_organized ? run_steps_in_place : run_steps)(
-                     context, &fitted, plan->step_count, &points, report);
+  bool done = fit_plan(plan, input, &fitted, report) &&
+              (plan->keeps_organized ? run_steps_in_place : run_steps)(
+                  context, &fitted, plan->step_count, &points, report);
   for (size_t i = 0; i < plan->step_count; i++) {
     planes[i] = fitted.planes[i];
     if (done && is_task_of(&fitted.tasks[i], "segment_plane") && !planes[i].found)

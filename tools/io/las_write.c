@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <unistd.h>
 
 typedef struct las_writer {
   io_laszip laszip;
@@ -16,6 +17,7 @@ typedef struct las_writer {
   bool keeps_scale; /* that of an earlier LAS file */
   bool was_rounded; /* a position moved by more than a hundredth of a step */
   size_t non_finite;
+  bool is_open; /* LASzip has the file, and has not closed it */
 } las_writer;
 
 /* ---- Scale and offset ---- */
@@ -149,10 +151,11 @@ static bool write_points(io_writer *writer, const gpcl_cloud *batch) {
 
 static bool start_file(io_writer *writer) {
   enum { FIRST_OF_ONE = 1 | 1 << 3, EXTENDED_FIRST_OF_ONE = 1 | 1 << 4 };
-  const las_writer *las = writer->state;
+  las_writer *las = writer->state;
   const io_laszip *laszip = &las->laszip;
   char path[PATH_MAX];
   IO_TRY(io_name_output(&writer->output, path));
+  las->is_open = true;
   strcpy(laszip->header->software, "gpcl");
   errno = 0;
   IO_TRY(
@@ -203,14 +206,19 @@ static void warn_of_losses(const io_writer *writer) {
 }
 
 static bool finish_las(io_writer *writer) {
-  const io_laszip *laszip = &((las_writer *)writer->state)->laszip;
+  las_writer *las = writer->state;
   warn_of_losses(writer);
   errno = 0;
-  return check_laszip(writer, laszip->call->close_writer(laszip->handle) == 0);
+  las->is_open = las->laszip.call->close_writer(las->laszip.handle) != 0;
+  return check_laszip(writer, !las->is_open);
 }
 
+/* LASzip lets go of a file only once it has written the end, which on a full disk it cannot. So an
+ * abandoned file gives its space back first. */
 static void close_las(io_writer *writer) {
   las_writer *las = writer->state;
+  if (las->is_open && ftruncate(fileno(writer->output.stream), 0) != 0)
+    writer->output.write_error = errno;
   io_stop_laszip(&las->laszip);
   io_free_las_layout(&las->layout);
 }

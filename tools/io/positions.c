@@ -71,7 +71,8 @@ gpcl_type io_choose_position_type(const gpcl_cloud *cloud, gpcl_positions wanted
 bool io_retype_positions(const gpcl_cloud *cloud, gpcl_type type, gpcl_cloud *retyped,
                          gpcl_io_report *report) {
   const gpcl_field *axes[3];
-  io_find_axes(cloud, axes);
+  if (!io_find_axes(cloud, axes))
+    return IO_FAIL(report, "the cloud lacks x, y or z");
   for (size_t i = 0; i < cloud->field_count; i++) {
     const gpcl_field *field = &cloud->fields[i];
     const bool is_axis = field == axes[0] || field == axes[1] || field == axes[2];

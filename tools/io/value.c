@@ -29,7 +29,7 @@ static uint64_t load_unsigned(const void *value, size_t size) {
 }
 
 static uint64_t sign_bit(size_t size) {
-  return (uint64_t)1 << (8 * size - 1);
+  return (uint64_t)1 << ((8 * size - 1) % 64);
 }
 
 static int64_t load_signed(const void *value, size_t size) {
