@@ -6,8 +6,8 @@
 #include <string.h>
 
 #define HOW_TO_GET_IT                                                                              \
-  "install it with 'apt install liblaszip8' or 'conda install -c conda-forge laszip', and add "    \
-  "its folder to LD_LIBRARY_PATH if the loader does not search there"
+  "install it with 'conda install -c conda-forge laszip' or from laszip.org, and add its folder "  \
+  "to LD_LIBRARY_PATH if the loader does not search there"
 
 enum { KNOWN_RELEASE = 3 };
 
