@@ -14,6 +14,15 @@ typedef struct codec_work {
   codec_totals total;
 } codec_work;
 
+/* The codec drops the fields that io_choose_merges() adds. */
+static bool check_votes(const gpcl_encode_options *options, const gpcl_cloud *cloud,
+                        const gpcl_cloud *merged, gpcl_io_report *report) {
+  return options->leaf == 0 || options->policy != GPCL_POLICY_CENTROID ||
+         merged->field_count == cloud->field_count ||
+         IO_FAIL(report, "a class or an identifier is no small integer, so the codec's centroids "
+                         "cannot vote on it; run 'gpcl voxel' first, and give no --leaf");
+}
+
 /* `frame` is lent by the context until its next call. */
 static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
                          const gpcl_cloud_file *input, gpcl_array *frame, codec_totals *totals,
@@ -25,7 +34,8 @@ static bool encode_cloud(gpcl_context *context, const codec_settings *settings,
   gpcl_cloud cloud;
   *report = (gpcl_io_report){0};
   const double start = now();
-  const bool done = choose_merges(&settings->merges, &input->cloud, &cloud, report) &&
+  const bool done = io_merge_fields(&settings->merges, &input->cloud, &cloud, report) &&
+                    check_votes(&options, &input->cloud, &cloud, report) &&
                     (gpcl_encode(context, &cloud, &options, frame, &counts) == GPCL_OK ||
                      IO_FAIL(report, "%s", gpcl_last_error(context)));
   free((void *)cloud.fields);
@@ -45,11 +55,13 @@ static bool encode_file(void *target, gpcl_context *context, const job *files) {
   codec_work *work = target;
   gpcl_io_report report;
   gpcl_cloud_file input;
-  if (!show_report(gpcl_read_cloud(files->input, &input, &report), &report))
+  if (!read_job(&work->settings.batch, files, &input))
     return false;
   gpcl_array frame = {0};
   codec_totals totals;
   const bool encoded = encode_cloud(context, &work->settings, &input, &frame, &totals, &report);
+  if (input.comments)
+    io_warn(&report, "a .gpc file does not keep the comments, or a LAS header");
   gpcl_free_cloud(&input);
   const bool done = show_report_on(files->input, encoded, &report) &&
                     show_report(write_frame_file(files->output, &frame, &report), &report);
@@ -146,6 +158,7 @@ static exit_code run_encode(const command *self, char **arguments) {
   add_parameters(&from_table, reader.task.operation, 0, NULL);
   const option_group groups[] = {{from_table.options, &reader, read_task_option},
                                  {encode_options, settings, NULL},
+                                 {read_options, &settings->batch.reading, NULL},
                                  {context_options, &settings->batch.context, NULL},
                                  {0}};
   exit_code code;
@@ -179,7 +192,7 @@ const command encode_command = {
     .name = "encode",
     .summary = "Compresses a scan to a .gpc file",
     .usage = "IN OUT --step SIZE [OPTIONS]",
-    .details = "IN is a .pcd, .ply or KITTI .bin file and OUT a .gpc file, or both are folders.\n"
+    .details = "IN is a cloud file and OUT a .gpc file, or both are folders.\n"
                "Finite points are kept, but not their order; --keep-order keeps all, in order.\n"
                "Fields are exact unless given a step.\n",
     .least_operands = 2,
@@ -190,7 +203,7 @@ const command decode_command = {
     .name = "decode",
     .summary = "Gives back the points of a .gpc file",
     .usage = "IN OUT [OPTIONS]",
-    .details = "IN is a .gpc file and OUT a .pcd, .ply or KITTI .bin file, or both are folders.\n",
+    .details = "IN is a .gpc file and OUT a cloud file, or both are folders.\n",
     .least_operands = 2,
     .most_operands = 2,
     .run = run_decode};

@@ -1,8 +1,9 @@
 #include "value.h"
 
+#include "decimal.h"
+
 #include <errno.h>
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "points are little-endian");
 
-static const io_type_info types[] = {
+const io_type_info io_types[] = {
     [GPCL_INT8] = {"int8", 1, 'I', "char"},        [GPCL_UINT8] = {"uint8", 1, 'U', "uchar"},
     [GPCL_INT16] = {"int16", 2, 'I', "short"},     [GPCL_UINT16] = {"uint16", 2, 'U', "ushort"},
     [GPCL_INT32] = {"int32", 4, 'I', "int"},       [GPCL_UINT32] = {"uint32", 4, 'U', "uint"},
@@ -18,40 +19,49 @@ static const io_type_info types[] = {
     [GPCL_INT64] = {"int64", 8, 'I', NULL},        [GPCL_UINT64] = {"uint64", 8, 'U', NULL}};
 
 const io_type_info *io_describe_type(gpcl_type type) {
-  return type >= GPCL_INT8 && type <= GPCL_UINT64 ? &types[type] : NULL;
-}
-
-size_t io_type_size(gpcl_type type) {
-  return types[type].size;
+  return type >= GPCL_INT8 && type <= GPCL_UINT64 ? &io_types[type] : NULL;
 }
 
 static uint64_t load_unsigned(const void *value, size_t size) {
   uint64_t bits = 0;
-  memcpy(&bits, value, size);
+  io_copy_value(&bits, value, size);
   return bits;
 }
 
 static uint64_t sign_bit(size_t size) {
-  return (uint64_t)1 << (8 * size - 1);
+  return (uint64_t)1 << ((8 * size - 1) % 64);
 }
 
 static int64_t load_signed(const void *value, size_t size) {
   return (int64_t)((load_unsigned(value, size) ^ sign_bit(size)) - sign_bit(size));
 }
 
-double io_value_as_double(const void *value, gpcl_type type) {
-  if (types[type].kind == 'I')
-    return (double)load_signed(value, types[type].size);
-  if (types[type].kind == 'U')
-    return (double)load_unsigned(value, types[type].size);
-  if (type == GPCL_FLOAT32) {
-    float narrow;
-    memcpy(&narrow, value, sizeof narrow);
-    return narrow;
+double io_integer_as_double(const void *value, gpcl_type type) {
+  const size_t size = io_types[type].size;
+  return io_types[type].kind == 'I' ? (double)load_signed(value, size)
+                                    : (double)load_unsigned(value, size);
+}
+
+static bool store_integer(double number, const io_type_info *type, void *value) {
+  const double half = (double)sign_bit(type->size), whole = isnan(number) ? 0 : round(number);
+  const double least = type->kind == 'I' ? -half : 0, past = least + 2 * half;
+  uint64_t bits = type->kind == 'I' ? sign_bit(type->size) - 1 : UINT64_MAX;
+  if (whole < past)
+    bits = whole < 0 ? (uint64_t)(int64_t)fmax(whole, least) : (uint64_t)whole;
+  io_copy_value(value, &bits, type->size);
+  return whole == number && whole >= least && whole < past;
+}
+
+bool io_store_double(double number, gpcl_type type, void *value) {
+  if (type == GPCL_FLOAT64) {
+    memcpy(value, &number, sizeof number);
+    return true;
   }
-  double wide;
-  memcpy(&wide, value, sizeof wide);
-  return wide;
+  if (type != GPCL_FLOAT32)
+    return store_integer(number, &io_types[type], value);
+  const float narrow = (float)number;
+  memcpy(value, &narrow, sizeof narrow);
+  return narrow == number || isnan(number);
 }
 
 /* The volatile works around GCC 12's vectoriser, which drops the rounding when two adjacent doubles
@@ -61,8 +71,24 @@ double io_round_to_float(double value) {
   return rounded;
 }
 
+static bool parse_plain_real(const char *text, gpcl_type type, void *value) {
+  io_decimal number;
+  union {
+    float narrow;
+    double wide;
+  } real;
+  if (!io_scan_decimal(text, &number) ||
+      !(type == GPCL_FLOAT32 ? io_decimal_to_float(&number, &real.narrow)
+                             : io_decimal_to_double(&number, &real.wide)))
+    return false;
+  io_copy_value(value, &real, io_types[type].size);
+  return true;
+}
+
 /* A float32 is rounded once, from the text: going through a double would round twice. */
 static bool parse_real(const char *text, gpcl_type type, void *value) {
+  if (parse_plain_real(text, type, value))
+    return true;
   char *end;
   errno = 0;
   if (type == GPCL_FLOAT32) {
@@ -106,30 +132,41 @@ static bool parse_integer(const char *text, const io_type_info *type, void *valu
 }
 
 bool io_parse_value(const char *text, gpcl_type type, void *value) {
-  return types[type].kind == 'F' ? parse_real(text, type, value)
-                                 : parse_integer(text, &types[type], value);
+  return io_types[type].kind == 'F' ? parse_real(text, type, value)
+                                    : parse_integer(text, &io_types[type], value);
+}
+
+/* Writes the value with that many digits if they give it back, and returns the length; or else 0.
+ */
+static size_t try_precision(const void *value, gpcl_type type, int precision, char *text) {
+  const double real = io_value_as_double(value, type);
+  io_decimal number;
+  bool gives_value_back;
+  if (io_round_to_digits(real, type == GPCL_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG, precision,
+                         &number, &gives_value_back))
+    return gives_value_back ? io_print_decimal(number, precision, text) : 0;
+  const int length = snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", precision, real);
+  unsigned char again[sizeof real];
+  return parse_real(text, type, again) && memcmp(again, value, io_types[type].size) == 0 ? length
+                                                                                         : 0;
 }
 
 /* 9 digits identify any float32 and 17 any float64; up to two fewer often do. */
-static int format_real(const void *value, gpcl_type type, char *text) {
-  double real = io_value_as_double(value, type);
-  if (isnan(real))
-    return snprintf(text, IO_VALUE_TEXT_SIZE, "nan");
-  int enough = type == GPCL_FLOAT32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-  for (int digits = enough - 2; digits < enough; digits++) {
-    int length = snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", digits, real);
-    unsigned char again[sizeof real];
-    if (parse_real(text, type, again) && memcmp(again, value, types[type].size) == 0)
-      return length;
-  }
-  return snprintf(text, IO_VALUE_TEXT_SIZE, "%.*g", enough, real);
+static size_t format_real(const void *value, gpcl_type type, char *text) {
+  if (isnan(io_value_as_double(value, type)))
+    return stpcpy(text, "nan") - text;
+  const int enough = type == GPCL_FLOAT32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+  size_t length = 0;
+  for (int precision = enough - 2; precision <= enough && length == 0; precision++)
+    length = try_precision(value, type, precision, text);
+  return length;
 }
 
 size_t io_format_value(const void *value, gpcl_type type, char text[IO_VALUE_TEXT_SIZE]) {
-  size_t size = types[type].size;
-  if (types[type].kind == 'I')
-    return snprintf(text, IO_VALUE_TEXT_SIZE, "%" PRId64, load_signed(value, size));
-  if (types[type].kind == 'U')
-    return snprintf(text, IO_VALUE_TEXT_SIZE, "%" PRIu64, load_unsigned(value, size));
-  return format_real(value, type, text);
+  const size_t size = io_types[type].size;
+  if (io_types[type].kind == 'F')
+    return format_real(value, type, text);
+  if (io_types[type].kind == 'U' || load_signed(value, size) >= 0)
+    return io_print_integer(false, load_unsigned(value, size), text);
+  return io_print_integer(true, 0 - (uint64_t)load_signed(value, size), text);
 }
