@@ -28,7 +28,7 @@
 #ifdef GPCL_ON_HOST
 
 /* Over all operations. It sizes the back ends' tables, and the build fails if it is too small. */
-#define GPCL_MOST_KERNELS 192
+#define GPCL_MOST_KERNELS 256
 
 typedef enum gpcl_kernel_kind {
   GPCL_ITEM_KERNEL,
