@@ -1,7 +1,8 @@
 """Point cloud filters, search, segmentation and PointNet++ operations, on the GPU or the CPU.
 
-Each function takes NumPy arrays or PyTorch tensors, and gives the same kind back. A CUDA tensor
-is read on its device, on the current stream. Importing gpcl does not import PyTorch.
+Each function takes the arrays of NumPy, PyTorch, CuPy, JAX or any other library with DLPack, and
+gives the same kind back. An array on a CUDA device is read there, on the current stream. Importing
+gpcl imports only NumPy.
 """
 
 # The layers, each of which imports only those below it:
@@ -18,6 +19,7 @@ from gpcl._binding import library as _library
 from gpcl._binding.errors import BackendError, FormatError
 from gpcl._clusters import find_clusters
 from gpcl._codec import EncodeReport, FrameInfo, decode, encode, frame_info
+from gpcl._detector import dynamic_voxelize, hard_voxelize
 from gpcl._files import read_cloud, write_cloud
 from gpcl._filters import (
     crop_box,
@@ -26,6 +28,8 @@ from gpcl._filters import (
     remove_statistical_outliers,
 )
 from gpcl._grouping import gather_points, group_points
+from gpcl._interpolation import three_interpolate, three_nn
+from gpcl._messages import from_pointcloud2, to_pointcloud2
 from gpcl._neighbours import NeighbourIndex, knn, radius_search
 from gpcl._normals import estimate_normals
 from gpcl._octree import Octree
@@ -54,13 +58,16 @@ __all__ = [
     "crop_box",
     "decode",
     "devices",
+    "dynamic_voxelize",
     "encode",
     "estimate_normals",
     "farthest_point_sample",
     "find_clusters",
     "frame_info",
+    "from_pointcloud2",
     "gather_points",
     "group_points",
+    "hard_voxelize",
     "knn",
     "last_backend",
     "last_fallback",
@@ -70,6 +77,9 @@ __all__ = [
     "remove_radius_outliers",
     "remove_statistical_outliers",
     "segment_plane",
+    "three_interpolate",
+    "three_nn",
+    "to_pointcloud2",
     "trim",
     "voxel_grid",
     "voxelize",

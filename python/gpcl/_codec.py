@@ -19,11 +19,12 @@ from gpcl._arrays.cloud import (
     is_structured,
     table_of,
 )
-from gpcl._arrays.identify import kind_of
+from gpcl._arrays.identify import kind_of, kind_on
 from gpcl._arrays.kind import ArrayKind
 from gpcl._arrays.ndarrays import NUMPY
 from gpcl._binding import c, library
 from gpcl._binding.arguments import Numbers, choice, real, reals
+from gpcl._merges import use_merged_fields
 from gpcl._voxels import POLICIES, Policy
 
 if TYPE_CHECKING:
@@ -123,6 +124,9 @@ def encode(
     if viewpoint is not None:
         options.viewpoint = c.Viewpoint(*reals("viewpoint", viewpoint, 7))
     view, lent, report = CloudView(kind, "points", points), c.Array(), c.EncodeReport()
+    if options.leaf and options.policy == c.POLICY_CENTROID and use_merged_fields(view):
+        raise ValueError("a class or an identifier is no small integer, so the codec's centroids "
+                         "cannot vote on it; call voxel_grid() first, and give no leaf")
     with kind.borrow_context() as context:
         context.call(library.encode, view.cloud, options, lent, report)
         # Not ctypes.string_at(), whose size is a C int: a frame may be larger than 2 GB.
@@ -191,7 +195,8 @@ def decode(
 ) -> Any:
     """Decompresses one frame into a structured array or, with `columns`, as read_cloud() does.
 
-    With `device`, the result is a tensor there, and `columns` defaults to every field.
+    With `device`, the result is an array there, and `columns` defaults to every field. It is a
+    device of PyTorch, CuPy or JAX, or an array whose library and device the result is to have.
     A frame of more than `max_points` points is refused before any work: a few kilobytes can hold
     millions of equal points.
     """
@@ -202,9 +207,7 @@ def decode(
     if device is None:
         kind = NUMPY
     else:
-        import torch
-
-        kind = kind_of("device", torch.empty(0, device=device))
+        kind = kind_on(device)
         columns = point.names if columns is None else columns
     if columns is None:
         return _decode(NUMPY, data, None, point, ()).reshape(info.shape)
@@ -213,8 +216,9 @@ def decode(
         wanted = columns_dtype(columns, scalar)
         table = table_of(describe_fields(wanted))
         layout = c.PointType(wanted.itemsize, table, len(table))
-        return _decode(kind, data, layout, scalar.name, (len(columns),))
-    return kind.from_numpy(as_columns(_decode(NUMPY, data, None, point, ()), columns))
+        return kind.hand_out(_decode(kind, data, layout, scalar.name, (len(columns),)))
+    converted = as_columns(_decode(NUMPY, data, None, point, ()), columns)
+    return kind.hand_out(kind.from_numpy(converted))
 
 
 def _are_distinct_scalars(point: np.dtype[Any], columns: Sequence[str], scalar: object) -> bool:
