@@ -1,0 +1,33 @@
+/* The fields of a file's cloud: finding one by name, and choosing how a voxel merges each. */
+#ifndef GPCL_IO_MERGE_CHOICES_H
+#define GPCL_IO_MERGE_CHOICES_H
+
+#include "report.h"
+
+#include <gpcl/gpcl.h>
+
+enum { IO_MOST_VOTES = 8 };
+
+/* PCL's names for the four floats of gpcl_normals. */
+enum { IO_NORMAL_FIELDS = 4 };
+extern const char *const io_normal_field_names[IO_NORMAL_FIELDS];
+
+typedef struct io_merge_choices {
+  const char *votes[IO_MOST_VOTES]; /* label fields */
+  size_t vote_count;
+  bool normalize_normals;
+} io_merge_choices;
+
+/* Returns NULL, or why it cannot. */
+const char *io_add_vote(io_merge_choices *choices, const char *field);
+
+/* Finds the field in either case. The error lists those that the cloud has. */
+bool io_require_field(const gpcl_cloud *cloud, const char *name, const gpcl_field **field,
+                      gpcl_io_report *report);
+
+/* Makes `merged` a copy of `cloud` with each field's merge rule set. Free its `fields`, even after
+ * a failure. */
+bool io_merge_fields(const io_merge_choices *choices, const gpcl_cloud *cloud, gpcl_cloud *merged,
+                     gpcl_io_report *report);
+
+#endif
