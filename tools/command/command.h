@@ -27,7 +27,7 @@ typedef struct command {
 
 extern const command chain_command, clusters_command, normals_command, convert_command,
     encode_command, decode_command, octree_command, info_command, check_command, compare_command,
-    run_command, align_command;
+    run_command, align_command, map_command;
 
 typedef struct filter_command {
   command command;

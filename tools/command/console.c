@@ -16,17 +16,21 @@ void hide_progress(void) {
   shown_width = 0;
 }
 
-void show_progress(size_t done, size_t total, double elapsed) {
+void show_bar(double done, const char *words, double elapsed) {
   static const char full[] = "##############################";
   enum { BAR_WIDTH = sizeof full - 1 };
   if (!isatty(STDERR_FILENO))
     return;
   hide_progress();
-  shown_width = fprintf(stderr, "[%-*.*s] %zu/%zu files", BAR_WIDTH,
-                        (int)(done * BAR_WIDTH / total), full, done, total);
+  shown_width = fprintf(stderr, "[%-*.*s] %s", BAR_WIDTH, (int)(done * BAR_WIDTH), full, words);
   if (done > 0)
-    shown_width +=
-        fprintf(stderr, ", %.0f s left", elapsed / (double)done * (double)(total - done));
+    shown_width += fprintf(stderr, ", %.0f s left", elapsed / done * (1 - done));
+}
+
+void show_progress(size_t done, size_t total, double elapsed) {
+  char words[64];
+  snprintf(words, sizeof words, "%zu/%zu files", done, total);
+  show_bar((double)done / (double)total, words, elapsed);
 }
 
 void complain(const char *format, ...) {

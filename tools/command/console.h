@@ -14,6 +14,8 @@ bool show_report_on(const char *path, bool done, gpcl_io_report *report);
 
 /* Draws the bar if standard error is a terminal. `elapsed` is in seconds. */
 void show_progress(size_t done, size_t total, double elapsed);
+/* The same for any work, of which the part `done`, from 0 to 1, is finished. */
+void show_bar(double done, const char *words, double elapsed);
 void hide_progress(void);
 
 /* Seconds on a clock that never steps back. */
