@@ -18,16 +18,18 @@ GPCL_RULE uint64_t bits_of(const column *job, size_t i) {
   return gpcl_load(job->source + i * job->stride, job->value.source.size);
 }
 
-GPCL_RULE column as_float(column job) {
-  job.value.source = (gpcl_element){0, 4, GPCL_REAL};
+GPCL_RULE column as_real(column job, uint16_t size) {
+  job.value.source = (gpcl_element){0, size, GPCL_REAL};
   return job;
 }
 
-/* Compiles `step` a second time for floats, so that the tests for other types drop out. */
+/* Compiles `step` again for floats and for doubles, so that the tests for other types drop out. */
 #define DEFINE_TYPED_WORK(name, step)                                                              \
-  GPCL_DEFINE_VECTORIZED_WORK(name, gpcl_is_float(((column *)job)->value.source)                   \
-                                        ? step(as_float(*(column *)job), part, begin, end)         \
-                                        : step(*(column *)job, part, begin, end))
+  GPCL_DEFINE_VECTORIZED_WORK(name, ((column *)job)->value.source.kind != GPCL_REAL                \
+                                        ? step(*(column *)job, part, begin, end)                   \
+                                    : ((column *)job)->value.source.size == 4                      \
+                                        ? step(as_real(*(column *)job, 4), part, begin, end)       \
+                                        : step(as_real(*(column *)job, 8), part, begin, end))
 
 GPCL_RULE void update_magnitude(const void *state, size_t i, size_t partial) {
   const column *job = state;
