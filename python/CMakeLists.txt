@@ -7,8 +7,8 @@ set(GPCL_WITH_PCL OFF)
 set(GPCL_BUILD_TOOLS ON)
 add_subdirectory(.. gpcl EXCLUDE_FROM_ALL)
 
-target_sources(gpcl PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/bridge.c)
-target_link_libraries(gpcl PRIVATE gpcl_io)
+target_sources(gpcl PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/bridge.c ${CMAKE_CURRENT_SOURCE_DIR}/map_bridge.c)
+target_link_libraries(gpcl PRIVATE gpcl_io gpcl_map)
 
 # A name of its own, so that it never stands in for another libgpcl in the same process; and no
 # version in that name, as a wheel cannot hold links.

@@ -20,10 +20,11 @@ def stack(*layers: str) -> dict[str, tuple[str, ...]]:
 # What each layer may use besides itself. A file belongs to the innermost layer that holds it.
 MAY_USE = {
     "ros": ("pcl_adapter", PUBLIC_HEADERS),
-    "tools": ("tools/io", "pcl_adapter", PUBLIC_HEADERS),
-    "python": ("tools/io", PUBLIC_HEADERS),
+    "tools": ("tools/map", "tools/io", "pcl_adapter", PUBLIC_HEADERS),
+    "python": ("tools/map", "tools/io", PUBLIC_HEADERS),
     **stack("python/gpcl", "python/gpcl/_dispatch.py", "python/gpcl/torch",
             "python/gpcl/_operators.py", "python/gpcl/_arrays", "python/gpcl/_binding"),
+    "tools/map": ("tools/io", PUBLIC_HEADERS),
     "tools/io": (PUBLIC_HEADERS,),
     "pcl_adapter": (PUBLIC_HEADERS,),
     **stack("c_api", OPERATIONS, "cuda_core/context", "cuda_core/primitives", "cuda_core/backend",

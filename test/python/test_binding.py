@@ -13,7 +13,7 @@ from gpcl._binding.table import FilterRow
 from support import ROOT, need_torch, run_python
 
 PUBLIC_HEADERS = sorted((ROOT / "c_api/include/gpcl").rglob("*.h"))
-HEADERS = [*PUBLIC_HEADERS, ROOT / "python/bridge.c"]
+HEADERS = [*PUBLIC_HEADERS, *sorted(ROOT.glob("python/*bridge.c"))]
 # The codes of __builtin_classify_type(), to which an array is a pointer and a bool an integer.
 INTEGER, POINTER, REAL, RECORD = 1, 5, 8, 12
 

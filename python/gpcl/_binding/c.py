@@ -17,6 +17,7 @@ from ctypes import (
     c_size_t,
     c_uint,
     c_uint32,
+    c_uint64,
     c_void_p,
 )
 
@@ -41,6 +42,8 @@ ENCODING_BINARY, ENCODING_ASCII, ENCODING_COMPRESSED = range(3)
 PARAMETER_BOOL, PARAMETER_INT32, PARAMETER_UINT32, PARAMETER_UINT64 = range(4)
 PARAMETER_DOUBLE, PARAMETER_DOUBLE_POINTER, PARAMETER_FIELD = range(4, 7)
 NOTATION_MATRIX = 2
+MAP_PLAN, MAP_SPLIT, MAP_THIN, MAP_REMOVE_OUTLIERS, MAP_WRITE = range(5)
+MAP_LEAST_MEMORY = 1 << 20
 
 Vector = c_double * 3
 Pose = c_double * 12
@@ -109,6 +112,41 @@ class Parameter(Structure):
 
 class Task(Structure):
     _fields_ = (("operation", c_void_p), ("options", c_char_p), ("options_size", c_size_t))
+
+
+class MapOptions(Structure):
+    _fields_ = (
+        ("scans", c_char_p), ("out", c_char_p), ("poses", c_char_p), ("calibration", c_char_p),
+        ("columns", c_char_p), ("fields", c_char_p), ("votes", POINTER(c_char_p)),
+        ("vote_count", c_size_t), ("crops", POINTER(Task)), ("crop_count", c_size_t),
+        ("leaf", Vector), ("min_points", c_uint32), ("min_neighbours", c_uint32),
+        ("radius", c_double), ("tile_origin", POINTER(c_double)), ("tile", c_uint32),
+        ("doubles", c_bool), ("normalize_normals", c_bool), ("encoding", c_int),
+        ("least_bins", c_uint32), ("memory", c_uint64), ("spill_folder", c_char_p),
+    )
+
+
+class MapObserver(Structure):
+    _fields_ = (("goes_on", c_void_p), ("warn", c_void_p), ("owner", c_void_p))
+
+
+class MapSummary(Structure):
+    _fields_ = (
+        ("scans", c_uint64), ("skipped_files", c_uint64), ("points_in", c_uint64),
+        ("points_out", c_uint64), ("spilled_bytes", c_uint64), ("tiles", c_uint64),
+        ("origin", Vector), ("is_double", c_bool), ("backends", c_uint32),
+    )
+
+
+class MapPlan(Structure):
+    _fields_ = (("fingerprint", c_uint64), ("bins", c_uint64))
+
+
+class MapTask(Structure):
+    _fields_ = (
+        ("step", c_int), ("share", c_uint32), ("shares", c_uint32), ("inputs", POINTER(c_char_p)),
+        ("input_count", c_size_t), ("output", c_char_p), ("plan", MapPlan), ("summary", MapSummary),
+    )
 
 
 class Neighbours(Structure):

@@ -108,3 +108,6 @@ python_write = _slow("python_write", c_bool, c_char_p, c.CloudFile, c_int, c.IoR
 python_close = _quick("python_close", None, c.CloudFile)
 python_provide = _quick("python_provide", c_void_p, c_void_p, c_size_t)
 python_release = _quick("python_release", None, c.PythonBuffer)
+python_run_map_task = _slow(
+    "python_run_map_task", c_bool, c_void_p, c.MapOptions, c.MapObserver, c.MapTask, c.IoReport
+)
