@@ -110,6 +110,8 @@ static bool check_options(map_job *job) {
 }
 
 const char *gpcl_find_map_misuse(const gpcl_map_options *options) {
+  if (!isfinite(options->leaf[0] + options->leaf[1] + options->leaf[2]))
+    return "a leaf must be finite and positive";
   if (!(options->radius >= 0 && isfinite(options->radius)))
     return "--radius must be a positive number";
   if (options->memory > 0 && options->memory < GPCL_MAP_LEAST_MEMORY)
