@@ -22,7 +22,8 @@ enum { SCRATCH_PER_POINT = 112, COPIES_OF_POINT = 3 };
 /* Smaller writes cost a disk more in calls and seeks than a second level of splitting does. */
 enum { SMALLEST_BLOCK = 32 << 10, FEWEST_BINS_ALLOWED = 16 };
 
-/* On the CPU, bins of this many points were the quickest: the filter's arrays stay in the cache. */
+/* Bins of 2^16 to 2^20 points took the CPU about as long. This size is also worth a GPU's launch.
+ */
 enum { BEST_BIN = 1 << 18 };
 
 enum { BATCH_BYTES = 256 << 10 };

@@ -52,7 +52,7 @@ size_t map_work_capacity(const map_job *job, size_t size);
 size_t map_batch_capacity(const map_job *job, size_t size);
 
 /* Memory for a filter's input, valid until the next call; NULL on failure. One area serves every
- * bin, since the page faults of a new one would cost a fifth of the time. */
+ * bin, which saves the page faults of a new one. */
 void *map_take_work_area(map_job *job, size_t size);
 
 /* Frees that, and the context's scratch. */

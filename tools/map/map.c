@@ -34,6 +34,10 @@ static bool reduce(map_job *job, const gpcl_map_task *task, step_files files) {
   for (size_t number = task->share; number < job->bins; number += task->shares) {
     job->done = (double)number / (double)job->bins;
     map_reader bin;
+    /* The disk reads the next bin while this one is reduced. */
+    if (number + task->shares < job->bins)
+      IO_TRY(map_open_bin(&bin, files.inputs, files.input_count, number + task->shares) &&
+             map_prefetch_bin(bin, map_work_capacity(job, files.inputs->record_size)));
     IO_TRY(map_open_bin(&bin, files.inputs, files.input_count, number));
     IO_TRY((thins ? map_thin_bin : map_remove_outliers_of_bin)(job, bin, files.output));
   }

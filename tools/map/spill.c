@@ -5,13 +5,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Larger buffers were no faster, since the last-level cache then holds fewer of them. */
+/* A block of this size is worth a disk's seek, and the buffers of many bins still fit a cache. */
 #define LARGEST_BUFFER ((size_t)128 << 10)
-
-typedef struct block_header {
-  uint64_t block_before;
-  uint64_t count;
-} block_header;
 
 typedef struct trailer {
   map_totals totals;
@@ -39,9 +34,10 @@ bool map_create_spill(map_spill *spill, map_job *job, const char *path, size_t b
                        .totals.bounds = io_empty_bounds(),
                        .buffer_size = MAX(records, 1) * record_size};
   spill->bins = map_allocate(job, bin_count, sizeof *spill->bins);
+  spill->pages = map_allocate(job, bin_count, sizeof *spill->pages);
   spill->filled = map_allocate(job, bin_count, sizeof *spill->filled);
   spill->buffers = map_allocate(job, bin_count, spill->buffer_size);
-  return spill->bins && spill->filled && spill->buffers;
+  return spill->bins && spill->pages && spill->filled && spill->buffers;
 }
 
 bool map_open_spill(map_spill *spill, map_job *job, const char *path, bool stays_open) {
@@ -57,9 +53,11 @@ bool map_open_spill(map_spill *spill, map_job *job, const char *path, bool stays
 
 static void free_buffers(map_spill *spill) {
   free(spill->bins);
+  free(spill->pages);
   free(spill->filled);
   free(spill->buffers);
   spill->bins = NULL;
+  spill->pages = NULL;
   spill->filled = NULL;
   spill->buffers = NULL;
 }
@@ -69,11 +67,24 @@ void map_close_spill(map_spill *spill) {
   map_close_storage(&spill->storage);
 }
 
-static bool begin_block(map_spill *spill, size_t number, uint64_t count) {
-  map_bin *bin = &spill->bins[number];
-  const block_header header = {bin->last_block, count};
-  *bin = (map_bin){spill->storage.size, bin->count + count};
-  return map_append_bytes(&spill->storage, &header, sizeof header);
+static bool flush_page(map_spill *spill, size_t bin) {
+  map_index_page *page = &spill->pages[bin];
+  if (page->block_count == 0)
+    return true;
+  page->page_before = spill->bins[bin].last_page;
+  spill->bins[bin].last_page = spill->storage.size;
+  IO_TRY(map_append_bytes(&spill->storage, page, sizeof *page));
+  page->block_count = 0;
+  return true;
+}
+
+static bool begin_block(map_spill *spill, size_t bin, uint64_t count) {
+  map_index_page *page = &spill->pages[bin];
+  IO_TRY(page->block_count < MAP_BLOCKS_IN_PAGE || flush_page(spill, bin));
+  page->blocks[page->block_count].offset = spill->storage.size;
+  page->blocks[page->block_count++].count = count;
+  spill->bins[bin].count += count;
+  return true;
 }
 
 bool map_flush_bin(map_spill *spill, size_t bin) {
@@ -94,6 +105,8 @@ bool map_finish_spill(map_spill *spill) {
   map_storage *storage = &spill->storage;
   for (size_t bin = 0; bin < spill->bin_count; bin++)
     IO_TRY(map_flush_bin(spill, bin));
+  for (size_t bin = 0; bin < spill->bin_count; bin++)
+    IO_TRY(flush_page(spill, bin));
   spill->totals.spilled_bytes += storage->size - storage->kept_size;
   const trailer end = {spill->totals, spill->bin_count, spill->record_size};
   IO_TRY(map_append_bytes(storage, spill->bins, spill->bin_count * sizeof *spill->bins));
@@ -126,11 +139,24 @@ bool map_next_block(map_reader *reader) {
     block->spill = reader->spills++;
     IO_TRY(look_up_bin(block->spill, reader->bin, &reader->rest));
   }
-  block_header header;
-  IO_TRY(map_read_bytes(&block->spill->storage, reader->rest.last_block, &header, sizeof header));
-  block->offset = reader->rest.last_block + sizeof header;
-  block->count = header.count;
-  reader->rest = (map_bin){header.block_before, reader->rest.count - header.count};
+  map_index_page *page = &reader->page;
+  if (page->block_count == 0) {
+    IO_TRY(map_read_bytes(&block->spill->storage, reader->rest.last_page, page, sizeof *page));
+    reader->rest.last_page = page->page_before;
+  }
+  block->offset = page->blocks[--page->block_count].offset;
+  block->count = page->blocks[page->block_count].count;
+  reader->rest.count -= block->count;
+  return true;
+}
+
+bool map_prefetch_bin(map_reader bin, uint64_t most) {
+  const map_block *block = &bin.block;
+  for (uint64_t count = 0; count < MIN(most, bin.count); count += block->count) {
+    IO_TRY(map_next_block(&bin));
+    map_prefetch_bytes(&block->spill->storage, block->offset,
+                       block->count * block->spill->record_size);
+  }
   return true;
 }
 

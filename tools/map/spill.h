@@ -1,8 +1,9 @@
 /* A spill: records of one size, dealt into bins.
  *
- * Each bin has a buffer, which goes to the storage as a block whenever it is full. A block points
- * to its bin's block before, so however large a spill grows, it takes one file and two numbers for
- * each bin. The storage ends with a table of those numbers, and the totals. */
+ * Each bin has a buffer, which goes to the storage as a block whenever it is full. The bin's blocks
+ * are listed in index pages, each of which points to the one before. So a spill takes one file and
+ * a fixed amount of memory, however large it grows. The storage ends with a table of the bins, and
+ * the totals. */
 #ifndef GPCL_MAP_SPILL_H
 #define GPCL_MAP_SPILL_H
 
@@ -21,9 +22,20 @@ typedef struct map_totals {
 void map_add_totals(map_totals *totals, const map_totals *more);
 
 typedef struct map_bin {
-  uint64_t last_block; /* its offset */
-  uint64_t count;      /* of records in all of its blocks */
+  uint64_t last_page; /* its offset */
+  uint64_t count;     /* of records in all of its blocks */
 } map_bin;
+
+enum { MAP_BLOCKS_IN_PAGE = 31 }; /* which makes a page 512 bytes */
+
+typedef struct map_index_page {
+  uint64_t page_before;
+  uint64_t block_count;
+  struct {
+    uint64_t offset;
+    uint64_t count;
+  } blocks[MAP_BLOCKS_IN_PAGE];
+} map_index_page;
 
 typedef struct map_spill {
   map_storage storage;
@@ -33,6 +45,7 @@ typedef struct map_spill {
 
   /* While it is written. */
   map_bin *bins;
+  map_index_page *pages; /* the one being filled, for each bin */
   unsigned char *buffers;
   size_t buffer_size;
   size_t *filled; /* bytes in each buffer */
@@ -80,11 +93,15 @@ typedef struct map_reader {
   size_t spill_count;
   size_t bin;
   uint64_t count; /* of the bin's records in all of the spills */
-  map_bin rest;   /* of the spill at hand, without the block at hand */
+  map_bin rest;   /* of the spill at hand: the next page to read, and the records not yet begun */
+  map_index_page page; /* those of its blocks that are not yet begun */
   map_block block;
 } map_reader;
 
 bool map_open_bin(map_reader *reader, const map_spill *spills, size_t spill_count, size_t bin);
+
+/* Has the disk start on about the first `most` records of the bin, whose blocks lie far apart. */
+bool map_prefetch_bin(map_reader bin, uint64_t most);
 
 /* Moves `reader->block` on. It is empty after the last one. */
 bool map_next_block(map_reader *reader);

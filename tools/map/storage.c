@@ -134,6 +134,12 @@ bool map_read_bytes(const map_storage *storage, uint64_t offset, void *bytes, si
   return done;
 }
 
+void map_prefetch_bytes(const map_storage *storage, uint64_t offset, uint64_t size) {
+  if (storage->descriptor >= 0 && offset >= storage->kept_size)
+    posix_fadvise(storage->descriptor, (off_t)(offset - storage->kept_size), (off_t)size,
+                  POSIX_FADV_WILLNEED);
+}
+
 /* A network file system sends the last bytes, and reports a full disk, only on closing. */
 bool map_publish_storage(map_storage *storage) {
   const int descriptor = storage->descriptor;

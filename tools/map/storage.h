@@ -28,6 +28,9 @@ void map_close_storage(map_storage *storage);
 bool map_append_bytes(map_storage *storage, const void *bytes, size_t size);
 bool map_read_bytes(const map_storage *storage, uint64_t offset, void *bytes, size_t size);
 
+/* Asks the system to read them into its cache meanwhile. */
+void map_prefetch_bytes(const map_storage *storage, uint64_t offset, uint64_t size);
+
 /* Hands a file with a path over to other processes. */
 bool map_publish_storage(map_storage *storage);
 

@@ -19,7 +19,7 @@
 /* At 20 m, these cover 100 square kilometres. */
 enum { MOST_TILES = 1 << 18, NAME_SIZE = 64 };
 
-/* Larger runs sort more slowly, and the merge does not mind many. */
+/* A sort of this many records stays in the cache, and the merge does not mind many runs. */
 enum { LONGEST_RUN = 1 << 18 };
 
 typedef struct tiling {
