@@ -247,7 +247,8 @@ static void print_summary(const char *out, const gpcl_map_summary *map, double s
   if (map->skipped_files)
     append_text(text, sizeof text, "; skipped %" PRIu64 " other file%s", map->skipped_files,
                 map->skipped_files == 1 ? "" : "s");
-  fprintf(stderr, "%s: %s\n", out, text);
+  print_escaped(stderr, "%s: %s", out, text);
+  fputc('\n', stderr);
 }
 
 static exit_code build(map_run *run, gpcl_context_options settings) {

@@ -139,16 +139,19 @@ static bool read_poses(map_job *job) {
                  job->scans.count == 1 ? "" : "s");
 }
 
+gpcl_cloud_reader *map_open_scan(const map_job *job, size_t number, gpcl_io_report *report) {
+  const gpcl_read_options options = {job->options.columns, GPCL_POSITIONS_REAL};
+  return gpcl_open_reader(job->scans.list[number].path, &options, report);
+}
+
 static bool read_first_header(map_job *job) {
-  const char *path = job->scans.list->path;
-  gpcl_io_report report;
-  job->first =
-      gpcl_open_reader(path, &(gpcl_read_options){.columns = job->options.columns}, &report);
-  if (!job->first)
-    return map_take_report(job, false, &report);
-  return map_make_layout(&job->layout, &gpcl_reader_header(job->first)->cloud, &job->scans,
-                         &job->options, job->report) ||
-         map_blame(job, path);
+  job->first_reader = map_open_scan(job, 0, &job->first_opening);
+  if (!job->first_reader)
+    return map_take_report(job, false, &job->first_opening);
+  job->first = *gpcl_reader_header(job->first_reader);
+  return map_make_layout(&job->layout, &job->first.cloud, &job->scans, &job->options,
+                         job->report) ||
+         map_blame(job, job->scans.list->path);
 }
 
 static bool is_in_memory(const char *folder) {
@@ -185,7 +188,7 @@ static void share_out_memory(map_job *job) {
   job->work_bytes = WORK_SHARE * share;
   job->buffer_bytes = BUFFER_SHARE * share;
   job->spare_bytes = SPARE_SHARE * share;
-  const gpcl_cloud *first = &gpcl_reader_header(job->first)->cloud;
+  const gpcl_cloud *first = &job->first.cloud;
   const double per_byte = first->count > 0 ? (double)first->count / (double)job->scans.list->bytes
                                            : 1 / (double)first->stride;
   job->bins = map_count_bins(job, (uint64_t)(per_byte * (double)job->scans.bytes),
@@ -207,7 +210,7 @@ bool map_open_job(map_job *job, gpcl_context *context, const gpcl_map_options *o
 
 void map_close_job(map_job *job) {
   map_free_layout(&job->layout);
-  gpcl_close_reader(job->first);
+  gpcl_close_reader(job->first_reader);
   map_free_scans(&job->scans);
   free(job->poses);
   free(job->work_area);

@@ -17,8 +17,11 @@ typedef struct map_job {
   gpcl_io_report *report; /* an error here starts with the path that it concerns, if any */
 
   map_scan_list scans;
-  map_pose *poses;          /* one for each scan; or NULL */
-  gpcl_cloud_reader *first; /* the first scan, for its header */
+  map_pose *poses;       /* one for each scan; or NULL */
+  gpcl_cloud_file first; /* the first scan's header, as its reader gave it on opening */
+  /* That stays open to be read, since opening a text file costs a pass over it. */
+  gpcl_cloud_reader *first_reader;
+  gpcl_io_report first_opening;
   map_layout layout;
   char spill_folder[PATH_MAX];
 
@@ -37,6 +40,9 @@ typedef struct map_job {
 bool map_open_job(map_job *job, gpcl_context *context, const gpcl_map_options *options,
                   const gpcl_map_observer *observer, gpcl_io_report *report);
 void map_close_job(map_job *job);
+
+/* NULL on failure. */
+gpcl_cloud_reader *map_open_scan(const map_job *job, size_t number, gpcl_io_report *report);
 
 /* The folder that holds a file or folder. */
 void map_find_parent(const char *path, char parent[PATH_MAX]);

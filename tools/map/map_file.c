@@ -23,7 +23,7 @@ static bool copy_comments(map_file *file, const char *comments) {
 
 bool map_prepare_file(map_file *file, map_job *job, uint64_t all_points, bool is_double,
                       const double origin[3]) {
-  const gpcl_cloud_file *first = gpcl_reader_header(job->first);
+  const gpcl_cloud_file *first = &job->first;
   *file = (map_file){.job = job,
                      .header = {.cloud = is_double ? job->layout.posed : job->layout.narrowed},
                      .is_double = is_double,

@@ -71,6 +71,8 @@ static bool list_runs(merging *merge, const map_spill *spills, size_t spill_coun
 static bool refill(const merging *merge, run_cursor *run) {
   size_t count;
   IO_TRY(map_read_block(&run->unread, run->buffer, merge->buffer_records, &count));
+  map_prefetch_bytes(&run->unread.spill->storage, run->unread.offset,
+                     MIN(run->unread.count, merge->buffer_records) * merge->record_size);
   run->next = run->buffer;
   run->end = run->buffer + count * merge->record_size;
   return true;

@@ -87,21 +87,16 @@ static int is_shown_file(const struct dirent *entry) {
   return entry->d_name[0] != '.' && entry->d_type != DT_DIR;
 }
 
-/* Beside scans of another format, these are times, notes or poses. */
-static bool may_be_notes(const char *name) {
-  return gpcl_has_ending(name, "txt") || gpcl_has_ending(name, "csv");
-}
-
 static bool list_folder(const gpcl_map_options *options, struct dirent **entries, size_t count,
                         map_scan_list *scans, gpcl_io_report *report) {
   const char *folder = options->scans, *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-  bool has_other_format = false;
+  bool has_sure_cloud = false;
   for (size_t i = 0; i < count; i++)
-    has_other_format |= gpcl_cloud_format(entries[i]->d_name) && !may_be_notes(entries[i]->d_name);
+    has_sure_cloud |= gpcl_is_surely_cloud(entries[i]->d_name);
   for (size_t i = 0; i < count; i++) {
     const char *name = entries[i]->d_name;
     char *path;
-    if (!gpcl_cloud_format(name) || (has_other_format && may_be_notes(name)))
+    if (has_sure_cloud ? !gpcl_is_surely_cloud(name) : !gpcl_cloud_format(name))
       scans->skipped++;
     else
       IO_TRY(add_scan(scans, asprintf(&path, "%s%s%s", folder, slash, name) < 0 ? NULL : path,

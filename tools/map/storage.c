@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NEW_FILE_MODE = 0666 };
+enum { NEW_FILE_MODE = 0666, SMALLEST_PREFETCH = 4096 };
 
 static bool fail(const map_storage *storage, const char *action) {
   return IO_FAIL(storage->job->report, "%s: cannot %s the spill: %s",
@@ -135,7 +135,7 @@ bool map_read_bytes(const map_storage *storage, uint64_t offset, void *bytes, si
 }
 
 void map_prefetch_bytes(const map_storage *storage, uint64_t offset, uint64_t size) {
-  if (storage->descriptor >= 0 && offset >= storage->kept_size)
+  if (size >= SMALLEST_PREFETCH && storage->descriptor >= 0 && offset >= storage->kept_size)
     posix_fadvise(storage->descriptor, (off_t)(offset - storage->kept_size), (off_t)size,
                   POSIX_FADV_WILLNEED);
 }
