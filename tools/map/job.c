@@ -4,6 +4,7 @@
 
 #include <libgen.h>
 #include <linux/magic.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -59,17 +60,20 @@ bool map_check(map_job *job, gpcl_status status) {
   return status == GPCL_OK || IO_FAIL(job->report, "%s", gpcl_last_error(job->context));
 }
 
-void *map_allocate(map_job *job, size_t count, size_t size) {
-  void *memory = calloc(MAX(count, 1), size);
+static void *check_memory(map_job *job, void *memory) {
   if (!memory)
     io_set_error(job->report, "%s: out of memory; give a smaller --memory", job->options.out);
   return memory;
 }
 
+void *map_allocate(map_job *job, size_t count, size_t size) {
+  return check_memory(job, calloc(MAX(count, 1), size));
+}
+
 void *map_take_work_area(map_job *job, size_t size) {
   if (size > job->work_area_size) {
     free(job->work_area);
-    job->work_area = map_allocate(job, 2, size); /* the half that is not touched costs nothing */
+    job->work_area = check_memory(job, malloc(2 * size)); /* a page costs nothing until it is used */
     job->work_area_size = job->work_area ? 2 * size : 0;
   }
   return job->work_area;
@@ -80,6 +84,7 @@ void map_free_work_area(map_job *job) {
   job->work_area = NULL;
   job->work_area_size = 0;
   gpcl_trim(job->context);
+  malloc_trim(0); /* or blocks of up to 32 MB would stay resident */
 }
 
 size_t map_work_capacity(const map_job *job, size_t size) {
@@ -157,7 +162,7 @@ static bool read_first_header(map_job *job) {
 static bool is_in_memory(const char *folder) {
   struct statfs system;
   return statfs(folder, &system) == 0 &&
-         (system.f_type == TMPFS_MAGIC || system.f_type == (__fsword_t)RAMFS_MAGIC);
+         (system.f_type == TMPFS_MAGIC || (uint32_t)system.f_type == RAMFS_MAGIC);
 }
 
 /* The map's own disk is the likeliest to have room. Spilling to a tmpfs would take memory after
