@@ -1,6 +1,7 @@
 #include "voxel/centroid.h"
 
 #include "grid/grid.h"
+#include "voxel/cpu/votes.h"
 #include "voxel/vote.h"
 
 static bool is_position(const gpcl_input *input, const gpcl_field *field) {
@@ -96,30 +97,32 @@ static gpcl_status group_cells(gpcl_engine *engine, const gpcl_cell_job *job) {
   return gpcl_group_by_sorting(engine, job, &grid, pairs);
 }
 
-/* Normals and labels are not plain means, and get a pass of their own. */
-static gpcl_status finish_fields(gpcl_call *call, const gpcl_source *source,
-                                 const gpcl_cell_job *job) {
-  const gpcl_cloud *cloud = &source->input.cloud;
-  const gpcl_extent buckets = gpcl_up_to(source->points.count, job->bucket_count);
-  for (size_t i = 0; i < cloud->field_count; i++) {
-    const gpcl_field *field = &cloud->fields[i];
-    if (field->merge == GPCL_MERGE_NORMAL)
-      GPCL_TRY(GPCL_LAUNCH(call->engine, normalise_field, buckets, .centroids = job->plan.centroids,
-                           .stride = job->plan.stride, .offset = (uint32_t)field->offset));
-    if (field->merge == GPCL_MERGE_LABEL) {
-      const gpcl_pool_mark mark = gpcl_mark_scratch(call->engine);
-      GPCL_TRY(gpcl_vote(call->engine, source, field, job));
-      gpcl_release_scratch(call->engine, mark);
-    }
-  }
-  return GPCL_OK;
-}
-
 static bool has_labels(const gpcl_cloud *cloud) {
   for (size_t i = 0; i < cloud->field_count; i++)
     if (cloud->fields[i].merge == GPCL_MERGE_LABEL)
       return true;
   return false;
+}
+
+/* Normals and labels are not plain means, and get a pass of their own. */
+static gpcl_status finish_fields(gpcl_call *call, const gpcl_source *source,
+                                 const gpcl_cell_job *job) {
+  const gpcl_cloud *cloud = &source->input.cloud;
+  const gpcl_extent buckets = gpcl_up_to(source->points.count, job->bucket_count);
+  const gpcl_field *end = cloud->fields + cloud->field_count;
+  for (const gpcl_field *field = cloud->fields; field < end; field++)
+    if (field->merge == GPCL_MERGE_NORMAL)
+      GPCL_TRY(GPCL_LAUNCH(call->engine, normalise_field, buckets, .centroids = job->plan.centroids,
+                           .stride = job->plan.stride, .offset = (uint32_t)field->offset));
+  if (has_labels(cloud) && gpcl_runs_tuned(call->engine, GPCL_BACKEND_CPU))
+    return gpcl_vote_on_cpu(call->engine, source, job);
+  for (const gpcl_field *field = cloud->fields; field < end; field++)
+    if (field->merge == GPCL_MERGE_LABEL) {
+      const gpcl_pool_mark mark = gpcl_mark_scratch(call->engine);
+      GPCL_TRY(gpcl_vote(call->engine, source, field, job));
+      gpcl_release_scratch(call->engine, mark);
+    }
+  return GPCL_OK;
 }
 
 gpcl_status gpcl_group_points(gpcl_call *call, const gpcl_source *source,
