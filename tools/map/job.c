@@ -73,7 +73,8 @@ void *map_allocate(map_job *job, size_t count, size_t size) {
 void *map_take_work_area(map_job *job, size_t size) {
   if (size > job->work_area_size) {
     free(job->work_area);
-    job->work_area = check_memory(job, malloc(2 * size)); /* a page costs nothing until it is used */
+    job->work_area =
+        check_memory(job, malloc(2 * size)); /* a page costs nothing until it is used */
     job->work_area_size = job->work_area ? 2 * size : 0;
   }
   return job->work_area;

@@ -178,18 +178,11 @@ bool map_check_fields(const map_layout *layout, const gpcl_cloud *scan,
   return true;
 }
 
-/* A stride of 0 gives every point the same bytes. */
-static void copy_column(const unsigned char *from, size_t from_stride, unsigned char *to,
-                        size_t to_stride, size_t size, size_t count) {
-  if (size == sizeof(float))
-    for (size_t i = 0; i < count; i++)
-      memcpy(to + i * to_stride, from + i * from_stride, sizeof(float));
-  else if (size == sizeof(uint16_t))
-    for (size_t i = 0; i < count; i++)
-      memcpy(to + i * to_stride, from + i * from_stride, sizeof(uint16_t));
-  else
-    for (size_t i = 0; size > 0 && i < count; i++)
-      memcpy(to + i * to_stride, from + i * from_stride, size);
+static void copy_column(const gpcl_cloud *scan, size_t offset, size_t size, unsigned char *to,
+                        size_t stride) {
+  const unsigned char *from = io_point(scan, 0) + offset;
+  for (size_t i = 0, count = scan->count, step = scan->stride; i < count; i++)
+    map_copy_point(to + i * stride, from + i * step, size);
 }
 
 static bool convert_column(const gpcl_cloud *scan, const gpcl_field *from, const gpcl_field *to,
@@ -208,17 +201,25 @@ bool map_store_points(const map_layout *layout, const gpcl_cloud *scan, uint32_t
                       unsigned char *stored, gpcl_io_report *report) {
   if (scan->count == 0)
     return true;
-  const size_t stride = layout->stored.stride;
-  for (size_t number = 0; number < layout->stored.field_count; number++) {
-    const gpcl_field *to = &layout->stored.fields[number], *from = io_find_field(scan, to->name);
-    if (has_same_type(from, to))
-      copy_column(io_point(scan, 0) + from->offset, scan->stride, stored + to->offset, stride,
-                  io_field_size(to), scan->count);
+  const size_t stride = layout->stored.stride, count = scan->count;
+  const gpcl_field *to = layout->stored.fields, *end = to + layout->stored.field_count;
+  while (to < end) {
+    const gpcl_field *from = io_find_field(scan, to->name), *first = to;
+    /* Fields that lie side by side in both are copied as one; usually that is all of them. */
+    size_t size = 0;
+    for (; to < end && to->offset == first->offset + size; size += io_field_size(to++)) {
+      const gpcl_field *next = io_find_field(scan, to->name);
+      if (!has_same_type(next, to) || next->offset != from->offset + size)
+        break;
+    }
+    if (size > 0)
+      copy_column(scan, from->offset, size, stored + first->offset, stride);
     else
-      IO_TRY(convert_column(scan, from, to, stored, stride, report));
+      IO_TRY(convert_column(scan, from, to++, stored, stride, report));
   }
-  copy_column((const unsigned char *)&scan_number, 0, stored + stride - layout->number_size, stride,
-              layout->number_size, scan->count);
+  const size_t number_size = layout->number_size;
+  for (size_t i = 1; number_size > 0 && i <= count; i++)
+    io_copy_value(stored + i * stride - number_size, &(uint64_t){scan_number}, number_size);
   return true;
 }
 

@@ -90,17 +90,23 @@ static inline void map_pose_position(const map_layout *layout, const map_pose *p
   }
 }
 
-/* A memcpy() for a point. The call would cost more than the copy, so up to 32 bytes are moved as
- * two pieces of a fixed size, which may overlap. */
+/* A memcpy() for a point. The call would cost more than the copy, so it moves pieces of a fixed
+ * size, of which the last may overlap the one before. */
 static inline void map_copy_point(unsigned char *to, const unsigned char *from, size_t size) {
-  if (size >= 16 && size <= 32) {
+  if (size >= 16) {
     memcpy(to, from, 16);
+    for (size_t at = 16; at + 16 < size; at += 16)
+      memcpy(to + at, from + at, 16);
     memcpy(to + size - 16, from + size - 16, 16);
-  } else if (size >= 4 && size <= 8) {
+  } else if (size >= 8) {
+    memcpy(to, from, 8);
+    memcpy(to + size - 8, from + size - 8, 8);
+  } else if (size >= 4) {
     memcpy(to, from, 4);
     memcpy(to + size - 4, from + size - 4, 4);
   } else {
-    memcpy(to, from, size);
+    for (size_t at = 0; at < size; at++)
+      to[at] = from[at];
   }
 }
 
