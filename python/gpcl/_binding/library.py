@@ -103,9 +103,10 @@ encode = _operation("encode", c.Cloud, c.EncodeOptions, c.Array, c.EncodeReport)
 read_frame_header = _operation("read_frame_header", c_void_p, c_size_t, c.FrameHeader)
 decode = _operation("decode", c_void_p, c_size_t, c.PointType, c.Array)
 
-python_read = _slow("python_read", c_bool, c_char_p, c.CloudFile, c.IoReport)
+python_read = _slow("python_read", c_bool, c_char_p, c.ReadOptions, c.CloudFile, c.IoReport)
 python_write = _slow("python_write", c_bool, c_char_p, c.CloudFile, c_int, c.IoReport)
 python_close = _quick("python_close", None, c.CloudFile)
+python_choose_merges = _quick("python_choose_merges", c_size_t, c.Cloud, c.Field)
 python_provide = _quick("python_provide", c_void_p, c_void_p, c_size_t)
 python_release = _quick("python_release", None, c.PythonBuffer)
 python_run_map_task = _slow(
