@@ -80,6 +80,7 @@ class Commands(unittest.TestCase):
         (self.folder / "scans").mkdir()
         for copy in ("scan.pcd", "scans/driver.pcd"):
             shutil.copy(ROOT / "data/driver.pcd", self.folder / copy)
+        (self.folder / "poses.txt").write_text("1 0 0 0 0 1 0 0 0 0 1 0\n")
 
     def output_of(self, command: str) -> str:
         missing = what_is_missing(command)
