@@ -12,6 +12,7 @@ from gpcl._binding import c, library
 from gpcl._binding.contexts import Context
 from gpcl._binding.errors import FormatError
 from gpcl._binding.table import FilterRow
+from gpcl._files import _c_text
 
 _GoesOn = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_double)
 _Warn = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p)
@@ -77,14 +78,8 @@ class Observer:
         self.warnings.append(os.fsdecode(text))
 
 
-def _c_string(text: str) -> bytes:
-    if "\0" in text:
-        raise ValueError(f"{text!r} has a null byte")
-    return os.fsencode(text)
-
-
 def _c_strings(texts: Sequence[str]) -> Any:
-    return (ctypes.c_char_p * len(texts))(*map(_c_string, texts))
+    return (ctypes.c_char_p * len(texts))(*(_c_text("the name", each) for each in texts))
 
 
 def _c_options(options: Options, spill_folder: str) -> c.MapOptions:
@@ -92,7 +87,7 @@ def _c_options(options: Options, spill_folder: str) -> c.MapOptions:
     crops = [FilterRow(name, ["min", "max", "negative"]).task(each) for name, each in options.crops]
     plain = {**options.plain, "spill_folder": spill_folder}
     return c.MapOptions(
-        **{name: _c_string(each) if type(each) is str else each for name, each in plain.items()},
+        **{name: _c_text(name, each) if type(each) is str else each for name, each in plain.items()},
         leaf=c.Vector(*options.leaf),
         votes=_c_strings(options.votes), vote_count=len(options.votes),
         crops=(c.Task * len(crops))(*crops), crop_count=len(crops),
@@ -115,7 +110,7 @@ def run_step(
     """Gives the task as the step has filled it in. It releases the GIL meanwhile."""
     c_task = c.MapTask(
         task.step, task.share, task.shares, _c_strings(task.inputs), len(task.inputs),
-        _c_string(task.output) if task.output else None, c.MapPlan(*task.plan),
+        _c_text("spill", task.output) if task.output else None, c.MapPlan(*task.plan),
     )
     callbacks = _GoesOn(observer.goes_on), _Warn(observer.warn)
     c_observer = c.MapObserver(*(ctypes.cast(each, ctypes.c_void_p) for each in callbacks))
