@@ -238,9 +238,10 @@ TYPED_TEST(CrowdedCell, HasTheFiltersMeanThoughItExceedsTheMemory) {
   for (int i = 0; i < 3000; i++)
     points.push_back(this->template point_at<TypeParam>(this->uniform(-50, 1), 0.1, 0));
   this->put("all.pcd", pcd_of(points));
-  const std::string options = sizeof(TypeParam) == 8 ? "--memory 1M --doubles" : "--memory 1M";
+  const std::string options =
+      sizeof(TypeParam) == 8 ? "--memory 1M --doubles --leaf" : "--memory 1M --leaf";
   for (const std::string filter : {" 0.2 --vote label --normalize-normals", " 5"})
-    this->expect_bytes_of("--voxel" + filter, options + (" --leaf" + filter), "all.pcd");
+    this->expect_bytes_of("--voxel" + filter, options + filter, "all.pcd");
 }
 
 TEST_F(Map, IsInFloatsUnlessTheyWouldLoseAMillimetre) {
@@ -257,7 +258,26 @@ TEST_F(Map, IsInFloatsUnlessTheyWouldLoseAMillimetre) {
   }
 }
 
+TEST_F(Map, OfARealScanIsTheVoxelFiltersResult) {
+  if (real_clouds().empty())
+    GTEST_SKIP() << "GPCL_REAL_DATA is not set";
+  for (const std::string &cloud : real_clouds())
+    if (contains(cloud, "seq_0.bin") || contains(cloud, "vlp16") || contains(cloud, "ouster")) {
+      save(path("all.pcd"), Cloud(cloud));
+      expect_bytes_of("--voxel 0.3", "--leaf 0.3 --memory 1M", "all.pcd");
+    }
+}
+
 // ---- Scans and poses ----
+
+TEST_F(Map, KeepsCommentsButNoCoordinateSystemThatPosesHaveLeft) {
+  put("scans/a.pcd", "# surveyed\n# las.offset 1 2 3\n" + text_pcd(xyz_fields, {"1 2 3"}));
+  put("poses.txt", identity);
+  positions("");
+  EXPECT_STREQ(Cloud(path("map.pcd")).comments, "surveyed\nlas.offset 1 2 3\n");
+  positions(posing());
+  EXPECT_STREQ(Cloud(path("map.pcd")).comments, "surveyed\n");
+}
 
 TEST_F(Map, CropsEachScanInItsOwnFrame) {
   put("scans/a.pcd", text_pcd(xyz_fields, {"0 0 0", "2 0 0", "0 3 0", "9 0 0"}));
@@ -426,7 +446,8 @@ TEST_F(Map, FailureLeavesTheEarlierMapAndNoLitter) {
   setrlimit(RLIMIT_FSIZE, &usual);
   expect_failure(options + "--spill " + path("absent"), "absent: cannot write the spill");
   expect_failure(options, "No such file", 1, "absent/map.pcd");
-  expect_failure(options, "is among the scans", 1, "scans/5.pcd");
+  expect_failure(options, "is among the inputs", 1, "scans/5.pcd");
+  expect_failure(options, "is among the inputs", 1, "poses.txt");
   put("scans/25.pcd", contents(path("scans/25.pcd")).substr(0, 9999));
   expect_failure(options + "--memory 1M", "25.pcd: header says 5000 points");
   EXPECT_EQ(contents(path("map.pcd")), "earlier");

@@ -18,8 +18,8 @@ from support import DATA, ROOT, need_cuda
 
 distributed = pytest.importorskip("distributed")
 
-from gpcl._binding import c  # noqa: E402
-from gpcl.dask import _workers, build_map  # noqa: E402
+from gpcl._binding import c
+from gpcl.dask import _workers, build_map
 
 SCANS = 12
 COMMAND = Path(os.environ.get("GPCL_COMMAND", ROOT / "build-test/bin/gpcl"))
@@ -69,8 +69,8 @@ def files_in(folder: str) -> dict[str, bytes]:
         ("map.ply",
          {"memory": "1M", "radius": 0.5, "min_neighbours": 3, "min_points": 2, "range": (2, 40),
           "exclude_box": (0, 0, -5, 9, 9, 5), "fields": ["x", "y", "z"], "format": "ascii"},
-         "--radius 0.5 --min-neighbours 3 --min-points 2 --range 2,40 --box 0,0,-5,9,9,5 "
-         "--negative --fields x,y,z --format ascii"),
+         ("--radius 0.5 --min-neighbours 3 --min-points 2 --range 2,40 --box 0,0,-5,9,9,5 "
+          "--negative --fields x,y,z --format ascii")),
         ("tiles", {"tile": 50, "tile_origin": (4e5, 0, 1)}, "--tile 50 --tile-origin 4e5,0,1"),
     ],
 )

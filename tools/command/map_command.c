@@ -200,6 +200,9 @@ static void catch_signals(void) {
 static bool goes_on(void *owner, const char *stage, double done) {
   map_run *run = owner;
   const double time = now();
+  /* Until the first stage there is nothing to remove, and opening a text file may take long. */
+  if (!run->stage)
+    catch_signals();
   const bool is_new = stage != run->stage;
   if (is_new) {
     run->stage = stage;
@@ -261,7 +264,6 @@ static exit_code build(map_run *run, gpcl_context_options settings) {
     return EXIT_FAILED;
   const double start = run->last_shown = now();
   run->is_on_terminal = isatty(STDERR_FILENO);
-  catch_signals();
   gpcl_map_summary summary;
   gpcl_io_report report;
   const bool done = gpcl_build_map(context, &run->options, &(gpcl_map_observer){goes_on, warn, run},

@@ -57,6 +57,15 @@ static bool is_same_file(const struct stat *file, const char *path) {
          file->st_ino == other.st_ino;
 }
 
+static bool refuse_output(const gpcl_map_options *options, gpcl_io_report *report) {
+  return IO_FAIL(report, "%s: is among the inputs, so the map cannot replace it; write elsewhere",
+                 options->out);
+}
+
+static bool is_pose_file(const struct stat *file, const gpcl_map_options *options) {
+  return is_same_file(file, options->poses) || is_same_file(file, options->calibration);
+}
+
 /* Takes over `path`, which may be NULL for lack of memory. */
 static bool add_scan(map_scan_list *scans, char *path, const gpcl_map_options *options,
                      gpcl_io_report *report) {
@@ -70,10 +79,8 @@ static bool add_scan(map_scan_list *scans, char *path, const gpcl_map_options *o
   struct stat status;
   if (stat(path, &status) != 0)
     return IO_FAIL(report, "%s: cannot open: %s", path, strerror(errno));
-  if (is_same_file(&status, options->out))
-    return IO_FAIL(report, "%s: is among the scans, so the map cannot replace it; write elsewhere",
-                   options->out);
-  if (is_same_file(&status, options->poses) || is_same_file(&status, options->calibration)) {
+  IO_TRY(!is_same_file(&status, options->out) || refuse_output(options, report));
+  if (is_pose_file(&status, options)) {
     free(list[--scans->count].path);
     return true;
   }
@@ -107,6 +114,9 @@ static bool list_folder(const gpcl_map_options *options, struct dirent **entries
 
 bool map_list_scans(const gpcl_map_options *options, map_scan_list *scans, gpcl_io_report *report) {
   *scans = (map_scan_list){0};
+  struct stat out;
+  if (stat(options->out, &out) == 0 && is_pose_file(&out, options))
+    return refuse_output(options, report);
   struct dirent **entries;
   const int count = scandir(options->scans, &entries, is_shown_file, by_name);
   bool done;

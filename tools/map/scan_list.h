@@ -17,7 +17,7 @@ typedef struct map_scan_list {
   size_t skipped; /* other files in the folder */
 } map_scan_list;
 
-/* Fails if there is no scan, or the map would replace one. Free the list even so. */
+/* Fails if there is no scan, or the map would replace an input. Free the list even so. */
 bool map_list_scans(const gpcl_map_options *options, map_scan_list *scans, gpcl_io_report *report);
 void map_free_scans(map_scan_list *scans);
 

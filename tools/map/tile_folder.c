@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 enum { NEW_FOLDER_MODE = 0777, PERMISSION_BITS = 07777 };
+enum { MOUNT_ROOT = 0x2000 }; /* STATX_ATTR_MOUNT_ROOT, which headers before Linux 5.8 lack */
 
 static bool fail(const map_tile_folder *folder) {
   return IO_FAIL(folder->report, "%s: cannot write the folder: %s", folder->name, strerror(errno));
@@ -45,6 +47,14 @@ static bool check_replaceable(const map_tile_folder *folder) {
   return !entry && (access(folder->path, W_OK) == 0 || fail(folder));
 }
 
+/* A container's volume is the usual folder that cannot be renamed. */
+static bool check_renamable(const map_tile_folder *folder) {
+  struct statx status;
+  return statx(AT_FDCWD, folder->path, 0, 0, &status) != 0 ||
+         !(status.stx_attributes & MOUNT_ROOT) ||
+         IO_FAIL(folder->report, "%s: is a mount point; name a new folder inside it", folder->name);
+}
+
 static bool join(char path[PATH_MAX], const char *folder, const char *name) {
   errno = ENAMETOOLONG;
   return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
@@ -54,7 +64,7 @@ bool map_open_tile_folder(map_tile_folder *folder, const char *path, gpcl_io_rep
   *folder = (map_tile_folder){.name = path, .report = report};
   if (!realpath(path, folder->path))
     snprintf(folder->path, PATH_MAX, "%s", path);
-  IO_TRY(check_replaceable(folder));
+  IO_TRY(check_replaceable(folder) && check_renamable(folder));
   char copy[PATH_MAX];
   memcpy(copy, folder->path, PATH_MAX);
   if (!join(folder->hidden, dirname(copy), ".gpcl-XXXXXX") || !mkdtemp(folder->hidden)) {

@@ -58,7 +58,7 @@ static double choose_origin(const map_totals *totals, uint64_t count, int axis, 
   if (count == 0 || !loses_millimetre(bounds, axis, 0))
     return 0;
   const double middle = round((bounds->min[axis] / 2 + bounds->max[axis] / 2) / tile) * tile,
-               mean = round((double)(totals->sum[axis] / count) / tile) * tile;
+               mean = round((double)totals->sum[axis] / (double)count / tile) * tile;
   if (!loses_millimetre(bounds, axis, middle))
     return middle;
   return io_float_loses_millimetre(mean) ? mean : 0;
