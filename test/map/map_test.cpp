@@ -43,6 +43,21 @@ std::string pcd_of(const std::vector<Point<Real>> &points) {
                      points.size() * sizeof points[0]);
 }
 
+// Lowers a limit of this process, and of those that it starts, while it lives.
+class ResourceLimit {
+public:
+  ResourceLimit(int resource, rlim_t most) : resource_(resource) {
+    getrlimit(resource, &usual_);
+    const rlimit lower = {most, usual_.rlim_max};
+    setrlimit(resource, &lower);
+  }
+  ~ResourceLimit() { setrlimit(resource_, &usual_); }
+
+private:
+  int resource_;
+  rlimit usual_{};
+};
+
 const std::string identity = "1 0 0 0 0 1 0 0 0 0 1 0\n";
 
 class Map : public FileTest {
@@ -436,14 +451,12 @@ TEST_F(Map, FailureLeavesTheEarlierMapAndNoLitter) {
   make_drive();
   put("map.pcd", "earlier");
   const std::string options = "--leaf 0.2" + posing();
-  rlimit usual;
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit full_disk = {50000, usual.rlim_max};
-  setrlimit(RLIMIT_FSIZE, &full_disk);
-  expect_failure(options + "--memory 1M", "cannot write the spill: File too large");
-  expect_failure(options, "map.pcd: cannot write: File too large");
-  expect_failure(options + "--tile 10", "cannot write: File too large", 1, "tiles");
-  setrlimit(RLIMIT_FSIZE, &usual);
+  {
+    const ResourceLimit full_disk(RLIMIT_FSIZE, 50000);
+    expect_failure(options + "--memory 1M", "cannot write the spill: File too large");
+    expect_failure(options, "map.pcd: cannot write: File too large");
+    expect_failure(options + "--tile 10", "cannot write: File too large", 1, "tiles");
+  }
   expect_failure(options + "--spill " + path("absent"), "absent: cannot write the spill");
   expect_failure(options, "No such file", 1, "absent/map.pcd");
   expect_failure(options, "is among the inputs", 1, "scans/5.pcd");
@@ -518,6 +531,7 @@ TEST_F(MapSteps, AsMoreTasksThanScansOrOpenFilesGiveTheCommandsBytes) {
   gpcl_map_task task{};
   options.least_bins = 7;
   ASSERT_TRUE(gpcl_run_map_task(context, &options, &observer, &task, &report)) << report.error;
+  const ResourceLimit few_files(RLIMIT_NOFILE, 100);
   Words spills;
   for (const gpcl_map_step step :
        {GPCL_MAP_SPLIT, GPCL_MAP_THIN, GPCL_MAP_REMOVE_OUTLIERS, GPCL_MAP_WRITE}) {

@@ -7,9 +7,11 @@
 #include "write.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-/* Further spills are opened for each read, which keeps within the usual limit of 1024 files. */
-enum { MOST_OPEN_SPILLS = 128 };
+/* A task keeps open only this part of the files that its process may, since other tasks may run
+ * beside it. Further spills are opened for each read. */
+enum { PART_OF_OPEN_FILES = 16 };
 
 /* The spills of one step. Close `output` even if the step fails. */
 typedef struct step_files {
@@ -112,9 +114,10 @@ static bool run_task(map_job *job, gpcl_map_task *task) {
   job->bins = task->plan.bins;
   map_spill output = {0}, *inputs = map_allocate(job, task->input_count, sizeof *inputs);
   IO_TRY(inputs);
+  const size_t most_open = (size_t)sysconf(_SC_OPEN_MAX) / PART_OF_OPEN_FILES;
   bool done = true;
   for (size_t i = 0; done && i < task->input_count; i++)
-    done = map_open_spill(&inputs[i], job, task->inputs[i], i < MOST_OPEN_SPILLS);
+    done = map_open_spill(&inputs[i], job, task->inputs[i], i < most_open);
   done = done && run_step(job, task, (step_files){inputs, task->input_count, &output});
   for (size_t i = 0; i < task->input_count; i++)
     map_close_spill(&inputs[i]);

@@ -21,9 +21,10 @@ from gpcl.dask._workers import Run, describe_worker, memory_of_task, rank_worker
 
 Progress = Callable[[str, float], object]
 
-# A few tasks for each thread even out the load, and make a lost one cheap. Many would make the
-# spills' blocks small, as each task that splits writes to every bin.
+# A few tasks for each thread even out the load, and make a lost one cheap. But every task of a
+# step reads from every task of the one before, so a large cluster gets only one for each thread.
 _TASKS_PER_THREAD = 4
+_MANY_TASKS = 256
 _STAGES = {
     c.MAP_SPLIT: "reading", c.MAP_THIN: "thinning", c.MAP_REMOVE_OUTLIERS: "removing outliers",
 }
@@ -112,7 +113,8 @@ def build_on_cluster(
 ) -> MapSummary:
     client.wait_for_workers(1)
     workers = list(client.run(describe_worker).values())
-    shares = _TASKS_PER_THREAD * sum(each.threads for each in workers)
+    threads = sum(each.threads for each in workers)
+    shares = threads * max(min(_TASKS_PER_THREAD, _MANY_TASKS // threads), 1)
     memory = options.plain["memory"] or max(memory_of_task(workers), c.MAP_LEAST_MEMORY)
     options = dataclasses.replace(
         options, plain={**options.plain, "memory": memory, "least_bins": shares}
