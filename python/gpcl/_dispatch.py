@@ -11,7 +11,7 @@ from gpcl._operators import Operator
 
 
 def dispatch(operator: Operator, *arguments: Any) -> Any:
-    """Tensors go through PyTorch's dispatcher, so that autograd and tracing see the call."""
+    """Tensors go to gpcl.torch, which lets autograd and tracing see the call."""
     if isinstance(arguments[0], np.ndarray) or not are_tensors(operator.arrays, arguments):
         return exchange(operator.run, operator.arrays, *arguments)
     # The first import registers the operators. If torch.compile is tracing, it does that itself.

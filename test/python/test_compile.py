@@ -126,6 +126,28 @@ def test_whatever_watches_the_dispatcher_sees_a_call():
     assert torch.equal(gpcl.knn(negated, xyz, 1)[1], gpcl.knn(-xyz, xyz, 1)[1])
 
 
+def test_tensor_whose_memory_does_not_hold_its_values_goes_through_the_dispatcher():
+    rows, indices, kept = torch.arange(12.0).reshape(4, 3), torch.tensor([2, 0]), []
+    torch.func.grad(lambda each: (kept.append(each.detach()), each.sum())[1])(rows)
+    zeros = torch._efficientzerotensor(5, 3)[1:]  # as is the gradient of sgn()
+    for tensor, values in [(kept[0], rows), (zeros, rows * 0)]:
+        assert torch.equal(gpcl.gather_points(tensor, indices), values[indices])
+    sizes = torch._to_functional_tensor(torch.tensor([1, 3]).int())  # at address 0, like no sizes
+    found = torch._from_functional_tensor(gpcl.knn(rows, None, 1, sizes=sizes)[0])
+    assert found.flatten().tolist() == [0, 0, 1, 2]
+    assert gpcl.gather_points(rows.to("meta")[1:], indices.to("meta")).is_meta
+
+
+def test_backward_pass_of_a_user_may_call_gpcl_on_batched_gradients():
+    class Swap(torch.autograd.Function):
+        forward = backward = staticmethod(
+            lambda _, rows: gpcl.gather_points(rows, torch.tensor([1, 0]))
+        )
+
+    jacobian = torch.autograd.functional.jacobian(Swap.apply, torch.ones(2, 1), vectorize=True)
+    assert jacobian.flatten().tolist() == [0, 1, 1, 0]
+
+
 def test_pointnet_layer_compiles_to_one_graph_for_every_size(compiled, device):
     layer = compiled(layers.with_gpcl, fullgraph=True, dynamic=True)
     for count in (300, 411):

@@ -13,6 +13,8 @@ from torch.autograd import forward_ad
 
 try:
     _is_compiling = torch.compiler.is_compiling
+    # True for a tensor that wraps another or has no data: of vmap(), of functionalize(), "meta".
+    _is_subclass_like = torch._C._dispatch_isTensorSubclassLike
     _MODES = (
         torch._C._is_torch_function_mode_enabled,
         torch._C._len_torch_dispatch_stack,  # fake tensors, make_fx() and the like
@@ -21,7 +23,7 @@ try:
         torch.autograd._profiler_enabled,
         torch._C._dynamo.eval_frame.get_eval_frame_callback,  # torch.compile, between two graphs
     )
-    CAN_TELL = hasattr(forward_ad, "_current_level")
+    CAN_TELL = hasattr(forward_ad, "_current_level") and hasattr(torch.Tensor, "_is_zerotensor")
 except AttributeError:  # PyTorch has no public way to ask, so another release may lack one of them.
     CAN_TELL = False
 
@@ -34,8 +36,10 @@ def is_observed(tensors: Sequence[Any]) -> bool:
         if is_active():
             return True
     for each in tensors:
+        # The last two are lazy: the dispatcher writes out their values.
         if each is not None and (
-            type(each) is not torch.Tensor or each.requires_grad or each.is_meta or each.is_neg()
+            type(each) is not torch.Tensor or each.requires_grad or _is_subclass_like(each)
+            or each.is_neg() or each._is_zerotensor()
         ):
             return True
     return False
