@@ -19,6 +19,7 @@ from gpcl._arrays.checks import Array, shape_error, type_name
 from gpcl._arrays.cloud import (
     TYPE_NAMES,
     CloudView,
+    as_columns,
     columns_dtype,
     describe_fields,
     dtype_of,
@@ -44,31 +45,17 @@ _BOOL = 11  # PCL's number for it; the others are the C library's
 _LEAST_COORDINATE, _GREATEST_COORDINATE = 2.0**-20, 2.0**31
 
 
-def from_pointcloud2(message: object) -> NDArray[Any]:
+def from_pointcloud2(message: object, columns: Sequence[str] | None = None) -> NDArray[Any]:
     """Views a PointCloud2's data as a structured array, with no copy.
 
     Its shape is (N,), or (height, width) for an organised cloud, and it is read-only if the data
     is, as rospy's bytes are. Only a message that is truly big-endian is copied, to convert it.
+
+    With `columns`, such as "xyz", it copies those fields to a plain (N, C) array, as read_cloud().
     """
     cloud = _checked("message", message)
-    height, width, step = int(cloud.height), int(cloud.width), int(cloud.point_step)
-    if height * width == 0:
-        return _no_points(cloud)
-    point = _point_dtype(cloud.fields, step)
-    # rospy also lets a program fill the data with a list of numbers.
-    data = np.frombuffer(bytes(cloud.data) if isinstance(cloud.data, (list, tuple)) else cloud.data,
-                         np.uint8)
-    row = width * step
-    if data.size < height * row:
-        raise FormatError(f"the cloud claims {width} x {height} points in {height * row} bytes, "
-                          f"but holds {data.size}")
-    # PCL never reads row_step, so it is often wrong. Believe it only if the data is that long.
-    if row < cloud.row_step and data.size >= int(cloud.row_step) * (height - 1) + row:
-        row = int(cloud.row_step)
-    points = np.ndarray((height, width), point, data, 0, (row, step))
-    if cloud.is_bigendian and _looks_big_endian(points):
-        points = _swap_bytes(points)
-    return points if height > 1 else points[0]
+    points = _view_points(cloud) if cloud.height and cloud.width else _no_points(cloud, columns)
+    return points if columns is None else as_columns(points, columns)
 
 
 def to_pointcloud2(points: Array, like: Message, columns: Sequence[str] | None = None) -> Message:
@@ -142,11 +129,30 @@ def _point_dtype(given: Sequence[Any], step: int) -> np.dtype[Any]:
     return dtype_of(fields, step)
 
 
-def _no_points(cloud: Any) -> NDArray[Any]:
+def _view_points(cloud: Any) -> NDArray[Any]:
+    height, width, step = int(cloud.height), int(cloud.width), int(cloud.point_step)
+    point = _point_dtype(cloud.fields, step)
+    # rospy also lets a program fill the data with a list of numbers.
+    data = np.frombuffer(bytes(cloud.data) if isinstance(cloud.data, (list, tuple)) else cloud.data,
+                         np.uint8)
+    row = width * step
+    if data.size < height * row:
+        raise FormatError(f"the cloud claims {width} x {height} points in {height * row} bytes, "
+                          f"but holds {data.size}")
+    # PCL never reads row_step, so it is often wrong. Believe it only if the data is that long.
+    if row < cloud.row_step and data.size >= int(cloud.row_step) * (height - 1) + row:
+        row = int(cloud.row_step)
+    points = np.ndarray((height, width), point, data, 0, (row, step))
+    if cloud.is_bigendian and _looks_big_endian(points):
+        points = _swap_bytes(points)
+    return points if height > 1 else points[0]
+
+
+def _no_points(cloud: Any, columns: Sequence[str] | None) -> NDArray[Any]:
     """A driver that has seen nothing may leave out point_step, or the fields too."""
     ends = [field.offset + _size(field) for field in _typed_fields(cloud.fields)]
     if not ends:
-        return np.empty(0, columns_dtype("xyz", np.float32))
+        return np.empty(0, columns_dtype(columns or "xyz", np.float32))
     return np.empty(0, _point_dtype(cloud.fields, int(cloud.point_step) or max(ends)))
 
 

@@ -208,6 +208,18 @@ def test_message_that_is_truly_big_endian_is_converted():
     assert not gpcl.to_pointcloud2(found, message).is_bigendian
 
 
+@pytest.mark.parametrize("changes", [{}, {"width": 0}, {"width": 0, "fields": []}])
+def test_columns_of_a_message_suit_a_detector(changes):
+    message, names = plain_message(scan(), **changes), ["x", "y", "z", "ring"]
+    expected = np.stack([scan()[name][:, : message.width].ravel() for name in names], 1)
+    found = gpcl.from_pointcloud2(message, names)
+    np.testing.assert_array_equal(found, expected, strict=True)
+    one_voxel = [99] * 3, [-49] * 3 + [50] * 3, 60, 1
+    assert gpcl.hard_voxelize(found, *one_voxel)[0].tobytes() == expected.tobytes()
+    with pytest.raises(TypeError, match="not a structured array.*`columns`.*from_pointcloud2"):
+        gpcl.hard_voxelize(gpcl.from_pointcloud2(message), *one_voxel)
+
+
 def test_odd_fields_are_kept_apart():
     message = plain_message(scan(), data=list(scan().tobytes()))
     odd = [("ring", 22, 4), ("valid", 40, 11), ("", 41, 2), ("far", 46, 7)]

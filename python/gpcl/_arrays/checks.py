@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 Array = TypeVar("Array", "Tensor", "JaxArray", "NDArray[Any]")
 Shape = Tuple[int, ...]
 
+_STRUCTURED = ("a structured array; for a plain one, give `columns` to read_cloud(), decode() or "
+               "from_pointcloud2()")
+
 
 @functools.lru_cache(maxsize=256)
 def dtype_name(dtype: object) -> str:
@@ -30,7 +33,8 @@ def type_name(value: object) -> str:
 
 def require_dtype(name: str, array: Any, *allowed: str) -> None:
     if dtype_name(array.dtype) not in allowed:
-        raise TypeError(f"{name} must be {' or '.join(allowed)}, not {dtype_name(array.dtype)}")
+        held = _STRUCTURED if getattr(array.dtype, "names", None) else dtype_name(array.dtype)
+        raise TypeError(f"{name} must be {' or '.join(allowed)}, not {held}")
 
 
 def shape_error(name: str, array: Any, expected: str) -> ValueError:
