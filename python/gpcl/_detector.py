@@ -6,10 +6,10 @@ import functools
 from ctypes import addressof
 from typing import Any, Literal, Sequence, overload
 
-from gpcl._arrays.batch import check_sizes, describe_batch
+from gpcl._arrays.batch import as_sizes, check_sizes, describe_batch
 from gpcl._arrays.checks import Array, Shape, require_dtype, shape_error
 from gpcl._arrays.cloud import warn_if_transposed
-from gpcl._arrays.identify import integers_like, kind_of
+from gpcl._arrays.identify import kind_of
 from gpcl._arrays.kind import ArrayKind
 from gpcl._binding import c, library
 from gpcl._binding.arguments import Numbers, integer, reals, within
@@ -79,9 +79,8 @@ def dynamic_voxelize(
 
 def _layout(points: Any, sizes: Any, voxel_size: Any, bounds: Any) -> tuple[Any, Any, Any]:
     """The arguments that all three operators have after the points."""
-    if isinstance(sizes, (list, tuple)):
-        counts = [within("sizes", integer("each of sizes", each), 0) for each in sizes]
-        sizes = integers_like("points", points, counts)
+    if sizes is not None:
+        sizes = as_sizes("sizes", sizes, points)
     return sizes, reals("voxel_size", voxel_size, 3), reals("point_cloud_range", bounds, 6)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Sequence
 
-from gpcl._arrays.batch import check_stack, describe_batch
+from gpcl._arrays.batch import as_sizes, check_stack, describe_batch
 from gpcl._arrays.checks import Array, Shape, require_dtype, shape_error
 from gpcl._arrays.cloud import CloudView, check_points, is_structured, warn_if_transposed
 from gpcl._arrays.identify import kind_of
@@ -27,8 +27,8 @@ def knn(
     queries: Array | None,
     k: int,
     *,
-    sizes: Array | None = None,
-    query_sizes: Array | None = None,
+    sizes: Array | Sequence[int] | None = None,
+    query_sizes: Array | Sequence[int] | None = None,
 ) -> tuple[Array, Array]:
     """Gives (indices, squared_distances) of each query's `k` nearest points, nearest first.
 
@@ -43,7 +43,8 @@ def knn(
     if sizes is None and query_sizes is None:
         squared_distances, indices = dispatch(_KNN, points, queries, k)
     else:
-        squared_distances, indices = dispatch(_STACKED_KNN, points, queries, sizes, query_sizes, k)
+        stack = as_sizes("sizes", sizes, points), as_sizes("query_sizes", query_sizes, points)
+        squared_distances, indices = dispatch(_STACKED_KNN, points, queries, *stack, k)
     return indices, squared_distances
 
 

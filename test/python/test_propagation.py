@@ -61,6 +61,12 @@ def test_stacked_knn_counts_from_each_cloud(kind, types):
         kind.check(actual, np.concatenate(parts))
 
 
+def test_stacked_knn_takes_its_sizes_as_lists(kind):
+    points = kind.put(np.float32([[0, 0, 0], [1, 0, 0], [3, 0, 0]]))
+    indices, _ = gpcl.knn(points, points, 1, sizes=[1, 0, 2], query_sizes=(1, 1, 1))
+    kind.check(indices, np.int32([[0], [-1], [1]]))
+
+
 def test_bad_argument_is_named(kind):
     xyz, sizes = kind.put(cloud(10, 5, 3)), kind.put(np.int32([2, 2]))
     indices, pairs = kind.put(np.zeros((5, 3), np.int32)), kind.put(np.zeros((5, 2), np.int32))

@@ -8,8 +8,18 @@ from __future__ import annotations
 from typing import Any
 
 from gpcl._arrays.checks import Shape, require_dtype, shape_error
+from gpcl._arrays.identify import integers_like
 from gpcl._arrays.kind import ArrayKind
 from gpcl._binding import c
+from gpcl._binding.arguments import integer, within
+
+
+def as_sizes(name: str, sizes: Any, points: Any) -> Any:
+    """A list becomes an array of the points' kind. Only for calls that wait for a GPU anyway."""
+    if not isinstance(sizes, (list, tuple)):
+        return sizes
+    counts = [within(name, integer("each of " + name, each), 0) for each in sizes]
+    return integers_like("points", points, counts)
 
 
 def check_sizes(name: str, sizes: Any) -> None:
