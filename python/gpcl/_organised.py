@@ -27,8 +27,10 @@ def blank_others(points: Any, indices: Any) -> Any:
     is_dropped = np.ones(points.size if is_structured(points) else len(points), np.bool_)
     is_dropped[kind.to_numpy("indices", indices)] = False
     if isinstance(kind, ForeignKind):
+        # As bytes, since NumPy's DLPack has booleans only from release 1.25 on.
         masks = is_dropped[:, None], np.arange(points.shape[1]) < 3
-        return kind.compute(_blank_where, points, *map(kind.from_numpy, masks))
+        rows, columns = (kind.from_numpy(each.view(np.uint8)) for each in masks)
+        return kind.compute(_blank_where, points, rows, columns)
     blanked = kind.copy(points)
     if is_structured(points):
         for name in position_names(points.dtype):
@@ -39,7 +41,7 @@ def blank_others(points: Any, indices: Any) -> Any:
 
 
 def _blank_where(module: Any, points: Any, rows: Any, columns: Any) -> Any:
-    return module.where(rows & columns, math.nan, points)
+    return module.where((rows & columns) > 0, math.nan, points)
 
 
 def _blank_tensor(points: Any, indices: Any) -> Any:
