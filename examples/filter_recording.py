@@ -41,6 +41,8 @@ def read_arguments() -> argparse.Namespace:
     shape.add_argument("--keep-organized", action="store_true",
                        help="keep the rows and columns, with NaN for each dropped point")
     arguments = parser.parse_args()
+    if arguments.outliers and not arguments.outliers[0].is_integer():
+        parser.error(f"K must be a whole number, not {arguments.outliers[0]}")
     if arguments.output.exists():
         parser.error(f"{arguments.output} exists already")
     if not arguments.output.parent.is_dir():
@@ -102,6 +104,8 @@ def main() -> None:
         convert(arguments)
     except KeyboardInterrupt:
         sys.exit("interrupted; nothing was written")
+    except (gpcl.BackendError, MemoryError) as error:  # no fault of the recording's
+        sys.exit(f"{str(error) or 'out of memory'}; nothing was written")
     except (OSError, TypeError, ValueError) as error:
         sys.exit(f"{arguments.recording}: {error}; nothing was written")
     except Exception as error:  # noqa: BLE001 - the readers raise many types

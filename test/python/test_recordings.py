@@ -177,6 +177,22 @@ def test_failure_leaves_no_output(run, recording, tmp_path, monkeypatch, fault, 
     assert sorted(tmp_path.iterdir()) == before
 
 
+@pytest.mark.parametrize("error", [gpcl.BackendError, MemoryError])
+def test_fault_of_the_machine_is_not_called_damage(run, recording, tmp_path, monkeypatch, error):
+    def fail(*_):
+        raise error("the cause")
+
+    monkeypatch.setattr(gpcl, "voxel_grid", fail)
+    with pytest.raises(SystemExit, match="^the cause; nothing was written"):
+        run(recording, "/points", tmp_path / "scans", "--export", "--leaf", 1)
+
+
+def test_number_of_neighbours_is_not_rounded(run, recording, tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        run(recording, "/points", tmp_path / "scans", "--export", "--outliers", 1.5, 20)
+    assert "K must be a whole number, not 1.5" in capsys.readouterr().err
+
+
 def test_existing_output_is_not_overwritten(run, recording, capsys):
     with pytest.raises(SystemExit):
         run(recording, "/points", recording, "--leaf", 1)
