@@ -12,12 +12,11 @@ from gpcl._arrays.cloud import warn_if_transposed
 from gpcl._arrays.identify import kind_of
 from gpcl._arrays.kind import ArrayKind
 from gpcl._binding import c, library
-from gpcl._binding.arguments import Numbers, integer, reals, within
+from gpcl._binding.arguments import MOST_UINT32, Numbers, integer, reals, within
 from gpcl._dispatch import dispatch
 from gpcl._operators import UNKNOWN, Operator, Results
 
 _NO_CAP = 0
-_MOST_UINT32 = 2**32 - 1
 
 
 def hard_voxelize(
@@ -133,7 +132,7 @@ def _hard_options(max_points: int, max_voxels: int, *rest: Any) -> c.DetectorOpt
         raise ValueError("max_points and max_voxels must be at least 1; for no caps, use "
                          "dynamic_voxelize()")
     within("max_points", max_points, 1)
-    within("max_voxels", max_voxels, 1, _MOST_UINT32)
+    within("max_voxels", max_voxels, 1, MOST_UINT32)
     return _options(max_points, max_voxels, *rest)
 
 

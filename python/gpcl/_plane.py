@@ -12,13 +12,12 @@ from gpcl._arrays.checks import Array
 from gpcl._arrays.cloud import TYPE_NAMES, CloudView, check_points
 from gpcl._arrays.identify import detached, exchange, is_tensor, kind_of
 from gpcl._binding import c, library
-from gpcl._binding.arguments import Numbers, choice, integer, real, reals, within
+from gpcl._binding.arguments import MOST_UINT32, Numbers, choice, integer, real, reals, within
 from gpcl._dispatch import dispatch
 from gpcl._operators import UNKNOWN, Operator, Results
 from gpcl._organised import blank_others, check_one_form
 
 _MODELS = {"any": c.PLANE_ANY, "perpendicular": c.PLANE_PERPENDICULAR, "parallel": c.PLANE_PARALLEL}
-_MOST_UINT32 = (1 << 32) - 1
 
 
 def segment_plane(
@@ -92,7 +91,7 @@ def _run(
     plane = c.Plane()
     options = c.PlaneOptions(
         threshold, within("max_iterations", max_iterations, 0), probability, refine, model,
-        c.Vector(*_unit_vector(axis)), max_angle, within("seed", seed, 0, _MOST_UINT32), negative,
+        c.Vector(*_unit_vector(axis)), max_angle, within("seed", seed, 0, MOST_UINT32), negative,
         plane=ctypes.pointer(plane),
     )
     kind = kind_of("points", points)

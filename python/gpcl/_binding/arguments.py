@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 Numbers = Union[Sequence[float], "NDArray[Any]", "Tensor"]
 Rows = Union[Sequence[Sequence[float]], "NDArray[Any]", "Tensor"]
 
+MOST_UINT32 = 2**32 - 1
+
 # The rounding error of a float32 matrix that has been inverted or multiplied a few times.
 _MATRIX_TOLERANCE = 1e-5
 
