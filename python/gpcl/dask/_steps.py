@@ -115,7 +115,7 @@ def run_step(
     callbacks = _GoesOn(observer.goes_on), _Warn(observer.warn)
     c_observer = c.MapObserver(*(ctypes.cast(each, ctypes.c_void_p) for each in callbacks))
     report = c.IoReport()
-    with Context(settings).acquire() as context:
+    with Context(settings, None) as context:
         if settings.backend > c.BACKEND_AUTO:
             context.call(library.warm_up)
         c_options = _c_options(options, spill_folder)
