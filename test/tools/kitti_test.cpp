@@ -57,6 +57,12 @@ TEST_F(Kitti, ANameAsInNuscenesMeansFiveFloatsUnlessThereAreFour) {
   EXPECT_EQ(Cloud(put("four.pcd.bin", four)).values("intensity"), Numbers(80, 90));
 }
 
+TEST_F(Kitti, AScanNamedAfterItsPcdStillHasFourFloats) {
+  const Cloud scan("data/driver.pcd");
+  EXPECT_TRUE(contains(save(path("driver.pcd.bin"), scan), "left out field 'ring'"));
+  EXPECT_EQ(contents(path("driver.pcd.bin")).size(), 16 * scan.cloud.count);
+}
+
 TEST_F(Kitti, ColumnsNameAnyLayout) {
   const std::string file = put("a.bin", bytes_of<double>({1, 2, 3}) + bytes_of<uint16_t>({0, 7}));
   const Cloud cloud(file, {"x:float64,y:float64,z:float64,_:int16,ring:uint16", {}});
@@ -113,12 +119,15 @@ TEST_F(BinGuard, NeverRefusesFourFloats) {
     }
     for (const std::string &file : files)
       EXPECT_EQ(read_error(put("a.bin", file)), "");
+    if (points.size() >= 60) {
+      EXPECT_EQ(Cloud(put("a.pcd.bin", files[0])).cloud.count, points.size());
+    }
   });
 }
 
 TEST_F(BinGuard, RefusesOtherWidthsAndDoubles) {
   for_each_sample({1200}, true, [&](const std::vector<Point> &points) {
-    std::string files[8];
+    std::string files[9];
     float ring = 0;
     for (const auto &[x, y, z] : points) {
       const float angle = 6 * fraction(), nx = 0.6f * std::cos(angle), ny = 0.6f * std::sin(angle);
@@ -130,11 +139,20 @@ TEST_F(BinGuard, RefusesOtherWidthsAndDoubles) {
       files[4] += bytes_of<float>({x, y, z, fraction(), nx, ny, 0.8f, fraction()});
       files[5] += bytes_of<float>({x, y, z, fraction(), byte(), byte(), byte(), ring});
       files[6] += bytes_of<float>({x, y, z, 1, fraction(), 0, 0, 0});
-      files[7] += bytes_of<double>({1.1 * x, 1.1 * y, 1.1 * z});
+      files[7] += bytes_of<float>({x, y, z, 1, 0, 0, 0, 0});
+      files[8] += bytes_of<double>({1.1 * x, 1.1 * y, 1.1 * z});
     }
     for (const std::string &file : files)
       EXPECT_TRUE(contains(read_error(put("a.bin", file)), "--columns")) << &file - files;
   });
+}
+
+TEST_F(BinGuard, RefusesFourMoreFloatsThatAreNeverNegative) {
+  std::string file;
+  for (int i = 0; i < 600; i++)
+    file += bytes_of<float>({40 * fraction() - 20, 40 * fraction() - 20, 4 * fraction() - 2,
+                             fraction(), 30 * fraction(), 20 * fraction(), 3 * fraction(), byte()});
+  EXPECT_TRUE(contains(read_error(put("a.bin", file)), "8 floats"));
 }
 
 } // namespace

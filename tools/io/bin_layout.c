@@ -142,6 +142,7 @@ typedef struct positions {
   /* How many of the points... */
   size_t whole[3];     /* have no fraction on each axis */
   size_t fractions[3]; /* lie from 0 to 1 on each axis, as a colour does */
+  size_t negative[3];  /* are below 0 on each axis, as a range or a time never is */
   size_t unit_vectors; /* have one, at any of the places that a normal may */
   size_t followers;    /* lie in about the direction of the point before them */
 } positions;
@@ -173,6 +174,7 @@ static void gather_positions(const sample *taken, size_t width, size_t column, p
     for (int axis = 0; axis < 3; axis++) {
       found->axes[axis][found->count] = point[axis];
       found->whole[axis] += point[axis] == truncf(point[axis]);
+      found->negative[axis] += point[axis] < 0;
       found->fractions[axis] += point[axis] >= 0 && point[axis] <= 1;
     }
     found->unit_vectors +=
@@ -195,7 +197,9 @@ static bool is_mostly(size_t part, const positions *all) {
 static bool has_other_spread(const positions *first, const positions *other, int axis) {
   const bool is_color =
       other->fractions[axis] == other->count && 4 * first->fractions[axis] < 3 * first->count;
-  return is_color || is_far_narrower(other, first, axis) || is_far_narrower(first, other, axis);
+  const bool is_magnitude = other->negative[axis] == 0 && 4 * first->negative[axis] > first->count;
+  return is_color || is_magnitude || is_far_narrower(other, first, axis) ||
+         is_far_narrower(first, other, axis);
 }
 
 /* One axis is not enough: the beams that hit flat ground have one z. Nor is the spread of points
@@ -219,7 +223,21 @@ static bool are_other_things(positions *first, positions *other) {
   return odd_axes >= 2;
 }
 
+/* In memory, pcl::PointXYZI and pcl::PointXYZRGB are x, y, z and 1, then one value and padding. */
+static bool holds_pcl_points(const sample *taken) {
+  enum { WIDTH = 2 * IO_KITTI_WIDTH, FEWEST = 8 };
+  for (size_t i = 0; i + IO_KITTI_WIDTH <= taken->count; i += IO_KITTI_WIDTH) {
+    const float *four = taken->values + i;
+    if (place_in_file(taken, i) % WIDTH == 0 ? four[3] != 1
+                                             : four[1] != 0 || four[2] != 0 || four[3] != 0)
+      return false;
+  }
+  return taken->count >= (size_t)FEWEST * WIDTH;
+}
+
 static size_t find_multiple_of_four(const sample *taken, size_t floats) {
+  if (holds_pcl_points(taken))
+    return 2 * (size_t)IO_KITTI_WIDTH;
   const contrast of_four = find_contrast(taken, IO_KITTI_WIDTH);
   for (size_t width = 2 * (size_t)IO_KITTI_WIDTH; width <= MOST_WIDTH; width += IO_KITTI_WIDTH) {
     const contrast found = find_contrast(taken, width);
@@ -262,7 +280,7 @@ bool io_find_bin_layout(io_input *input, size_t assumed, io_bin_layout *layout) 
   if (done) {
     layout->holds_floats = !has_random_exponents(taken, 0) || !has_random_exponents(taken, 2);
     layout->width = find_plainer_width(taken, floats, assumed);
-    if (layout->width == IO_KITTI_WIDTH)
+    if (layout->width % IO_KITTI_WIDTH == 0)
       layout->width = find_multiple_of_four(taken, floats);
   }
   free(taken);

@@ -11,10 +11,16 @@ typedef struct bin_writer {
   const gpcl_field *kept[MOST_COLUMNS];
 } bin_writer;
 
+/* A KITTI scan made from scan.pcd is often named scan.pcd.bin too, so the name is not enough. */
+static bool is_nuscenes(const io_writer *writer) {
+  const gpcl_field *ring = io_find_field(&writer->file.cloud, names[RING]);
+  return io_has_ending(writer->path, IO_NUSCENES_ENDING) && ring && ring->type == GPCL_FLOAT32;
+}
+
 static bool choose_columns(io_writer *writer) {
   const gpcl_cloud *cloud = &writer->file.cloud;
   const gpcl_field **kept = ((bin_writer *)writer->state)->kept;
-  const int count = io_has_ending(writer->path, IO_NUSCENES_ENDING) ? MOST_COLUMNS : RING;
+  const int count = is_nuscenes(writer) ? MOST_COLUMNS : RING;
   for (int i = 0; i < count; i++) {
     kept[i] = io_find_spelling(cloud, names[i]);
     if (!kept[i] && i < INTENSITY)
