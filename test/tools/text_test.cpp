@@ -64,6 +64,19 @@ TEST_F(Text, NamesColumnsByCustomOrAsTold) {
                "left out the column 'note', which has the text 'an oak, felled' in line 2"));
 }
 
+TEST_F(Text, TakesNoRowForATitle) {
+  EXPECT_EQ(Cloud(put("a.csv", "x,y,z\nNA,NA,NA\n1,2,3\n")).cloud.count, 2u);
+  EXPECT_EQ(Cloud(put("a.csv", "NA,NA,NA\n1,2,3\n")).cloud.count, 2u);
+  EXPECT_EQ(Cloud(put("a.txt", "x y z\n- - -\n1 2 3\n")).cloud.count, 1u);
+  const std::string wordy = put("a.csv", "P1,1,2,3,oak,old,tall\nP2,4,5,6,7,8,9\n");
+  EXPECT_EQ(Cloud(wordy, {"_,x,y,z,_,_,_", {}}).values("x"), (Numbers{1, 4}));
+  EXPECT_EQ(Cloud(put("a.csv", ",0,1,2\n0,1.5,2,3\n"), {"_,x,y,z", {}}).values("x"), Numbers{1.5});
+}
+
+TEST_F(Text, KnowsTheNormalsOfCloudCompare) {
+  EXPECT_EQ(Cloud(put("a.txt", "//X Y Z Nx Ny Nz\n1 2 3 0 0 1\n")).values("normal_z"), Numbers{1});
+}
+
 TEST_F(Text, SaysWhereAndWhyItIsUnclear) {
   const std::pair<std::string, std::string> cases[] = {
       {"", "the file is empty"},
@@ -77,6 +90,9 @@ TEST_F(Text, SaysWhereAndWhyItIsUnclear) {
       {"1,234\t5\t6\n", "line 1: the comma in '1,234' may mark decimals or thousands"},
       {"1.234;2;3\n4,5;6;7\n", "line 1 has '1.234' and line 2 has '4,5'"},
       {"1 5.5 6 7.5\n2 5 6 7\n3 5 6 7\n", "may be x or the points' numbers"},
+      {"1001,5.5,6.5,7.5\n1005,5,6,7\n1003,5,6,7\n", "whole numbers from 1001 to 1005"},
+      {"10,5,6,7.5\n20,5,6,7\n", "may be x or the points' numbers"},
+      {",0,1,2\n0,1.5,2,3\n", "line 1 seems to name the columns"},
       {"3\n1 2 3\n", "header says 3 points, data ends after 1"}};
   for (const auto &[file, cause] : cases)
     EXPECT_TRUE(contains(read_error(put("a.txt", file)), cause));

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const io_normal_field_names[] = {"normal_x", "normal_y", "normal_z", "curvature"};
-
 const char *io_add_vote(io_merge_choices *choices, const char *field) {
   if (choices->vote_count == IO_MOST_VOTES)
     return "is one vote too many";

@@ -2,15 +2,12 @@
 #ifndef GPCL_IO_MERGE_CHOICES_H
 #define GPCL_IO_MERGE_CHOICES_H
 
+#include "names.h"
 #include "report.h"
 
 #include <gpcl/gpcl.h>
 
 enum { IO_MOST_VOTES = 8 };
-
-/* PCL's names for the four floats of gpcl_normals. */
-enum { IO_NORMAL_FIELDS = 4 };
-extern const char *const io_normal_field_names[IO_NORMAL_FIELDS];
 
 typedef struct io_merge_choices {
   const char *votes[IO_MOST_VOTES]; /* label fields */

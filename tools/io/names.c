@@ -8,7 +8,7 @@
 const io_channel io_channels[IO_CHANNELS] = {{"red", 2}, {"green", 1}, {"blue", 0}, {"alpha", 3}};
 
 static const char *const normal_properties[] = {"nx", "ny", "nz"};
-static const char *const normal_fields[] = {"normal_x", "normal_y", "normal_z"};
+const char *const io_normal_field_names[] = {"normal_x", "normal_y", "normal_z", "curvature"};
 
 bool io_add_color(gpcl_cloud *cloud, bool has_alpha, gpcl_io_report *report) {
   return has_alpha ? io_add_field(cloud, "rgba", GPCL_UINT32, 1, report)
@@ -27,9 +27,9 @@ static const char *translate(const char *name, const char *const from[3], const 
 }
 
 const char *io_field_name(const char *property) {
-  return translate(property, normal_properties, normal_fields);
+  return translate(property, normal_properties, io_normal_field_names);
 }
 
 const char *io_property_name(const char *field) {
-  return translate(field, normal_fields, normal_properties);
+  return translate(field, io_normal_field_names, normal_properties);
 }

@@ -21,6 +21,10 @@ bool io_add_color(gpcl_cloud *cloud, bool has_alpha, gpcl_io_report *report);
  * 0 for a second colour, as for any other field. */
 int io_channel_count(const gpcl_cloud *cloud, const gpcl_field *field);
 
+/* PCL's names for the four floats of gpcl_normals. */
+enum { IO_NORMAL_FIELDS = 4 };
+extern const char *const io_normal_field_names[IO_NORMAL_FIELDS];
+
 /* "normal_x" for PLY's "nx" and so on, and back. Any other name stays. */
 const char *io_field_name(const char *property);
 const char *io_property_name(const char *field);

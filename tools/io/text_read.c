@@ -26,7 +26,7 @@ typedef struct text_column {
   bool has_numbers;
   bool has_non_integers; /* as written; a missing value is one too */
   bool needs_double;
-  bool has_gaps; /* it does not count up by one from row to row */
+  bool is_unsorted; /* it does not rise from each row to the next */
   double least, greatest, last;
 } text_column;
 
@@ -58,12 +58,20 @@ static const char *usual_name(const io_reader *reader, size_t width, size_t colu
   return is_pts && width == 6 ? names[column + 1] : "";
 }
 
+/* CloudCompare heads a normal with Nx, Ny and Nz. */
+static const char *field_name(const char *heading) {
+  for (int axis = 0; axis < 3; axis++)
+    if (strcasecmp(heading, io_property_name(io_normal_field_names[axis])) == 0)
+      return io_normal_field_names[axis];
+  return heading;
+}
+
 static void name_columns(const io_reader *reader, const gpcl_cloud *given) {
   text_reader *text = reader->state;
   for (size_t i = 0; i < text->count; i++) {
     text_column *column = &text->columns[i];
     set_name(column, given->fields       ? given->fields[i].name
-                     : text->table.names ? io_field_name(text->table.names[i])
+                     : text->table.names ? field_name(text->table.names[i])
                                          : usual_name(reader, text->count, i));
     if (given->fields && io_column_has_type(reader->options.columns, i))
       column->type = given->fields[i].type;
@@ -99,7 +107,7 @@ static bool find_columns(io_reader *reader, const gpcl_cloud *given) {
 
 static void note_number(text_column *column, const io_cell *cell) {
   const bool is_first = !column->has_numbers;
-  column->has_gaps |= !is_first && cell->value != column->last + 1;
+  column->is_unsorted |= !is_first && !(cell->value > column->last);
   column->last = cell->value;
   column->least = is_first || cell->value < column->least ? cell->value : column->least;
   column->greatest = is_first || cell->value > column->greatest ? cell->value : column->greatest;
@@ -170,18 +178,23 @@ static bool check_decimal_marks(const text_reader *text, gpcl_io_report *report)
   return true;
 }
 
-/* Surveyors put a point's number first. */
+/* Surveyors put a point's number first, and leave gaps in the numbers. */
+static bool may_start_with_numbers(const text_column *first) {
+  const bool others_are_reals = first[1].has_non_integers && first[2].has_non_integers;
+  return !first->has_non_integers && first->least >= 0 && first->greatest > first->least &&
+         first[3].has_non_integers && (!first->is_unsorted || others_are_reals);
+}
+
 static bool check_guessed_names(const io_reader *reader) {
   const text_reader *text = reader->state;
   const text_column *first = text->columns;
   gpcl_io_report *report = reader->input.report;
   if (text->table.names || reader->options.columns || text->count <= 3)
     return true;
-  if (reader->file.cloud.count > 2 && !first->has_gaps && !first->has_non_integers &&
-      first[3].has_non_integers)
+  if (may_start_with_numbers(first))
     return IO_FAIL(report,
-                   "its first column counts from %g to %g, so it may be x or the points' numbers; "
-                   "name the columns, as in --columns _,x,y,z",
+                   "its first column has whole numbers from %.0f to %.0f, so it may be x or the "
+                   "points' numbers; name the columns, as in --columns _,x,y,z",
                    first->least, first->greatest);
   if (first[3].is_unnamed && !first[3].is_left_out)
     io_warn(report, "has no header, so the columns after x, y and z are named column3 and so on; "

@@ -149,10 +149,23 @@ static bool is_blank_row(const char *line) {
   return !line[strspn(line, " \t,;|\"")];
 }
 
-/* Below a header, one number makes a row, so that a bad first row is no title. */
-static bool is_row(const io_text_table *table, const cell_counts *counts) {
-  const int numbers = counts->of_kind[IO_CELL_NUMBER];
-  return table->names ? numbers > 0 : numbers >= 2 && numbers >= counts->of_kind[IO_CELL_TEXT];
+/* pandas heads the columns of a plain array with ",0,1,2" and so on, after that of its index. */
+static bool numbers_the_columns(const char *line) {
+  return strncmp(line, ",0,1,2", strlen(",0,1,2")) == 0 && !strchr(line, '.');
+}
+
+/* Below a header, one number makes a row, so that a bad first row is no title. Among blanks, three
+ * numbers and more words are a sentence. */
+static bool is_row(io_text_table *table, const char *line) {
+  const char separator = choose_separator(table, line);
+  const cell_counts counts = count_cells(table, line, separator);
+  const int numbers = counts.of_kind[IO_CELL_NUMBER], words = counts.of_kind[IO_CELL_TEXT];
+  /* Missing values make a row too, but dashes underline a header. */
+  if (words == 0 && counts.width >= 3 && (numbers > 0 || !strchr(line, '-')))
+    return table->names || !numbers_the_columns(line);
+  if (table->names)
+    return numbers > 0;
+  return (numbers >= 2 && numbers >= words) || (numbers >= 3 && separator != ' ');
 }
 
 /* The line before the first row, which may turn out to be a header. */
@@ -226,10 +239,10 @@ static bool find_first_row(io_text_table *table, pending_line *pending) {
     char *line = input->line;
     uint64_t count;
     if (!after_comment_mark(input->rest_of_line) && !is_count(input->rest_of_line, &count)) {
-      const cell_counts counts = count_cells(table, line, choose_separator(table, line));
+      const bool is_first = is_row(table, line);
       if (!table->scratch)
         return IO_FAIL(input->report, "out of memory");
-      if (is_row(table, &counts))
+      if (is_first)
         return take_first_row(table, pending, line);
     }
     IO_TRY(take_heading(table, pending));
