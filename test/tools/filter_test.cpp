@@ -218,6 +218,22 @@ TEST_F(Filter, NoCommandReplacesAFileThatItReadInPart) {
   EXPECT_EQ(contents(file), stale);
 }
 
+TEST_F(Filter, NoCommandReplacesAFileWhoseColumnsItWouldChange) {
+  const std::string floats = bytes_of<float>({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+  const Words cases[] = {{"a.bin", floats, "--columns x,y,z,r,g,b"},
+                         {"a.bin", floats, "--columns x,y,z"},
+                         {"a.csv", "P1,1,2,3\n", "--columns _,x,y,z"},
+                         {"a.pts", "x y z time\n1 2 3 4\n", ""}};
+  for (const Words &each : cases) {
+    const std::string file = put(each[0], each[1]);
+    EXPECT_TRUE(contains(run_gpcl({"crop", file, file, "--min=0,0,0"}, each[2]).err, "in place"));
+    EXPECT_EQ(contents(file), each[1]);
+  }
+  const std::string scan = put("a.bin", floats), leica = put("a.pts", "1\n1 2 3 4 5 6 7\n");
+  EXPECT_EQ(run_gpcl({"convert", scan, scan}, "--columns x,y,z,intensity").code, 0);
+  EXPECT_EQ(run_gpcl({"convert", leica, leica}).code, 0);
+}
+
 TEST_F(Filter, EveryCommandThatReadsACloudTakesColumns) {
   std::string points;
   for (const float x : {1.0f, 2.0f, 4.0f})

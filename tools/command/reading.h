@@ -12,7 +12,7 @@ extern const option read_options[];
 gpcl_read_options for_library(gpcl_read_options options);
 
 /* Prints its own errors and warnings. Fails if `output`, which may be NULL, is the same file and
- * the reader left out a part of it, since writing would destroy the only copy of that part. */
+ * the reader or the writer leaves out a part of it, which would destroy that part's only copy. */
 bool read_input(const char *path, const gpcl_read_options *options, const char *output,
                 gpcl_cloud_file *file);
 

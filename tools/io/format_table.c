@@ -40,6 +40,11 @@ bool gpcl_is_surely_cloud(const char *path) {
   return find_format(path) && !io_has_ending(path, "txt") && !io_has_ending(path, "csv");
 }
 
+bool io_is_text_table(const char *path) {
+  const file_format *format = find_format(path);
+  return format && format->reader == &io_text_reader;
+}
+
 static bool require_format(const char *path, const file_format **format, gpcl_io_report *report) {
   *format = find_format(path);
   if (io_has_ending(path, "gpc"))

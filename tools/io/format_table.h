@@ -9,4 +9,7 @@ bool io_find_reader(const char *path, const io_read_steps **steps, gpcl_io_repor
 bool io_find_writer(const char *path, gpcl_encoding encoding, const io_write_steps **steps,
                     gpcl_io_report *report);
 
+/* Whether it is named as .xyz, .csv and the like are. */
+bool io_is_text_table(const char *path);
+
 #endif
