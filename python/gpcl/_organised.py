@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gpcl._arrays.cloud import is_structured, position_names
+from gpcl._arrays.cloud import is_structured, position_names, with_real_positions
 from gpcl._arrays.foreign import ForeignKind
 from gpcl._arrays.identify import is_tensor, kind_of
 
@@ -31,7 +31,8 @@ def blank_others(points: Any, indices: Any) -> Any:
         return kind.compute(_blank_where, points, *map(kind.from_numpy, masks))
     blanked = kind.copy(points)
     if is_structured(points):
-        for name in position_names(points.dtype):
+        blanked = with_real_positions(blanked)
+        for name in position_names(blanked.dtype):
             blanked[name][is_dropped.reshape(points.shape)] = math.nan
     else:
         blanked[is_dropped, :3] = math.nan

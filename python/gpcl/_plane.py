@@ -97,7 +97,7 @@ def _run(
     )
     kind = kind_of("points", points)
     view = CloudView(kind, "points", points)
-    kept = kind.result("int32") if as_indices else kind.result(points.dtype, view.row)
+    kept = kind.result("int32") if as_indices else kind.result(view.dtype, view.row)
     outputs = c.Outputs(indices=kept.address) if as_indices else c.Outputs(points=kept.address)
     with kind.borrow_context() as context:
         context.call(library.segment_plane, view.cloud, options, outputs)

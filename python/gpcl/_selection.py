@@ -95,7 +95,7 @@ class Selection:
         kind = kind_of("points", points)
         view = CloudView(kind, "points", points)
         task = self._row.task(self._adjust(view, *settings) if self._adjust else settings)
-        kept = kind.result("int32") if as_indices else kind.result(points.dtype, view.row)
+        kept = kind.result("int32") if as_indices else kind.result(view.dtype, view.row)
         outputs = c.Outputs(indices=kept.address) if as_indices else c.Outputs(points=kept.address)
         with kind.borrow_context() as context:
             context.call(library.run_filters, view.cloud, task, 1, outputs)

@@ -145,7 +145,7 @@ def _run(
     if as_indices and policy != c.POLICY_CENTROID:
         results = {"indices": kind.result("int32")}
     else:
-        results = {"points": kind.result(points.dtype, view.row)}
+        results = {"points": kind.result(view.dtype, view.row)}
     if tables:
         results["points_per_voxel"] = kind.result("int32")
         results["voxel_cells"] = kind.result("int64", (3,))

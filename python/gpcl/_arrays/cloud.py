@@ -19,7 +19,8 @@ TYPES = {
     "float64": c.FLOAT64,
 }
 TYPE_NAMES = {number: name for name, number in TYPES.items()}
-_FIRST_COLUMNS = ("x", "y", "z", "intensity")
+_AXES = ("x", "y", "z")
+_FIRST_COLUMNS = (*_AXES, "intensity")
 _PADDING = "_"
 # From this width on, a (3, N) array is more likely a transposed cloud than three points: position,
 # intensity, colour and a normal together take fewer columns.
@@ -55,7 +56,23 @@ def columns_dtype(names: Iterable[str], scalar: Any) -> np.dtype[Any]:
 def position_names(point: np.dtype[Any]) -> list[str]:
     """The fields x, y and z, in either case, that it has and that hold floats."""
     names = point.names or ()
-    return [name for name in names if name.lower() in ("x", "y", "z") and point[name].kind == "f"]
+    return [name for name in names if name.lower() in _AXES and point[name].kind == "f"]
+
+
+@functools.lru_cache(maxsize=64)
+def _has_integer_positions(point: np.dtype[Any], names: tuple[str, ...]) -> bool:
+    return any(name.lower() in _AXES and point[name].kind in "iu" for name in names)
+
+
+def with_real_positions(points: Any) -> Any:
+    """A structured array whose integer x, y and z are in the narrowest real type that holds them."""
+    point = points.dtype
+    if not _has_integer_positions(point, point.names):
+        return points
+    axes = [name for name in point.names if name.lower() in _AXES]
+    real = np.result_type(np.float32, *(point[name] for name in axes))
+    fields = np.dtype([(name, real if name in axes else point[name]) for name in point.names])
+    return points.astype(np.dtype(fields, metadata=dict(point.metadata or {})))
 
 
 def describe_fields(point: np.dtype[Any]) -> list[c.Field]:
@@ -112,12 +129,17 @@ def dtype_of(fields: Iterable[c.Field], stride: int) -> np.dtype[Any]:
 
 
 class CloudView:
-    """Checks points, and describes them in `cloud`, a gpcl_cloud. It keeps their memory alive."""
+    """Checks points, and describes them in `cloud`, a gpcl_cloud. It keeps their memory alive.
 
-    def __init__(self, kind: ArrayKind, name: str, points: Any) -> None:
+    The operations need real positions, so integer fields x, y and z are converted, unless
+    `as_stored`. Points that an operation gives back therefore have `dtype`, not the caller's.
+    """
+
+    def __init__(self, kind: ArrayKind, name: str, points: Any, as_stored: bool = False) -> None:
         self.row: Shape  # the shape of one point in the array
         points = kind.take_in(name, points)
         if is_structured(points):
+            points = points if as_stored else with_real_positions(points)
             self.point, self.row, count = points.dtype, (), points.size
             table = _shared_table(self.point, self.point.names)
         else:
@@ -127,6 +149,7 @@ class CloudView:
                 warn_if_transposed(name, count, columns)
             self.row = (columns,)
             self.point, table = _plain_layout(points.dtype, columns)
+        self.dtype = points.dtype
         self._points = kind.contiguous(name, points)
         self.cloud = c.Cloud(
             kind.address(self._points), count, self.point.itemsize, table, len(table), kind.memory
