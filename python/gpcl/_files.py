@@ -26,8 +26,8 @@ _ENCODINGS = {
     "binary": c.ENCODING_BINARY, "ascii": c.ENCODING_ASCII,
     "binary_compressed": c.ENCODING_COMPRESSED,
 }
-# Values of gpcl_positions. By default integers become real numbers, which the operations need.
-_REAL_POSITIONS = 1
+# Values of gpcl_positions.
+_AS_STORED = 0
 _POSITION_TYPES = {"float32": 2, "float64": 3}
 # The messages name the command's option.
 _COLUMNS_OPTION = re.compile(r"--columns(?: (\S+,\S+))?")
@@ -70,7 +70,7 @@ def read_cloud(
     listed = names if names is None or isinstance(names, str) else ",".join(names)
     options = c.ReadOptions(
         None if listed is None else _c_text("names", listed),
-        _REAL_POSITIONS if positions is None else choice("positions", positions, _POSITION_TYPES),
+        _AS_STORED if positions is None else choice("positions", positions, _POSITION_TYPES),
     )
     file, report = c.CloudFile(), c.IoReport()
     memory = AdoptedMemory(library.python_close, file)
@@ -111,7 +111,7 @@ def write_cloud(
     lines = [comments] if isinstance(comments, str) else comments
     if columns is not None:
         array = with_names(array, columns)
-    view = CloudView(NUMPY, "points", array)
+    view = CloudView(NUMPY, "points", array, as_stored=True)
     file, report = c.CloudFile(view.cloud, height), c.IoReport()
     file.comments = _c_text("comments", "".join(f"{line}\n" for line in lines)) or None
     if viewpoint is not None:

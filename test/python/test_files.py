@@ -152,6 +152,20 @@ def test_text_and_integer_positions_can_be_filtered(tmp_path):
     assert gpcl.read_cloud(tmp_path / "a.csv", positions="float64")["x"].dtype == "f8"
 
 
+def test_integer_positions_are_read_and_written_as_stored(tmp_path):
+    (tmp_path / "a.pcd").write_text(
+        "# note\nFIELDS x y z i\nTYPE I I I I\nPOINTS 2\nDATA ascii\n0 0 0 7\n16777217 2 3 8\n"
+    )
+    gpcl.write_cloud(tmp_path / "b.ply", gpcl.read_cloud(tmp_path / "a.pcd"))
+    points = gpcl.read_cloud(tmp_path / "b.ply")
+    assert points["x"].dtype == "i4"
+    kept = gpcl.crop_box(points, min=(1, 1, 1))
+    assert kept.tolist() == [(16777217, 2, 3, 8)]
+    assert kept.dtype.metadata["comments"] == ("note",)
+    assert np.isnan(gpcl.crop_box(points, min=(1, 1, 1), keep_organized=True)["x"][0])
+    assert len(gpcl.decode(gpcl.encode(points, step=16))) == 2
+
+
 def test_control_characters_in_a_name_are_escaped(tmp_path):
     (tmp_path / "a\x1b[2J.pcd").write_text("")
     with pytest.raises(gpcl.FormatError, match=r"a\\x1b\[2J.pcd: the file is empty"):
