@@ -117,6 +117,15 @@ TEST_F(Text, NumbersComeBackWithTheSameValues) {
   }
 }
 
+TEST_F(Text, WarnsIfADeclaredFloatDropsWrittenMillimetres) {
+  const std::string ply = "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nend_header\n";
+  EXPECT_TRUE(contains(Cloud(put("a.ply", ply + "5403000.4\n")).warning, "rounds to 5403000.500"));
+  EXPECT_TRUE(contains(Cloud(put("a.pcd", text_pcd(xyz_fields, {"0 5403000.4 0"}))).warning,
+                       "y is 5403000.4"));
+  for (const char *harmless : {"513000.12", "5403000.500000", "5.403e6", "0.123456789012", "nan"})
+    EXPECT_EQ(Cloud(put("a.ply", ply + harmless)).warning, "") << harmless;
+}
+
 TEST_F(Text, WritesWhatOtherProgramsExpect) {
   const Cloud cloud(
       put("a.pcd", "# crs 1\n" + text_pcd("FIELDS x y z rgb\nTYPE F F F U\n", {"0.1 2 3 66051"})));

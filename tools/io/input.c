@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "text_precision.h"
 #include "value.h"
 
 #include <ctype.h>
@@ -213,11 +214,28 @@ bool io_read_word(io_input *input, const char *what, const char **word) {
   return *word || IO_FAIL_LINE(input, "no value for %.40s", what);
 }
 
+/* Many programs declare floats, and then write the digits of doubles. */
+static void check_position(io_input *input, const char *name, const char *word, const void *value) {
+  float rounded;
+  memcpy(&rounded, value, sizeof rounded);
+  if (input->has_rounded_position || !*name || name[1] || !strchr("xyzXYZ", *name) ||
+      !io_float_drops_millimetre(word, rounded))
+    return;
+  input->has_rounded_position = true;
+  io_warn_of_part(input->report,
+                  "line %zu: %s is %.40s, which the header's float32 rounds to %.3f; to keep such "
+                  "digits, change the header to declare x, y and z as doubles",
+                  input->line_number, name, word, rounded);
+}
+
 bool io_read_value(io_input *input, const char *what, gpcl_type type, void *value) {
   const char *word;
   IO_TRY(io_read_word(input, what, &word));
-  if (io_parse_value(word, type, value))
+  if (io_parse_value(word, type, value)) {
+    if (type == GPCL_FLOAT32)
+      check_position(input, what, word, value);
     return true;
+  }
   return IO_FAIL_LINE(
       input, "%.40s is '%.40s', which is no %s%s", what, word, io_describe_type(type)->name,
       strpbrk(word, ",;") ? "; use a decimal point, and blanks between values" : "");

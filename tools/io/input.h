@@ -19,6 +19,7 @@ typedef struct io_input {
   FILE *comments;         /* collects the # lines that are skipped; may be NULL */
   char *decoded;          /* the UTF-8 that `stream` reads, if the file is UTF-16 */
   gpcl_io_report *report;
+  bool has_rounded_position; /* and has warned of it */
 } io_input;
 
 /* Close the input even if opening fails. */

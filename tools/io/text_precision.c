@@ -7,16 +7,25 @@
 #include <math.h>
 #include <stdio.h>
 
-bool io_float_keeps_digits(const char *text, double value) {
-  const double error = fabs(io_round_to_float(value) - value);
-  if (error == 0 || !isfinite(value))
-    return true;
-  io_decimal written;
-  if (io_float_loses_millimetre(value) || !io_scan_decimal(text, &written))
-    return false;
+static bool is_within_last_digit(double error, const char *text, double value) {
   /* A float's own text may be a tie, which the arithmetic here can tip either way. */
   const double half = 0.5 + 1e-6;
-  return error <= half * fabs(value) / (double)written.digits;
+  io_decimal written;
+  return io_scan_decimal(text, &written) && error <= half * fabs(value) / (double)written.digits;
+}
+
+bool io_float_keeps_digits(const char *text, double value) {
+  const double error = fabs(io_round_to_float(value) - value);
+  return error == 0 || !isfinite(value) ||
+         (!io_float_loses_millimetre(value) && is_within_last_digit(error, text, value));
+}
+
+bool io_float_drops_millimetre(const char *text, float rounded) {
+  const double millimetre = 1e-3;
+  double value;
+  return io_float_loses_millimetre(rounded) && io_parse_value(text, GPCL_FLOAT64, &value) &&
+         fabs(rounded - value) >= millimetre &&
+         !is_within_last_digit(fabs(rounded - value), text, value);
 }
 
 size_t io_format_without_type(const void *value, gpcl_type type, bool *shows_double,
