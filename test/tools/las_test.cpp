@@ -106,6 +106,22 @@ TEST_F(Las, KeepsItsIntegersAndRecordsThroughLazPcdAndPly) {
   EXPECT_TRUE(contains(again, "echo width"));
 }
 
+TEST_F(Las, KeepsRecordsThatShareAName) {
+  const std::string records = "las.record 1 me one\nlas.data abc\n"
+                              "las.record 1 me two\nlas.data def\n";
+  const Cloud cloud(put("a.pcd", text_pcd(xyz_fields, {"1 2 3"})));
+  gpcl_cloud_file file = cloud;
+  file.comments = records.c_str();
+  save(path("a.laz"), file);
+  EXPECT_TRUE(contains(Cloud(path("a.laz")).comments, records));
+}
+
+TEST_F(Las, TakesNoExtraBytesForItsColour) {
+  std::string file = Specimen().bytes;
+  file.replace(file.find("echo width"), 4, "rgb", 4);
+  EXPECT_EQ(Cloud(put("a.las", file)).values("extra_rgb"), (Numbers{11.5, 8}));
+}
+
 TEST_F(Las, KeepsEveryBitOfEveryPointFormat) {
   const std::string header = "# las.scale 1 1 1\n# las.point_format ";
   const char *const more[] = {"", " gps_time", " red", " gps_time red", " x_t",    " red x_t",

@@ -135,12 +135,20 @@ static bool take_number(char **words, gpcl_type type, void *value) {
   return word && io_parse_value(word, type, value);
 }
 
-static bool add_record(restoration *state) {
+/* A file may have several records of one user and number, of which LASzip would keep the last. So
+ * each is added under a name that no other has, and then given its own. */
+static bool append_record(const restoration *state) {
   const io_laszip *laszip = state->laszip;
-  const bool done =
-      !state->has_record ||
-      laszip->call->add_vlr(laszip->handle, state->user, state->number, (uint16_t)state->size,
-                            state->description, state->data) == 0;
+  IO_TRY(laszip->call->add_vlr(laszip->handle, "gpcl, unnamed", 0, (uint16_t)state->size,
+                               state->description, state->data) == 0);
+  io_las_record *added = &laszip->header->records[laszip->header->record_count - 1];
+  memcpy(added->user, state->user, sizeof added->user);
+  added->number = state->number;
+  return true;
+}
+
+static bool add_record(restoration *state) {
+  const bool done = !state->has_record || append_record(state);
   state->has_record = false;
   state->size = 0;
   return done;

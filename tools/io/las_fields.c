@@ -3,6 +3,7 @@
 #include "view.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 #define LEGACY (IO_LAS_BASIC | IO_LAS_LEGACY)
 #define EXTENDED (IO_LAS_BASIC | IO_LAS_EXTENDED | IO_LAS_TIME)
@@ -70,10 +71,11 @@ static bool is_standard_name(const char *name) {
   for (const io_las_dimension *each = io_las_dimensions; each->name; each++)
     if (io_is_spelling_of(name, each->name))
       return true;
-  return !*name || (!name[1] && strchr("xyzXYZ_", *name));
+  return !*name || (!name[1] && strchr("xyzXYZ_", *name)) || strcasecmp(name, "rgb") == 0 ||
+         strcasecmp(name, "rgba") == 0;
 }
 
-/* A field's name is one word, and must not pass for one of the standard's. */
+/* A field's name is one word, and must not pass for one of the standard's, or for its colour. */
 static void name_field(const io_las_extra *extra, io_las_attribute *attribute) {
   char word[IO_LAS_TEXT_SIZE + 1] = "";
   for (size_t i = 0; i < IO_LAS_TEXT_SIZE && extra->name[i]; i++)

@@ -53,12 +53,14 @@ static bool is_index(const io_las_record *record) {
          io_is_las_record(record, "LAStools", LASTOOLS_INDEX);
 }
 
+/* Only the first description of the extra bytes counts. */
 static bool keep_record(io_reader *reader, const io_las_record *record) {
   las_reader *las = reader->state;
-  if (!is_index(record))
-    io_describe_las_record(record, reader->input.comments);
-  return !io_is_las_record(record, IO_LAS_STANDARD_USER, IO_LAS_EXTRAS_RECORD) ||
-         las->attribute_count > 0 || read_extras(las, record, reader->input.report);
+  const bool has_extras = io_is_las_record(record, IO_LAS_STANDARD_USER, IO_LAS_EXTRAS_RECORD);
+  if (is_index(record) || (has_extras && las->attribute_count > 0))
+    return true;
+  io_describe_las_record(record, reader->input.comments);
+  return !has_extras || read_extras(las, record, reader->input.report);
 }
 
 static bool read_at(const io_input *input, uint64_t at, void *bytes, size_t size) {
@@ -67,8 +69,8 @@ static bool read_at(const io_input *input, uint64_t at, void *bytes, size_t size
 }
 
 /* LASzip tells only where the records after the points start, and the coordinate system may be
- * among them. They differ from the others in having a size of 64 bits. Moves `at` past the record.
- */
+ * among them, where it would be lost. They differ from the others in having a size of 64 bits.
+ * Moves `at` past the record. */
 static bool keep_extended_record(io_reader *reader, uint64_t *at) {
   io_input *input = &reader->input;
   struct __attribute__((packed)) {
