@@ -173,6 +173,12 @@ TEST_F(Filter, VoxelNeverAveragesClassesFlagsOrReturnNumbers) {
   EXPECT_EQ(voxel->values("scalar_Point_Source_ID"), Numbers{7326});
 }
 
+TEST_F(Filter, VoxelWarnsIfItAveragesBytesOfUnknownMeaning) {
+  given("FIELDS x y z extra_bytes\nSIZE 4 4 4 1\nTYPE F F F U\nCOUNT 1 1 1 2\n", {"0 0 0 1 2"});
+  EXPECT_TRUE(contains(run("voxel", "--leaf 1").err, "--policy nearest keeps them whole"));
+  EXPECT_EQ(run("voxel", "--leaf 1 --policy nearest --quiet").err, "");
+}
+
 TEST_F(Filter, IntegerPositionsAreFilteredAsRealsAndConvertedAsTheyAre) {
   given("FIELDS x y z\nTYPE I I I\n", {"16777217 0 0", "16777218 0 0"});
   EXPECT_EQ(x_after("voxel", "--leaf 4"), Numbers{16777217.5});

@@ -59,6 +59,14 @@ static void round_limits_as_pcl(gpcl_limits *limits, const gpcl_cloud *cloud) {
   }
 }
 
+static void warn_of_unknown_bytes(const gpcl_task *task, const gpcl_cloud *cloud,
+                                  gpcl_io_report *report) {
+  if (is_task_of(task, "voxel_grid") && io_find_field(cloud, "extra_bytes") &&
+      ((const gpcl_voxel_options *)task->options)->policy == GPCL_POLICY_CENTROID)
+    io_warn(report, "averaged 'extra_bytes' byte by byte, as the file does not say what they hold; "
+                    "--policy nearest keeps them whole");
+}
+
 static bool fit_step(const task_reader *planned, const gpcl_cloud_file *file, fitted_plan *fitted,
                      size_t number, gpcl_io_report *report) {
   gpcl_task *task = &fitted->tasks[number];
@@ -69,6 +77,7 @@ static bool fit_step(const task_reader *planned, const gpcl_cloud_file *file, fi
     return IO_FAIL(report, "out of memory");
   memcpy(options, planned->task.options, task->options_size);
   IO_TRY(respell_fields(task->operation, options, &fitted->cloud, report));
+  warn_of_unknown_bytes(task, &fitted->cloud, report);
   if (is_task_of(task, "pass_through"))
     round_limits_as_pcl(options, &fitted->cloud);
   if (is_task_of(task, "segment_plane"))
