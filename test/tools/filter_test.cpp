@@ -173,6 +173,12 @@ TEST_F(Filter, VoxelNeverAveragesClassesFlagsOrReturnNumbers) {
   EXPECT_EQ(voxel->values("scalar_Point_Source_ID"), Numbers{7326});
 }
 
+TEST_F(Filter, VoxelWarnsIfItAveragesBytesOfUnknownMeaning) {
+  given("FIELDS x y z extra_bytes\nSIZE 4 4 4 1\nTYPE F F F U\nCOUNT 1 1 1 2\n", {"0 0 0 1 2"});
+  EXPECT_TRUE(contains(run("voxel", "--leaf 1").err, "--policy nearest keeps them whole"));
+  EXPECT_EQ(run("voxel", "--leaf 1 --policy nearest --quiet").err, "");
+}
+
 TEST_F(Filter, IntegerPositionsAreFilteredAsRealsAndConvertedAsTheyAre) {
   given("FIELDS x y z\nTYPE I I I\n", {"16777217 0 0", "16777218 0 0"});
   EXPECT_EQ(x_after("voxel", "--leaf 4"), Numbers{16777217.5});
@@ -216,6 +222,22 @@ TEST_F(Filter, NoCommandReplacesAFileThatItReadInPart) {
     EXPECT_TRUE(contains(run_gpcl({command, file, file}, options).err, "would lose that part"));
   EXPECT_EQ(run_gpcl({"normals", other, file, "--surface", file}).code, 1);
   EXPECT_EQ(contents(file), stale);
+}
+
+TEST_F(Filter, NoCommandReplacesAFileWhoseColumnsItWouldChange) {
+  const std::string floats = bytes_of<float>({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+  const Words cases[] = {{"a.bin", floats, "--columns x,y,z,r,g,b"},
+                         {"a.bin", floats, "--columns x,y,z"},
+                         {"a.csv", "P1,1,2,3\n", "--columns _,x,y,z"},
+                         {"a.pts", "x y z time\n1 2 3 4\n", ""}};
+  for (const Words &each : cases) {
+    const std::string file = put(each[0], each[1]);
+    EXPECT_TRUE(contains(run_gpcl({"crop", file, file, "--min=0,0,0"}, each[2]).err, "in place"));
+    EXPECT_EQ(contents(file), each[1]);
+  }
+  const std::string scan = put("a.bin", floats), leica = put("a.pts", "1\n1 2 3 4 5 6 7\n");
+  EXPECT_EQ(run_gpcl({"convert", scan, scan}, "--columns x,y,z,intensity").code, 0);
+  EXPECT_EQ(run_gpcl({"convert", leica, leica}).code, 0);
 }
 
 TEST_F(Filter, EveryCommandThatReadsACloudTakesColumns) {
