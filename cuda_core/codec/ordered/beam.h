@@ -3,6 +3,7 @@
 #ifndef GPCL_CODEC_ORDERED_BEAM_H
 #define GPCL_CODEC_ORDERED_BEAM_H
 
+#include "codec/inverse_root.h"
 #include "common/point.h"
 
 #define GPCL_ORDERED_MOST_BEAMS 256u
@@ -24,15 +25,6 @@ typedef struct gpcl_ordered_clue {
   float origin[3];
 } gpcl_ordered_clue;
 
-/* 1 / sqrt(x) to five digits, by two steps of Newton's method from a guess at its bits. OpenCL's
- * own roots and quotients differ between devices, and its sums and products do not. */
-GPCL_RULE float gpcl_ordered_inverse_root(float x) {
-  const uint32_t halved_exponent_bias = 0x5F3759DFu;
-  float root = gpcl_as_float(halved_exponent_bias - gpcl_float_bits(x) / 2);
-  root *= 1.5f - 0.5f * x * root * root;
-  return root * (1.5f - 0.5f * x * root * root);
-}
-
 GPCL_RULE float gpcl_ordered_from_origin(const gpcl_ordered_clue *clue, const gpcl_layout *layout,
                                          GPCL_GLOBAL const uint8_t *point, int axis) {
   return gpcl_as_float(gpcl_load_word(point + layout->offset[axis])) - clue->origin[axis];
@@ -49,7 +41,7 @@ GPCL_RULE uint32_t gpcl_ordered_find_clue(const gpcl_ordered_clue *clue, const g
   /* Within these limits it does not matter whether a device flushes denormals. */
   if (!(squared > 1e-12f && squared < 1e24f))
     return 0;
-  const float sine = z * gpcl_ordered_inverse_root(squared), middle = 0.5f * GPCL_ORDERED_CLUES;
+  const float sine = z * gpcl_gpc_inverse_root(squared), middle = 0.5f * GPCL_ORDERED_CLUES;
   return (uint32_t)(int32_t)(sine * (middle - 1) + middle);
 }
 

@@ -3,8 +3,9 @@
 #define GPCL_CODEC_TOUR_KERNELS_H
 
 #include "backend/kernel.h"
-#include "codec/ordered/beam.h"
+#include "codec/inverse_root.h"
 #include "codec/step.h"
+#include "common/point.h"
 
 #define GPCL_CODEC_TOUR_KERNELS(X)                                                                 \
   X(tour_aim, 5)                                                                                   \
@@ -32,7 +33,7 @@ typedef struct gpcl_tour_sight {
 /* The angle from -x, anticlockwise, as a fraction of a turn. It is right to a few hundredths, and
  * never runs backwards, which is all that the links need. */
 GPCL_RULE uint32_t gpcl_tour_azimuth(float x, float y) {
-  const float inverse = gpcl_ordered_inverse_root(x * x + y * y + 1);
+  const float inverse = gpcl_gpc_inverse_root(x * x + y * y + 1);
   /* Over a quadrant, the difference of sine and cosine goes from -1 to 1, almost evenly. */
   const float within = (fabsf(y) - fabsf(x)) * inverse * (x * y < 0 ? -1.0f : 1.0f);
   const uint32_t quadrant = y < 0 ? x > 0 : 2 + (x < 0),
@@ -63,7 +64,7 @@ GPCL_RULE void gpcl_tour_aim(uint32_t i, const gpcl_tour_aim_args *args) {
     ray[axis] = (float)(int32_t)((uint64_t)tick - (uint64_t)args->sensor[axis]);
   }
   const float squared = ray[0] * ray[0] + ray[1] * ray[1] + ray[2] * ray[2] + 1;
-  const float inverse = gpcl_ordered_inverse_root(squared), middle = 0.5f * GPCL_TOUR_BANDS;
+  const float inverse = gpcl_gpc_inverse_root(squared), middle = 0.5f * GPCL_TOUR_BANDS;
   const gpcl_tour_sight sight = {squared * inverse * (1 / GPCL_TOUR_FINENESS), ray[2] * inverse};
   /* The lowest and the highest band stay empty, so every point has one on either side. */
   const uint32_t band = (uint32_t)(middle + (middle - 2) * sight.sine);
