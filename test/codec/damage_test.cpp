@@ -102,6 +102,14 @@ TEST(CodecDamage, AnOrderedFramesHeaderIsChecked) {
     ASSERT_TRUE(says(Bytes(frame.data(), frame.data() + size), "cut short")) << size;
 }
 
+TEST(CodecDamage, ASequenceMayNotClaimWhatItsLayoutLacks) {
+  enum { kHeightModel = 36, kHeight = 39, kNonFinite = 43 };
+  const Bytes tour = read_file("data/golden/v2_tour.gpc");
+  EXPECT_TRUE(says(forged(tour, kHeightModel, GPCL_UINT8, kCones), "height model"));
+  EXPECT_TRUE(says(forged(tour, kHeight, GPCL_UINT32, word_at(tour, kPoints)), "claims rows"));
+  EXPECT_TRUE(says(forged(tour, kNonFinite, GPCL_UINT32, 1), "invalid points"));
+}
+
 TEST(CodecDamage, AContextTreesHeaderIsChecked) {
   enum { kForks = 93 };
   const Bytes frame = read_file("data/golden/v2_contexts_repeats.gpc");
@@ -163,6 +171,59 @@ TEST_P(Codec, TreatsAForgedFrameAsTheCpuAndThePlainDecoderDo) {
     }
   }
   EXPECT_TRUE(accepted > 5 && refused > 5) << accepted << ", " << refused;
+}
+
+// Replaces the tree of a frame of one lane, with tables that allow only forks and numbers of
+// `length` bits. Each leaf then has 2^(length - 1) repeats, and the first `more` besides.
+Bytes with_repeats(Bytes frame, int length, uint8_t more) {
+  std::vector<bool> bits;
+  const auto put = [&](uint32_t value, int count) {
+    for (int i = 0; i < count; ++i)
+      bits.push_back(value >> i & 1);
+  };
+  uint32_t next = 0;
+  const auto skip_to = [&](uint32_t context) {
+    const uint32_t code = context - next + 1;
+    const int rest = std::ilogb(code);
+    put(1u << rest, rest + 1);
+    put(code, rest);
+    next = context + 1;
+  };
+  const auto allow_only = [&](uint32_t context, int symbol) {
+    skip_to(context);
+    put(symbol, 4);
+    for (int each = 0; each <= symbol; ++each)
+      put(each == symbol, 4);
+  };
+  for (uint32_t context = 0; context < 28; ++context)
+    allow_only(context, 1);
+  for (int context = 40; context <= 57; ++context)
+    allow_only(context, std::clamp(length - 15 * std::max(context - 55, 0), 0, 15));
+  skip_to(72);
+  put(0, 16 + 5);
+  const size_t header = word_at(frame, kHeaderBytes);
+  frame.resize(header);
+  frame.resize(header + (bits.size() + 7) / 8 + 1 + 4);
+  for (size_t i = 0; i < bits.size(); ++i)
+    frame[header + i / 8] |= static_cast<uint8_t>(bits[i] << i % 8);
+  frame[frame.size() - 5] = more;
+  return forged(frame, kFrameBytes, GPCL_UINT64, frame.size());
+}
+
+TEST_P(Codec, RefusesRepeatsThatAddUpOnlyModuloAWord) {
+  enum { kLayout = 38 };
+  // A full cube of 512 leaves, each of which has two points.
+  std::vector<Position> positions(1024);
+  for (int i = 0; i < 1024; ++i)
+    positions[i] = {i % 8 * 1.0, (i >> 3 & 7) * 1.0, (i >> 6 & 7) * 1.0};
+  const Bytes cube = encode(one_cpu_thread(), cloud_at(positions).view(), at_best(1)).bytes;
+  ASSERT_EQ(cube[kLayout], GPCL_FRAME_BEST_TREE);
+  EXPECT_EQ(complaint(context(), with_repeats(cube, 1, 0)), "");
+  // 2^32 + 513 points in all, and then 2^32 + 1 or more in each leaf.
+  for (const int length : {24, 33})
+    EXPECT_NE(
+        complaint(context(), forged(with_repeats(cube, length, 1), kPoints, GPCL_UINT32, 513)), "")
+        << length;
 }
 
 TEST_P(Codec, LeavesABadFrameAsItWasWhenDecodingInPlace) {

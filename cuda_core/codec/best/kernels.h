@@ -182,9 +182,12 @@ typedef struct gpcl_gpc_finish_lane_args {
 GPCL_RULE void gpcl_gpc_finish_lane(uint32_t lane, const gpcl_gpc_finish_lane_args *args) {
   gpcl_stream_reader reader = gpcl_gpc_resume_lane(&args->lanes[lane], args->frame, args->cdf);
   const uint32_t end = GPCL_MIN((lane + 1) * args->run, args->leaf_count);
-  for (uint32_t leaf = lane * args->run, recent = 0; leaf < end; leaf++)
+  for (uint32_t leaf = lane * args->run, recent = 0; leaf < end; leaf++) {
+    const uint64_t repeats = gpcl_get_number(&reader, GPCL_GPC_BEST_REPEAT_CONTEXT, &recent);
+    /* A damaged count stays too large, and does not wrap. */
     args->points_in_leaf[leaf] =
-        (uint32_t)gpcl_get_number(&reader, GPCL_GPC_BEST_REPEAT_CONTEXT, &recent) + 1;
+        (uint32_t)GPCL_MIN(repeats, (uint64_t)GPCL_GPC_MOST_BEST_POINTS) + 1;
+  }
   if (!gpcl_stream_is_exhausted(&reader))
     gpcl_atomic_min(args->first_bad, lane);
 }
@@ -201,7 +204,10 @@ typedef struct gpcl_gpc_list_cell_args {
 GPCL_RULE void gpcl_gpc_list_cell(uint32_t point, const gpcl_gpc_list_cell_args *args) {
   uint32_t leaf = point;
   if (args->first_points) {
-    if (point == 0 && args->first_points[args->leaf_count] != args->point_count)
+    /* Every sum is checked, since the last alone may have wrapped around to the right total. */
+    const bool overruns =
+        point < args->leaf_count && args->first_points[point] >= args->point_count;
+    if (overruns || (point == 0 && args->first_points[args->leaf_count] != args->point_count))
       gpcl_atomic_min(args->first_bad, 0u);
     leaf = 0;
     for (uint32_t left = args->leaf_count; left > 1; left -= left / 2)

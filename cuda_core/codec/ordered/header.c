@@ -41,6 +41,10 @@ gpcl_status gpcl_ordered_read_settings(gpcl_error *error, gpcl_bit_reader *reade
   GPCL_TRY(read_shape(error, reader, header));
   if (format->block_size > GPCL_ORDERED_BLOCK)
     return GPCL_GPC_DAMAGED(error, "its blocks have %u points", format->block_size);
+  if (format->space.heights != GPCL_GPC_LEVEL)
+    return GPCL_GPC_DAMAGED(error, "it is a sequence, but has a tree's height model");
+  if (header->layout == GPCL_FRAME_TOUR && (header->height > 1 || header->non_finite > 0))
+    return GPCL_GPC_DAMAGED(error, "it claims rows or invalid points, but does not keep the order");
   settings->beams = (uint32_t)gpcl_read_bits(reader, 8) + 1;
   settings->sensor = (uint32_t)gpcl_read_bits(reader, 8);
   if (settings->sensor >= GPCL_ORDERED_SENSORS)
