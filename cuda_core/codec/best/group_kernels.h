@@ -52,6 +52,7 @@ typedef struct __attribute__((aligned(8))) gpcl_gpc_odds {
 } gpcl_gpc_odds;
 
 typedef struct gpcl_gpc_tile_memory {
+  uint64_t first_token; /* when encoding */
   gpcl_gpc_odds odds[GPCL_GPC_LARGEST_TILE / GPCL_GPC_PASSES];
   uint8_t halves[GPCL_GPC_LARGEST_TILE + 1]; /* 0 until known, and beyond the tile's end */
 } gpcl_gpc_tile_memory;
@@ -101,7 +102,13 @@ typedef struct gpcl_gpc_put_tile_args {
 GPCL_RULE void gpcl_gpc_put_nodes(const gpcl_gpc_put_tile_args *args, gpcl_gpc_worker worker,
                                   GPCL_LOCAL gpcl_gpc_tile_memory *memory) {
   const gpcl_gpc_tile tile = gpcl_gpc_tile_of(&args->level, worker.tile);
-  const gpcl_stream_range range = args->ranges[tile.lane];
+  /* One thread alone touches the lane's range, since a barrier orders only local memory. */
+  if (worker.thread == 0) {
+    const gpcl_stream_range range = args->ranges[tile.lane];
+    args->ranges[tile.lane].size = range.size + 2 * tile.size;
+    memory->first_token = range.begin + range.size;
+    memory->halves[tile.size] = 0;
+  }
   for (uint32_t i = worker.thread; i < tile.size; i += worker.threads) {
     gpcl_gpc_fetch_ahead(&args->nodes[tile.first + i]);
     const uint64_t place = args->nodes[tile.first + i].place;
@@ -111,22 +118,19 @@ GPCL_RULE void gpcl_gpc_put_nodes(const gpcl_gpc_put_tile_args *args, gpcl_gpc_w
     args->halves[tile.first + i] = memory->halves[i] = (uint8_t)halves;
     args->child_counts[tile.first + i] = gpcl_gpc_count_children(halves);
   }
-  if (worker.thread == 0)
-    memory->halves[tile.size] = 0;
   gpcl_barrier();
+  GPCL_GLOBAL uint16_t *tokens = args->tokens + memory->first_token;
   for (uint32_t i = worker.thread; i < tile.size; i += worker.threads) {
     const gpcl_gpc_forecast forecast =
         gpcl_gpc_predict_halves(args->nodes, args->network, tile, i, memory->halves, true);
     const uint32_t pass = i % GPCL_GPC_PASSES, halves = memory->halves[i];
     const uint32_t turn = pass * (tile.size / GPCL_GPC_PASSES) +
                           GPCL_MIN(pass, tile.size % GPCL_GPC_PASSES) + i / GPCL_GPC_PASSES;
-    gpcl_token_writer writer = {args->tokens + range.begin + range.size + (uint64_t)2 * turn};
+    gpcl_token_writer writer = {tokens + (uint64_t)2 * turn};
     gpcl_put_symbol(&writer, forecast.both_context, halves == GPCL_GPC_BOTH_HALVES);
     gpcl_put_symbol_if(&writer, halves != GPCL_GPC_BOTH_HALVES, forecast.side_context,
                        halves != forecast.likely_half);
   }
-  if (worker.thread == 0)
-    args->ranges[tile.lane].size = range.size + 2 * tile.size;
 }
 
 typedef struct gpcl_gpc_get_tile_args {
