@@ -1,5 +1,9 @@
 /* An upper bound on a frame's size. A frequency table is kept only if it saves more than it takes,
- * so the worst case has no tables, and every symbol of a context equally likely. */
+ * so the worst case has no tables, and every symbol of a context equally likely.
+ *
+ * It holds for the best effort too. That keeps another layout only if it is smaller than the plain
+ * tree, or if it is a context tree of a few nodes for each point, which costs far less than this.
+ */
 #include "codec/encode.h"
 
 /* Costs are in eighths of a bit. rANS may spend TOKEN_COST more on a token than its information,
@@ -40,6 +44,7 @@ static size_t field_cost(const gpcl_gpc_format *format, size_t number) {
 size_t gpcl_gpc_bound(const gpcl_gpc_format *fields, size_t points) {
   gpcl_gpc_format format = *fields;
   format.header.points = points;
+  format.header.layout = GPCL_FRAME_TREE;
   format.block_size = GPCL_GPC_SMALLEST_BLOCK;
   format.space =
       (gpcl_gpc_space){.heights = GPCL_GPC_RINGS, .rings = GPCL_GPC_MOST_RINGS, .rests = 3};

@@ -17,6 +17,9 @@ gpcl_add_test(codec_test
           ordered_test.cpp points_test.cpp
   LIBRARIES codec_test_support core_test_support)
 target_include_directories(codec_test PRIVATE ${PROJECT_SOURCE_DIR})
+if(NOT GPCL_SANITIZE)
+  target_compile_definitions(codec_test PRIVATE $<$<CONFIG:Release>:GPCL_PLAIN_RELEASE>)
+endif()
 # The cases are short and GoogleTest's headers are long, so they are compiled as one file.
 set_target_properties(codec_test PROPERTIES UNITY_BUILD ON)
 

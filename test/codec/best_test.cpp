@@ -122,6 +122,18 @@ TEST_P(Codec, MergesAndThinsAtTheBestEffortAsAtTheFast) {
   }
 }
 
+TEST_P(Codec, TakesIndicesAtTheBestEffort) {
+  for (Cloud cloud : {spin({xyz12(), 8, 300, NoReturn::kNan}), ground(xyz12(), 2400, 0.002)}) {
+    cloud.indices = Random(1).permutation(cloud.count);
+    cloud.indices->resize(2300);
+    cloud.indices->resize(2400, 7);
+    Frame frame;
+    EXPECT_EQ(positions_in(round_trip(cloud, at_best(0.002), &frame)),
+              positions_in(round_trip(cloud, at_step(0.002))));
+    EXPECT_EQ(frame.header().version, 2u);
+  }
+}
+
 TEST_P(Codec, IsNoLargerAtTheBestEffortWhateverTheCloud) {
   Random random(18);
   const std::vector<Layout> layouts = every_layout();

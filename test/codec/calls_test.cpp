@@ -2,6 +2,9 @@
 #include "support.h"
 
 #include "core/support/faults.h"
+#include "sensors.h"
+
+#include <pthread.h>
 
 namespace codec_test {
 namespace {
@@ -13,6 +16,20 @@ void expect_refused(const gpcl_cloud &cloud, const gpcl_encode_options &options,
   const std::string message = gpcl_last_error(one_cpu_thread());
   EXPECT_NE(message.find(words), std::string::npos) << message;
   EXPECT_EQ(gpcl_encode_bound(&cloud, &options), 0u) << words;
+}
+
+struct Example {
+  Cloud cloud;
+  gpcl_encode_options options;
+  gpcl_frame_layout layout;
+};
+
+std::vector<Example> one_of_each_layout() {
+  const Cloud rings = spin({velodyne22(), 8, 200, NoReturn::kZeros});
+  return {{rings, at_step(0.01), GPCL_FRAME_TREE},
+          {rings, in_order(0.002), GPCL_FRAME_ORDERED},
+          {ground(xyzi16(), 1200, 0.1), at_best(0.1), GPCL_FRAME_BEST_TREE},
+          {rings, at_best(0.002), GPCL_FRAME_TOUR}};
 }
 
 TEST(CodecArguments, NameWhatIsWrongWithTheOptions) {
@@ -87,53 +104,84 @@ TEST_P(Codec, SaysWhatCapacityIsNeeded) {
   EXPECT_EQ(points.count, cloud.count);
 }
 
+TEST(CodecBound, IsThePlainTreesAtTheBestEffort) {
+  const Cloud cloud = scan(xyz12(), 10);
+  const gpcl_cloud view = cloud.view();
+  const gpcl_encode_options fast = at_step(1), best = at_best(1);
+  EXPECT_EQ(gpcl_encode_bound(&view, &best), gpcl_encode_bound(&view, &fast));
+}
+
 TEST_P(Codec, WorksInPlaceAndOnItsOwnLentResults) {
-  Cloud cloud = finite_scan(xyz12(), 2000);
-  gpcl_cloud view = cloud.view();
-  const gpcl_encode_options options = at_step(0.01);
-  const Bytes expected = decode(context(), encode(context(), view, options).bytes).bytes;
+  for (auto &[cloud, options, layout] : one_of_each_layout()) {
+    const gpcl_cloud view = cloud.view();
+    const Frame coded = encode(context(), view, options);
+    ASSERT_EQ(coded.header().layout, layout);
+    const Bytes expected = decode(context(), coded.bytes).bytes;
 
-  gpcl_array frame{}, points{};
-  ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
-  ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
-  EXPECT_TRUE(read_memory(points.data, points.memory, expected.size()) == expected);
+    gpcl_array frame{}, points{};
+    ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
+    ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
+    EXPECT_TRUE(read_memory(points.data, points.memory, expected.size()) == expected) << layout;
 
-  frame = make_array(cloud.bytes.data(), cloud.bytes.size());
-  points = make_array(cloud.bytes.data(), cloud.count);
-  ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
-  ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
-  EXPECT_TRUE(cloud.bytes == expected);
+    frame = make_array(cloud.bytes.data(), cloud.bytes.size());
+    points = make_array(cloud.bytes.data(), cloud.count);
+    ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
+    ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
+    EXPECT_TRUE(cloud.bytes == expected) << layout;
+  }
 }
 
 TEST_P(Codec, AllocatesNothingOnceWarm) {
-  const Context own = fresh_context();
-  const Cloud cloud = scan(xyzi16(), 3000);
-  uint64_t warm = 0;
-  for (int round = 0; round < 6; ++round) {
-    decode(own.get(), encode(own.get(), cloud.view(), at_step(0.01)).bytes);
-    warm = round < 3 ? gpcl_get_memory_use(own.get()).allocations : warm;
+  for (const auto &[cloud, options, layout] : one_of_each_layout()) {
+    const Context own = fresh_context();
+    uint64_t warm = 0;
+    for (int round = 0; round < 6; ++round) {
+      decode(own.get(), encode(own.get(), cloud.view(), options).bytes);
+      warm = round < 3 ? gpcl_get_memory_use(own.get()).allocations : warm;
+    }
+    EXPECT_EQ(gpcl_get_memory_use(own.get()).allocations, warm) << layout;
   }
-  EXPECT_EQ(gpcl_get_memory_use(own.get()).allocations, warm);
+}
+
+TEST(CodecStack, OfAMuslThreadIsEnoughForEveryLayout) {
+#ifndef GPCL_PLAIN_RELEASE
+  GTEST_SKIP() << "sanitizers and builds for debugging need a larger stack";
+#endif
+  const auto code_all = [](void * /*unused*/) -> void * {
+    for (const auto &[cloud, options, layout] : one_of_each_layout()) {
+      const Frame frame = encode(one_cpu_thread(), cloud.view(), options);
+      EXPECT_EQ(decode(one_cpu_thread(), frame.bytes).count, cloud.count) << layout;
+    }
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_t thread;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{128} << 10);
+  pthread_attr_setguardsize(&attributes, size_t{1} << 20); // so that no frame can jump over it
+  ASSERT_EQ(pthread_create(&thread, &attributes, code_all, nullptr), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
 }
 
 TEST_P(Codec, TakesAndGivesPointsInEveryKindOfMemory) {
   if (!is_usable(GPCL_BACKEND_CUDA))
     GTEST_SKIP() << "pinned and device memory need CUDA";
-  const Cloud cloud = scan(velodyne22(), 700);
-  const gpcl_encode_options options = at_step(0.01);
-  const Bytes expected = encode(context(), cloud.view(), options).bytes;
-  const Cloud decoded = decode(context(), expected);
-  for (const gpcl_memory memory : kEveryMemory) {
-    const Buffer input(memory, cloud.bytes, 1), output(memory, Bytes(decoded.bytes.size()), 1);
-    gpcl_cloud view = cloud.view();
-    view.data = input.data();
-    view.memory = memory;
-    gpcl_array frame = make_array(nullptr, 0, GPCL_MEMORY_PINNED);
-    ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
-    EXPECT_TRUE(read_memory(frame.data, frame.memory, frame.count) == expected);
-    gpcl_array points = make_array(output.data(), decoded.count, memory);
-    ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
-    EXPECT_TRUE(output.read() == decoded.bytes) << memory_name(memory);
+  for (const auto &[cloud, options, layout] : one_of_each_layout()) {
+    const Bytes expected = encode(context(), cloud.view(), options).bytes;
+    const Cloud decoded = decode(context(), expected);
+    for (const gpcl_memory memory : kEveryMemory) {
+      const Buffer input(memory, cloud.bytes, 1), output(memory, Bytes(decoded.bytes.size()), 1);
+      gpcl_cloud view = cloud.view();
+      view.data = input.data();
+      view.memory = memory;
+      gpcl_array frame = make_array(nullptr, 0, GPCL_MEMORY_PINNED);
+      ASSERT_EQ(gpcl_encode(context(), &view, &options, &frame, nullptr), GPCL_OK);
+      EXPECT_TRUE(read_memory(frame.data, frame.memory, frame.count) == expected) << layout;
+      gpcl_array points = make_array(output.data(), decoded.count, memory);
+      ASSERT_EQ(gpcl_decode(context(), frame.data, frame.count, nullptr, &points), GPCL_OK);
+      EXPECT_TRUE(output.read() == decoded.bytes) << memory_name(memory) << ", " << layout;
+    }
   }
 }
 

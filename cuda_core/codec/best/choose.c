@@ -2,7 +2,7 @@
  *
  * The context tree (levels.c) wins where neighbouring cells are occupied. A tour (tour/tour.c) wins
  * on a lidar scan whose points lie many cells apart. The plain tree is what the default effort
- * writes, and is tried so that the best effort is never the larger. */
+ * writes, and is tried wherever the other two might be larger. */
 #include "codec/best/levels.h"
 #include "codec/best/node.h"
 #include "codec/encode.h"
@@ -24,10 +24,14 @@ typedef struct attempt {
   gpcl_gpc_coded coded;
 } attempt;
 
-static attempt begin_attempt(const gpcl_gpc_encoder *fresh, gpcl_frame_layout layout) {
-  attempt begun = {.encoder = *fresh};
-  begun.encoder.format.header.layout = layout;
-  return begun;
+/* An attempt takes 14 kB, so three would crowd a small thread's stack. */
+static gpcl_status begin_attempt(const gpcl_gpc_encoder *fresh, gpcl_frame_layout layout,
+                                 attempt **begun) {
+  GPCL_TRY(gpcl_take(fresh->call->engine, GPCL_POOL_STAGING, sizeof **begun, begun));
+  memset(*begun, 0, sizeof **begun);
+  (*begun)->encoder = *fresh;
+  (*begun)->encoder.format.header.layout = layout;
+  return GPCL_OK;
 }
 
 static double frame_bytes(attempt *coded) {
@@ -35,9 +39,9 @@ static double frame_bytes(attempt *coded) {
   return (double)coded->encoder.format.header.bytes;
 }
 
-static void keep_if_smaller(attempt *other, attempt *best) {
-  if (frame_bytes(other) < frame_bytes(best))
-    *best = *other;
+static void keep_if_smaller(attempt *other, attempt **best) {
+  if (frame_bytes(other) < frame_bytes(*best))
+    *best = other;
 }
 
 /* `tree` has found the points that are kept. */
@@ -65,43 +69,44 @@ static double count_nodes_per_leaf(const gpcl_gpc_format *format) {
   return nodes / format->nodes[levels];
 }
 
-static gpcl_status try_layouts(const gpcl_gpc_encoder *fresh, attempt *best) {
-  attempt contexts = begin_attempt(fresh, GPCL_FRAME_BEST_TREE);
-  gpcl_gpc_format *format = &contexts.encoder.format;
-  GPCL_TRY(gpcl_gpc_arrange(&contexts.encoder));
+static gpcl_status try_layouts(const gpcl_gpc_encoder *fresh, attempt **best) {
+  attempt *contexts, *plain, *tour;
+  GPCL_TRY(begin_attempt(fresh, GPCL_FRAME_BEST_TREE, &contexts));
+  gpcl_gpc_format *format = &contexts->encoder.format;
+  GPCL_TRY(gpcl_gpc_arrange(&contexts->encoder));
   const size_t points = format->header.points;
   const bool is_possible = points > 0 && points <= GPCL_GPC_MOST_BEST_POINTS;
   if (is_possible)
-    GPCL_TRY(gpcl_gpc_count_nodes(fresh->call->engine, contexts.encoder.sorted_cells, format));
+    GPCL_TRY(gpcl_gpc_count_nodes(fresh->call->engine, contexts->encoder.sorted_cells, format));
   const double nodes = is_possible ? count_nodes_per_leaf(format) : 0;
   const uint32_t leaves = format->nodes[gpcl_gpc_full_depth(&format->space)];
   if (nodes < DENSE_NODES && leaves >= FEWEST_DENSE_LEAVES) {
     *best = contexts;
-    return gpcl_gpc_code_tree(&best->encoder, &best->coded);
+    return gpcl_gpc_code_tree(&contexts->encoder, &contexts->coded);
   }
 
-  *best = begin_attempt(fresh, GPCL_FRAME_TREE);
-  GPCL_TRY(gpcl_gpc_arrange(&best->encoder));
-  GPCL_TRY(gpcl_gpc_code_tree(&best->encoder, &best->coded));
+  GPCL_TRY(begin_attempt(fresh, GPCL_FRAME_TREE, &plain));
+  GPCL_TRY(gpcl_gpc_arrange(&plain->encoder));
+  GPCL_TRY(gpcl_gpc_code_tree(&plain->encoder, &plain->coded));
+  *best = plain;
   if (!is_possible)
     return GPCL_OK;
-  const double plain_bytes = frame_bytes(best);
-  if (best->encoder.format.space.heights != GPCL_GPC_LEVEL) {
-    attempt tour = begin_attempt(fresh, GPCL_FRAME_TOUR);
-    GPCL_TRY(code_tour(&best->encoder, &tour));
-    keep_if_smaller(&tour, best);
+  if (plain->encoder.format.space.heights != GPCL_GPC_LEVEL) {
+    GPCL_TRY(begin_attempt(fresh, GPCL_FRAME_TOUR, &tour));
+    GPCL_TRY(code_tour(&plain->encoder, tour));
+    keep_if_smaller(tour, best);
   }
-  if (nodes > SPARSE_NODES && frame_bytes(best) < (1 - GAIN_BEYOND_CONTEXTS) * plain_bytes)
+  if (nodes > SPARSE_NODES && frame_bytes(*best) < (1 - GAIN_BEYOND_CONTEXTS) * frame_bytes(plain))
     return GPCL_OK;
-  GPCL_TRY(gpcl_gpc_code_tree(&contexts.encoder, &contexts.coded));
-  keep_if_smaller(&contexts, best);
+  GPCL_TRY(gpcl_gpc_code_tree(&contexts->encoder, &contexts->coded));
+  keep_if_smaller(contexts, best);
   return GPCL_OK;
 }
 
 gpcl_status gpcl_gpc_code_smallest(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded) {
-  attempt best;
+  attempt *best;
   GPCL_TRY(try_layouts(encoder, &best));
-  *encoder = best.encoder;
-  *coded = best.coded;
+  *encoder = best->encoder;
+  *coded = best->coded;
   return GPCL_OK;
 }
