@@ -1,5 +1,6 @@
-/* Any bytes either decode or get a format error. What decodes can be encoded again, with the
- * options that lead to its layout; with a step of 0 it then comes back bit for bit. */
+/* Any bytes either decode or get a format error, alike in the tuned and the portable kernels. What
+ * decodes can be encoded again, with the options that lead to its layout; with a step of 0 it then
+ * comes back bit for bit. */
 #include "entropy/checksum.h"
 #include "require.h"
 
@@ -51,29 +52,39 @@ static void encode_again(gpcl_context *context, const gpcl_frame_header *header,
   gpcl_encode_report report;
   REQUIRE(gpcl_encode(context, &cloud, &options, &frame, &report) == GPCL_OK);
   REQUIRE(frame.count <= gpcl_encode_bound(&cloud, &options));
+  gpcl_frame_header again;
+  REQUIRE(gpcl_read_frame_header(context, frame.data, frame.count, &again) == GPCL_OK);
   REQUIRE(gpcl_decode(context, frame.data, frame.count, NULL, &points) == GPCL_OK);
   REQUIRE(points.count == report.points);
-  REQUIRE(header->step > 0 || bytes == 0 || memcmp(points.data, given, bytes) == 0);
+  /* A forged field may be named "_", and is then dropped as padding. */
+  REQUIRE(header->step > 0 || bytes == 0 || again.stride < header->stride ||
+          memcmp(points.data, given, bytes) == 0);
   free(given);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static gpcl_context *context;
-  if (!context)
-    context =
-        gpcl_context_create(&(gpcl_context_options){.backend = GPCL_BACKEND_CPU, .threads = 1});
+  static gpcl_context *context, *portable;
+  if (!context) {
+    gpcl_context_options options = {.backend = GPCL_BACKEND_CPU, .threads = 1};
+    context = gpcl_context_create(&options);
+    options.portable = true;
+    portable = gpcl_context_create(&options);
+  }
   uint8_t *frame = malloc(size ? size : 1);
-  REQUIRE(context && frame);
+  REQUIRE(context && portable && frame);
   memcpy(frame, data, size);
   seal(frame, size);
 
   gpcl_frame_header header;
-  gpcl_array points = {0};
+  gpcl_array points = {0}, same = {0};
   gpcl_status status = gpcl_read_frame_header(context, frame, size, &header);
   if (status == GPCL_OK && header.points * header.stride <= MOST_POINT_BYTES) {
     status = gpcl_decode(context, frame, size, NULL, &points);
+    REQUIRE(gpcl_decode(portable, frame, size, NULL, &same) == status);
     if (status == GPCL_OK) {
       REQUIRE(points.count == header.points);
+      REQUIRE(points.count == 0 ||
+              memcmp(points.data, same.data, points.count * header.stride) == 0);
       encode_again(context, &header, points.data);
     }
   }
