@@ -136,8 +136,7 @@ static void list_depths(const gpcl_gpc_format *format, gpcl_gpc_depth *depths) {
   }
 }
 
-/* A lane has an empty token, at most one tile of each level, and the repeats of a tile of leaves.
- */
+/* A lane has an empty token, at most one tile of each level, and the repeats of its leaves. */
 static uint32_t most_lane_tokens(const gpcl_gpc_format *format, uint32_t lanes) {
   uint32_t tokens = 1 + GPCL_GPC_LARGEST_TILE * GPCL_NUMBER_MOST_TOKENS(32);
   for (uint32_t level = 0; level < gpcl_gpc_full_depth(&format->space); level++)

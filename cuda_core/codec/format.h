@@ -10,9 +10,8 @@
 #include "entropy/entropy.h"
 
 #define GPCL_GPC_MAGIC 0x43504789u /* 0x89, then "GPC" */
-#define GPCL_GPC_VERSION                                                                           \
-  2u /* the newest; a frame of the layout GPCL_FRAME_TREE is written as 1                          \
-      */
+/* The newest version. A frame of the layout GPCL_FRAME_TREE is still written as version 1. */
+#define GPCL_GPC_VERSION 2u
 #define GPCL_GPC_CHECKSUM_BYTES sizeof(uint32_t)
 #define GPCL_GPC_MOST_BYTES ((size_t)UINT32_MAX)
 

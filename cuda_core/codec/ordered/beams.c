@@ -181,8 +181,7 @@ static void try_clues(const gpcl_gpc_encoder *encoder, beam_study *study,
     try_clue(study, elevation, best);
 }
 
-/* Puts each beam after the one that it first followed. One that the sample lacks joins the first.
- */
+/* Puts each beam after the one that it first followed. A beam not sampled joins the first. */
 static void number_in_firing_order(const beam_study *study, gpcl_ordered_beams *beams) {
   uint16_t next[GPCL_ORDERED_MOST_BEAMS];
   uint8_t number[GPCL_ORDERED_MOST_BEAMS] = {0};
