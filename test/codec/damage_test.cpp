@@ -216,7 +216,9 @@ TEST_P(Codec, RefusesRepeatsThatAddUpOnlyModuloAWord) {
   std::vector<Position> positions(1024);
   for (int i = 0; i < 1024; ++i)
     positions[i] = {i % 8 * 1.0, (i >> 3 & 7) * 1.0, (i >> 6 & 7) * 1.0};
-  const Bytes cube = encode(one_cpu_thread(), cloud_at(positions).view(), at_best(1)).bytes;
+  gpcl_encode_options options = at_best(1);
+  options.only_listed = true;
+  const Bytes cube = encode(one_cpu_thread(), cloud_at(positions).view(), options).bytes;
   ASSERT_EQ(cube[kLayout], GPCL_FRAME_BEST_TREE);
   EXPECT_EQ(complaint(context(), with_repeats(cube, 1, 0)), "");
   // 2^32 + 513 points in all, and then 2^32 + 1 or more in each leaf.
