@@ -45,9 +45,9 @@ TEST_P(Codec, KeepsTheFieldsOfAContextTreeWithTheirPoints) {
 }
 
 TEST_P(Codec, CodesAFullCubeWhoseNodesHaveEveryNeighbour) {
-  std::vector<Position> positions;
+  std::vector<Position> positions(size_t{17} * 17 * 17);
   for (int i = 0; i < 17 * 17 * 17; ++i)
-    positions.push_back({i % 17 * 1.0, i / 17 % 17 * 1.0, std::floor(i / 289.0)});
+    positions[i] = {i % 17 * 1.0, i / 17 % 17 * 1.0, std::floor(i / 289.0)};
   Frame frame;
   const Cloud cloud = cloud_at(positions);
   EXPECT_EQ(positions_in(round_trip(cloud, at_best(1), &frame)), positions_in(cloud));
