@@ -45,9 +45,9 @@ TEST_P(Codec, KeepsTheFieldsOfAContextTreeWithTheirPoints) {
 }
 
 TEST_P(Codec, CodesAFullCubeWhoseNodesHaveEveryNeighbour) {
-  std::vector<Position> positions;
+  std::vector<Position> positions(size_t{17} * 17 * 17);
   for (int i = 0; i < 17 * 17 * 17; ++i)
-    positions.push_back({i % 17 * 1.0, i / 17 % 17 * 1.0, std::floor(i / 289.0)});
+    positions[i] = {i % 17 * 1.0, i / 17 % 17 * 1.0, std::floor(i / 289.0)};
   Frame frame;
   const Cloud cloud = cloud_at(positions);
   EXPECT_EQ(positions_in(round_trip(cloud, at_best(1), &frame)), positions_in(cloud));
@@ -119,6 +119,18 @@ TEST_P(Codec, MergesAndThinsAtTheBestEffortAsAtTheFast) {
       EXPECT_EQ(best.header().version, 2u);
       EXPECT_EQ(best.report.merged, fast.report.merged);
     }
+  }
+}
+
+TEST_P(Codec, TakesIndicesAtTheBestEffort) {
+  for (Cloud cloud : {spin({xyz12(), 8, 300, NoReturn::kNan}), ground(xyz12(), 2400, 0.002)}) {
+    cloud.indices = Random(1).permutation(cloud.count);
+    cloud.indices->resize(2300);
+    cloud.indices->resize(2400, 7);
+    Frame frame;
+    EXPECT_EQ(positions_in(round_trip(cloud, at_best(0.002), &frame)),
+              positions_in(round_trip(cloud, at_step(0.002))));
+    EXPECT_EQ(frame.header().version, 2u);
   }
 }
 
