@@ -12,6 +12,7 @@
 
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 using namespace tools_test;
 
@@ -443,6 +444,18 @@ TEST_F(Map, TilesReplaceOnlyAnEarlierMapAndSurviveAStray) {
   put("scans/b.pcd", text_pcd(xyz_fields, {"0 1e30 0"}));
   expect_failure("--leaf 1 --tile 10", "too far out", 1, "tiles");
   EXPECT_EQ(list("tiles"), files);
+}
+
+TEST_F(Map, TilesReplaceNeitherTheirInputsNorAUsersCopy) {
+  put("scans/a.pcd", text_pcd(xyz_fields, {"-1 2 3", "25 2 3"}));
+  ASSERT_EQ(run_map("--leaf 1 --tile 10", "tiles").code, 0);
+  const Words files = list("tiles");
+  ASSERT_EQ(symlink(path("tiles/tile_20_0.pcd").c_str(), path("scans/b.pcd").c_str()), 0);
+  for (const char *scans : {"tiles", "tiles/tile_20_0.pcd", "scans"})
+    EXPECT_TRUE(contains(run_map("--leaf 1 --tile 50", "tiles/", scans).err, "holds the input"));
+  EXPECT_EQ(list("tiles"), files);
+  put("tiles/tile_20_0_edited.pcd", "mine");
+  expect_failure("--leaf 1 --tile 50", "holds tile_20_0_edited.pcd", 1, "tiles");
 }
 
 // ---- Failures ----

@@ -1,7 +1,5 @@
 #include "tile_folder.h"
 
-#include "io/cloud_file.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -19,10 +17,12 @@ static bool fail(const map_tile_folder *folder) {
   return IO_FAIL(folder->report, "%s: cannot write the folder: %s", folder->name, strerror(errno));
 }
 
+/* A user's copy, such as tile_0_0_edited.pcd, is not ours to remove. */
 static bool is_ours(const char *name) {
-  return (strncmp(name, MAP_TILE_PREFIX, strlen(MAP_TILE_PREFIX)) == 0 &&
-          gpcl_has_ending(name, "pcd")) ||
-         strcmp(name, MAP_METADATA_NAME) == 0 || strcmp(name, MAP_ORIGIN_NAME) == 0;
+  int length = 0;
+  sscanf(name, MAP_TILE_PREFIX "%*[-0-9]_%*[-0-9].pcd%n", &length);
+  return (length > 0 && !name[length]) || strcmp(name, MAP_METADATA_NAME) == 0 ||
+         strcmp(name, MAP_ORIGIN_NAME) == 0;
 }
 
 static bool is_dot(const char *name) {

@@ -7,11 +7,29 @@
 #include "tile_folder.h"
 #include "tiles.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+/* An earlier map may be replaced, but not if it is what the new one is made of. */
+static bool check_spares_scans(map_job *job, const map_tile_folder *folder) {
+  if (access(folder->path, F_OK) != 0)
+    return true;
+  for (const map_scan *scan = job->scans.list; scan < job->scans.list + job->scans.count; scan++) {
+    char file[PATH_MAX], parent[PATH_MAX];
+    map_find_parent(realpath(scan->path, file) ? file : scan->path, parent);
+    if (strcmp(parent, folder->path) == 0)
+      return IO_FAIL(job->report,
+                     "%s: holds the input %s, so the map cannot replace it; write elsewhere",
+                     folder->name, scan->path);
+  }
+  return true;
+}
 
 static bool check_folder(map_job *job) {
   map_tile_folder trial;
-  const bool done = map_open_tile_folder(&trial, job->options.out, job->report);
+  const bool done = map_open_tile_folder(&trial, job->options.out, job->report) &&
+                    check_spares_scans(job, &trial);
   map_close_tile_folder(&trial);
   return done;
 }
