@@ -378,6 +378,15 @@ TEST_F(Map, MatchesFieldsByNameAndLosesNoneInSilence) {
   expect_failure("--leaf 1", "a.pcd: has a field 'ring'");
 }
 
+TEST_F(Map, ParsesTextStraightIntoDoubles) {
+  put("scans/a.xyz", "1.1 2 3\n");
+  ASSERT_EQ(run_map("--leaf 1 --doubles").code, 0);
+  EXPECT_EQ(Cloud(path("map.pcd")).values("x"), Numbers{1.1});
+  put("scans/b.xyz", "500000.123 2 3\n");
+  ASSERT_EQ(run_map("--leaf 1").code, 0);
+  EXPECT_EQ(Cloud(path("map.pcd")).values("x"), (Numbers{1.1, 500000.123}));
+}
+
 // ---- Tiles ----
 
 // Reads the folder as Autoware does, and gives the points in the map's frame.

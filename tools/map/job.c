@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include "free_memory.h"
+#include "io/format_table.h"
 
 #include <libgen.h>
 #include <linux/magic.h>
@@ -146,7 +147,11 @@ static bool read_poses(map_job *job) {
 }
 
 gpcl_cloud_reader *map_open_scan(const map_job *job, size_t number, gpcl_io_report *report) {
-  const gpcl_read_options options = {job->options.columns, GPCL_POSITIONS_REAL};
+  /* Text would be read as float32 or float64 by its digits, which differ from scan to scan. */
+  const bool in_doubles =
+      job->options.doubles || (job->scans.count > 1 && io_is_text_table(job->scans.list->path));
+  const gpcl_read_options options = {job->options.columns,
+                                     in_doubles ? GPCL_POSITIONS_DOUBLES : GPCL_POSITIONS_REAL};
   return gpcl_open_reader(job->scans.list[number].path, &options, report);
 }
 

@@ -1,7 +1,6 @@
 #include "layout.h"
 
 #include "io/builder.h"
-#include "io/cloud_file.h"
 #include "io/column_names.h"
 #include "io/merge_choices.h"
 #include "io/view.h"
@@ -104,18 +103,11 @@ static bool choose_merges(map_layout *layout, const gpcl_map_options *options,
   return io_merge_fields(&choices, &layout->posed, &layout->merged, report);
 }
 
-static bool is_text(const char *path) {
-  return gpcl_has_ending(path, "xyz") || gpcl_has_ending(path, "csv") ||
-         gpcl_has_ending(path, "txt") || gpcl_has_ending(path, "pts");
-}
-
 bool map_make_layout(map_layout *layout, const gpcl_cloud *first_scan, const map_scan_list *scans,
                      const gpcl_map_options *options, gpcl_io_report *report) {
   *layout = (map_layout){0};
   IO_TRY(check_position(first_scan, &layout->stores_doubles, report));
   IO_TRY(!options->fields || check_listed_fields(first_scan, options->fields, report));
-  /* Text is read as float32 or float64 by its digits, which differ from scan to scan. */
-  layout->stores_doubles |= options->doubles || (scans->count > 1 && is_text(scans->list->path));
   layout->is_double = layout->stores_doubles || options->poses;
   IO_TRY(lay_out(first_scan, options, layout->stores_doubles, &layout->stored, report) &&
          lay_out(first_scan, options, layout->is_double, &layout->posed, report) &&
