@@ -374,8 +374,18 @@ TEST_F(Map, MatchesFieldsByNameAndLosesNoneInSilence) {
   expect_failure("--leaf 1", "b.pcd: has no field 'ring'");
   EXPECT_EQ(positions("--fields x,y,z"), (Numbers{1, 1, 1, 2, 3, 4}));
   expect_failure("--leaf 1 --fields rang", "no field 'rang'");
-  put("scans/0.pcd", text_pcd(xyz_fields, {}));
+  put("scans/0.pcd", text_pcd(xyz_fields, {"0 0 0"}));
   expect_failure("--leaf 1", "a.pcd: has a field 'ring'");
+}
+
+TEST_F(Map, TakesNoFieldsFromEmptyScans) {
+  put("scans/1.bin", "");
+  put("scans/3.pcd", text_pcd(xyz_fields, {}));
+  EXPECT_EQ(positions(""), Numbers{});
+  put("scans/2.pcd", text_pcd("FIELDS x y z ring\nSIZE 4 4 4 1\nTYPE F F F U\n", {"1 1 1 2"}));
+  put("poses.txt", identity + "1 0 0 5 0 1 0 0 0 0 1 0\n" + identity);
+  EXPECT_EQ(positions(posing()), (Numbers{6, 1, 1}));
+  EXPECT_EQ(Cloud(path("map.pcd")).values("ring"), Numbers{2});
 }
 
 TEST_F(Map, ParsesTextStraightIntoDoubles) {

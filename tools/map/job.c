@@ -156,13 +156,18 @@ gpcl_cloud_reader *map_open_scan(const map_job *job, size_t number, gpcl_io_repo
 }
 
 static bool read_first_header(map_job *job) {
-  job->first_reader = map_open_scan(job, 0, &job->first_opening);
-  if (!job->first_reader)
-    return map_take_report(job, false, &job->first_opening);
-  job->first = *gpcl_reader_header(job->first_reader);
+  for (;; job->first_number++) {
+    job->first_reader = map_open_scan(job, job->first_number, &job->first_opening);
+    if (!job->first_reader)
+      return map_take_report(job, false, &job->first_opening);
+    job->first = *gpcl_reader_header(job->first_reader);
+    if (job->first.cloud.count > 0 || job->first_number + 1 == job->scans.count)
+      break;
+    gpcl_close_reader(job->first_reader);
+  }
   return map_make_layout(&job->layout, &job->first.cloud, &job->scans, &job->options,
                          job->report) ||
-         map_blame(job, job->scans.list->path);
+         map_blame(job, job->scans.list[job->first_number].path);
 }
 
 static bool is_in_memory(const char *folder) {
@@ -200,8 +205,8 @@ static void share_out_memory(map_job *job) {
   job->buffer_bytes = BUFFER_SHARE * share;
   job->spare_bytes = SPARE_SHARE * share;
   const gpcl_cloud *first = &job->first.cloud;
-  const double per_byte = first->count > 0 ? (double)first->count / (double)job->scans.list->bytes
-                                           : 1 / (double)first->stride;
+  const double per_byte =
+      (double)first->count / (double)MAX(job->scans.list[job->first_number].bytes, 1);
   job->bins = map_count_bins(job, (uint64_t)(per_byte * (double)job->scans.bytes),
                              map_work_capacity(job, job->layout.posed.stride));
   job->bins = MAX(job->bins, job->options.least_bins);

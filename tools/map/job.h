@@ -18,7 +18,8 @@ typedef struct map_job {
 
   map_scan_list scans;
   map_pose *poses;       /* one for each scan; or NULL */
-  gpcl_cloud_file first; /* the first scan's header, as its reader gave it on opening */
+  size_t first_number;   /* of the first scan that has points, or else of the last scan */
+  gpcl_cloud_file first; /* its header, as its reader gave it on opening */
   /* That stays open to be read, since opening a text file costs a pass over it. */
   gpcl_cloud_reader *first_reader;
   gpcl_io_report first_opening;

@@ -96,9 +96,11 @@ static bool split_open_scan(splitting *split, gpcl_cloud_reader *reader,
              is_divided = scan->bytes > split->size && can_seek;
   if (begins_here)
     map_take_report(job, true, opening);
+  const uint64_t count = header->cloud.count;
+  if (count == 0)
+    return true;
   IO_TRY(map_check_fields(&job->layout, &header->cloud, &job->options, job->report) ||
          map_blame(job, scan->path));
-  const uint64_t count = header->cloud.count;
   if (!is_divided)
     return !begins_here || split_batches(split, reader, 0, count);
   return split_batches(split, reader, point_at(split, count, split->begin),
@@ -107,7 +109,7 @@ static bool split_open_scan(splitting *split, gpcl_cloud_reader *reader,
 
 static bool split_scan(splitting *split) {
   map_job *job = split->job;
-  if (split->scan == 0)
+  if (split->scan == job->first_number)
     return split_open_scan(split, job->first_reader, &job->first_opening);
   gpcl_io_report opening;
   gpcl_cloud_reader *reader = map_open_scan(job, split->scan, &opening);
