@@ -8,6 +8,7 @@
 #include <cstring>
 #include <random>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include <sys/resource.h>
@@ -286,13 +287,37 @@ TEST_F(Map, OfARealScanIsTheVoxelFiltersResult) {
 
 // ---- Scans and poses ----
 
-TEST_F(Map, KeepsCommentsButNoCoordinateSystemThatPosesHaveLeft) {
-  put("scans/a.pcd", "# surveyed\n# las.offset 1 2 3\n" + text_pcd(xyz_fields, {"1 2 3"}));
+TEST_F(Map, KeepsCommentsButNoCoordinateSystemThatThePointsHaveLeft) {
+  const std::string kept = "surveyed\nlas.global_encoding 1\nlas.record 7 mine x\nlas.data 1\n",
+                    system = "las.record 2112 LASF_Projection WKT\nlas.data UTM\n";
+  std::istringstream lines(system + kept);
+  std::string header;
+  for (std::string line; std::getline(lines, line);)
+    header += "# " + line + "\n";
+  put("scans/a.pcd", header + text_pcd(xyz_fields, {"1 2 3"}));
   put("poses.txt", identity);
-  positions("");
-  EXPECT_STREQ(Cloud(path("map.pcd")).comments, "surveyed\nlas.offset 1 2 3\n");
-  positions(posing());
-  EXPECT_STREQ(Cloud(path("map.pcd")).comments, "surveyed\n");
+  EXPECT_EQ(run_map("--leaf 1 --quiet").err, "");
+  EXPECT_EQ(Cloud(path("map.pcd")).comments, system + kept);
+  EXPECT_TRUE(contains(run_map("--leaf 1" + posing()).err, "left out the coordinate system"));
+  EXPECT_EQ(Cloud(path("map.pcd")).comments, kept);
+  EXPECT_TRUE(contains(run_map("--leaf 1 --tile 9 --tile-origin 1,0,0", "tiles").err,
+                       "left out the coordinate system"));
+  EXPECT_EQ(Cloud(path("tiles/tile_0_0.pcd")).comments, kept);
+}
+
+TEST_F(Map, WarnsOfScansWhoseLasHeadersDisagree) {
+  const auto warning = [&](const std::string &first, const std::string &second) {
+    put("scans/a.pcd", first + text_pcd(xyz_fields, {"1 2 3"}));
+    put("scans/b.pcd", second + text_pcd(xyz_fields, {"1 2 3"}));
+    return run_map("--leaf 1 --quiet").err;
+  };
+  const std::string system = "# las.record 2112 LASF_Projection WKT\n# las.data UTM 32\n";
+  EXPECT_EQ(warning(system + "# las.offset 1 2 3\n", "# las.offset 4 5 6\n" + system), "");
+  EXPECT_TRUE(contains(warning(system, system + "# las.data N\n"), "b.pcd: its LAS coordinate"));
+  EXPECT_TRUE(contains(warning(system, ""), "its LAS coordinate"));
+  EXPECT_TRUE(contains(warning("# las.scale 1 1 1\n", "# las.scale 1 1 0.1\n"), "its LAS scale"));
+  EXPECT_TRUE(contains(warning("# las.global_encoding 0\n", "# las.global_encoding 1\n"),
+                       "its LAS global encoding"));
 }
 
 TEST_F(Map, CropsEachScanInItsOwnFrame) {

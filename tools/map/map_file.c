@@ -1,22 +1,21 @@
 #include "map_file.h"
 
-#include "io/comments.h"
 #include "key.h"
+#include "scan_comments.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-/* The map has the first scan's comments. A LAS file's scale, offset and coordinate system are among
- * them, and no longer hold once the points are moved. */
-static bool copy_comments(map_file *file, const char *comments) {
-  if (!comments)
+/* A coordinate system no longer holds once the points are moved. */
+static bool take_comments(map_file *file, const char *comments) {
+  map_job *job = file->job;
+  file->header.comments = comments;
+  if (!comments || !(job->poses || file->origin[0] || file->origin[1] || file->origin[2]))
     return true;
-  const bool moves = file->job->poses || file->origin[0] || file->origin[1] || file->origin[2];
-  char *end = file->comments = map_allocate(file->job, strlen(comments) + sizeof "\n", 1);
-  IO_TRY(end);
-  for (io_comment line; io_next_comment(&comments, &line);)
-    if (!(moves && io_take_prefix(&line, IO_LAS_COMMENT)))
-      end += sprintf(end, "%.*s\n", line.length, line.text);
+  file->comments = map_allocate(job, strlen(comments) + sizeof "\n", 1);
+  IO_TRY(file->comments);
+  if (map_copy_without_coordinate_system(comments, file->comments))
+    map_warn(job, "%s: left out the coordinate system, since %s the points", job->options.out,
+             job->poses ? "the poses move" : "the tiles' origin moves");
   file->header.comments = *file->comments ? file->comments : NULL;
   return true;
 }
@@ -36,7 +35,7 @@ bool map_prepare_file(map_file *file, map_job *job, uint64_t all_points, bool is
     memcpy(file->header.viewpoint, first->viewpoint, sizeof first->viewpoint);
   file->capacity = map_batch_capacity(job, file->header.cloud.stride);
   file->batch = map_allocate(job, file->capacity, file->header.cloud.stride);
-  return file->batch && copy_comments(file, first->comments);
+  return file->batch && take_comments(file, first->comments);
 }
 
 void map_close_file(map_file *file) {

@@ -1,6 +1,7 @@
 #include "split.h"
 
 #include "cells.h"
+#include "scan_comments.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -13,6 +14,7 @@ typedef struct splitting {
   uint64_t size;
   size_t scan; /* the one at hand */
   uint64_t scan_begin;
+  const char *las_difference; /* the last that was warned of */
 } splitting;
 
 static bool deal_points(const map_job *job, const unsigned char *stored, size_t count,
@@ -83,6 +85,16 @@ static uint64_t point_at(const splitting *split, uint64_t count, uint64_t place)
   return (uint64_t)((unsigned __int128)count * before / bytes);
 }
 
+static void warn_of_las_difference(splitting *split, const char *comments) {
+  map_job *job = split->job;
+  const char *difference = map_find_las_difference(job->first.comments, comments);
+  if (!difference || difference == split->las_difference)
+    return;
+  split->las_difference = difference;
+  map_warn(job, "%s: its LAS %s is not that of %s, which the map takes for all scans",
+           job->scans.list[split->scan].path, difference, job->scans.list[job->first_number].path);
+}
+
 /* A scan belongs to the share in which it begins. But one that is larger than a share is divided,
  * if its reader can seek. */
 static bool split_open_scan(splitting *split, gpcl_cloud_reader *reader,
@@ -101,6 +113,8 @@ static bool split_open_scan(splitting *split, gpcl_cloud_reader *reader,
     return true;
   IO_TRY(map_check_fields(&job->layout, &header->cloud, &job->options, job->report) ||
          map_blame(job, scan->path));
+  if (begins_here)
+    warn_of_las_difference(split, header->comments);
   if (!is_divided)
     return !begins_here || split_batches(split, reader, 0, count);
   return split_batches(split, reader, point_at(split, count, split->begin),
