@@ -61,10 +61,9 @@ static void round_limits_as_pcl(gpcl_limits *limits, const gpcl_cloud *cloud) {
 
 static void warn_of_unknown_bytes(const gpcl_task *task, const gpcl_cloud *cloud,
                                   gpcl_io_report *report) {
-  if (is_task_of(task, "voxel_grid") && io_find_field(cloud, "extra_bytes") &&
+  if (is_task_of(task, "voxel_grid") &&
       ((const gpcl_voxel_options *)task->options)->policy == GPCL_POLICY_CENTROID)
-    io_warn(report, "averaged 'extra_bytes' byte by byte, as the file does not say what they hold; "
-                    "--policy nearest keeps them whole");
+    io_warn_of_averaged_bytes(cloud, "--policy nearest keeps them whole", report);
 }
 
 static bool fit_step(const task_reader *planned, const gpcl_cloud_file *file, fitted_plan *fitted,

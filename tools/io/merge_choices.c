@@ -69,3 +69,11 @@ bool io_merge_fields(const io_merge_choices *choices, const gpcl_cloud *cloud, g
     IO_TRY(vote_on(choices->votes[i], merged, fields, report));
   return !choices->normalize_normals || add_normal(merged, fields, report);
 }
+
+void io_warn_of_averaged_bytes(const gpcl_cloud *cloud, const char *remedy,
+                               gpcl_io_report *report) {
+  if (io_find_field(cloud, "extra_bytes"))
+    io_warn(report,
+            "averaged 'extra_bytes' byte by byte, as the file does not say what they hold; %s",
+            remedy);
+}

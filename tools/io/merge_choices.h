@@ -27,4 +27,7 @@ bool io_require_field(const gpcl_cloud *cloud, const char *name, const gpcl_fiel
 bool io_merge_fields(const io_merge_choices *choices, const gpcl_cloud *cloud, gpcl_cloud *merged,
                      gpcl_io_report *report);
 
+/* For a cloud whose means are taken: warns if it has LAS extra bytes of unknown meaning. */
+void io_warn_of_averaged_bytes(const gpcl_cloud *cloud, const char *remedy, gpcl_io_report *report);
+
 #endif
