@@ -383,7 +383,18 @@ TEST_F(Map, PairsPosesWithScansByTheNumbersInTheirNames) {
   put("scans/times.txt", "1 2 3\n");
   const std::string options = "--poses " + put("scans/poses.txt", poses);
   EXPECT_EQ(positions(options), expected);
-  EXPECT_TRUE(contains(run_map("--leaf 1 " + options).err, "skipped 2 other files"));
+  EXPECT_TRUE(contains(run_map("--leaf 1 --quiet " + options).err,
+                       "skipped 1 file of another kind, such as times.txt"));
+}
+
+TEST_F(Map, WarnsOfWhatMayMisleadEvenIfQuiet) {
+  put("scans/a.pcd",
+      text_pcd("FIELDS x y z extra_bytes\nSIZE 4 4 4 1\nTYPE F F F U\n", {"1 1 1 2"}));
+  const std::string quiet = "--leaf 1 --quiet ";
+  EXPECT_TRUE(contains(run_map(quiet).err, "averaged 'extra_bytes'"));
+  EXPECT_EQ(run_map(quiet + "--fields x,y,z --tile 10", "scans/tiles").err, "");
+  EXPECT_TRUE(contains(run_map(quiet, "map.pcd", "scans/tiles").err, "origin is not added"));
+  EXPECT_TRUE(contains(run_map(quiet, "scans/map.pcd").err, "lies among the scans"));
 }
 
 TEST_F(Map, MatchesFieldsByNameAndLosesNoneInSilence) {

@@ -247,9 +247,6 @@ static void print_summary(const char *out, const gpcl_map_summary *map, double s
     }
   if (map->spilled_bytes)
     append_text(text, sizeof text, "; spilled %.1f MB", (double)map->spilled_bytes / 1e6);
-  if (map->skipped_files)
-    append_text(text, sizeof text, "; skipped %" PRIu64 " other file%s", map->skipped_files,
-                map->skipped_files == 1 ? "" : "s");
   print_escaped(stderr, "%s: %s", out, text);
   fputc('\n', stderr);
 }

@@ -1,5 +1,6 @@
 #include "map.h"
 
+#include "cautions.h"
 #include "centroids.h"
 #include "outliers.h"
 #include "split.h"
@@ -48,8 +49,11 @@ static bool reduce(map_job *job, const gpcl_map_task *task, step_files files) {
   return map_finish_spill(files.output);
 }
 
-static bool check_places(map_job *job) {
-  return map_check_output(job) && (!job->options.spill_folder || map_check_spill_folder(job));
+/* Once for each map, however many tasks build it. */
+static bool check_before_work(map_job *job) {
+  IO_TRY(map_check_output(job) && (!job->options.spill_folder || map_check_spill_folder(job)));
+  map_give_cautions(job);
+  return true;
 }
 
 /* Replaces the spill by what the step makes of it. */
@@ -68,7 +72,7 @@ bool gpcl_build_map(gpcl_context *context, const gpcl_map_options *options,
   map_job job;
   map_spill spill = {0};
   const bool done =
-      map_open_job(&job, context, options, observer, report) && check_places(&job) &&
+      map_open_job(&job, context, options, observer, report) && check_before_work(&job) &&
       split(&job, &(gpcl_map_task){.shares = 1}, &spill) &&
       reduce_in_place(&job, GPCL_MAP_THIN, &spill) &&
       (options->radius == 0 || reduce_in_place(&job, GPCL_MAP_REMOVE_OUTLIERS, &spill)) &&
@@ -133,7 +137,7 @@ bool gpcl_run_map_task(gpcl_context *context, const gpcl_map_options *options,
   bool done = map_open_job(&job, context, options, observer, report);
   if (done && task->step == GPCL_MAP_PLAN) {
     task->plan = plan_of(&job);
-    done = check_places(&job);
+    done = check_before_work(&job);
   } else if (done) {
     done = run_task(&job, task);
   }

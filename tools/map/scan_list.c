@@ -62,31 +62,25 @@ static bool refuse_output(const gpcl_map_options *options, gpcl_io_report *repor
                  options->out);
 }
 
-static bool is_pose_file(const struct stat *file, const gpcl_map_options *options) {
-  return is_same_file(file, options->poses) || is_same_file(file, options->calibration);
+static bool is_pose_file(const char *path, const gpcl_map_options *options) {
+  struct stat file;
+  return stat(path, &file) == 0 &&
+         (is_same_file(&file, options->poses) || is_same_file(&file, options->calibration));
 }
 
-/* Takes over `path`, which may be NULL for lack of memory. */
-static bool add_scan(map_scan_list *scans, char *path, const gpcl_map_options *options,
+static bool add_scan(map_scan_list *scans, const char *path, const gpcl_map_options *options,
                      gpcl_io_report *report) {
-  map_scan *list = path ? io_grow(scans->list, scans->count, sizeof *list, report) : NULL;
-  if (!list) {
-    free(path);
-    return IO_FAIL(report, "out of memory");
-  }
-  scans->list = list;
-  list[scans->count++] = (map_scan){.path = path};
   struct stat status;
   if (stat(path, &status) != 0)
     return IO_FAIL(report, "%s: cannot open: %s", path, strerror(errno));
   IO_TRY(!is_same_file(&status, options->out) || refuse_output(options, report));
-  if (is_pose_file(&status, options)) {
-    free(list[--scans->count].path);
-    return true;
-  }
-  list[scans->count - 1].bytes = status.st_size;
-  scans->bytes += status.st_size;
-  return true;
+  map_scan *list = io_grow(scans->list, scans->count, sizeof *list, report);
+  IO_TRY(list);
+  scans->list = list;
+  map_scan *added = &list[scans->count++];
+  *added = (map_scan){strdup(path), status.st_size};
+  scans->bytes += added->bytes;
+  return added->path || IO_FAIL(report, "out of memory");
 }
 
 /* Hidden files include the "._scan.pcd" that macOS leaves beside each scan. */
@@ -102,20 +96,21 @@ static bool list_folder(const gpcl_map_options *options, struct dirent **entries
     has_sure_cloud |= gpcl_is_surely_cloud(entries[i]->d_name);
   for (size_t i = 0; i < count; i++) {
     const char *name = entries[i]->d_name;
-    char *path;
-    if (has_sure_cloud ? !gpcl_is_surely_cloud(name) : !gpcl_cloud_format(name))
-      scans->skipped++;
-    else
-      IO_TRY(add_scan(scans, asprintf(&path, "%s%s%s", folder, slash, name) < 0 ? NULL : path,
-                      options, report));
+    char path[PATH_MAX + NAME_MAX + 1];
+    snprintf(path, sizeof path, "%s%s%s", folder, slash, name);
+    if (!gpcl_is_surely_cloud(name) && is_pose_file(path, options))
+      continue;
+    if (has_sure_cloud ? gpcl_is_surely_cloud(name) : gpcl_cloud_format(name) != NULL)
+      IO_TRY(add_scan(scans, path, options, report));
+    else if (scans->skipped++ == 0)
+      snprintf(scans->first_skipped, sizeof scans->first_skipped, "%s", name);
   }
   return true;
 }
 
 bool map_list_scans(const gpcl_map_options *options, map_scan_list *scans, gpcl_io_report *report) {
   *scans = (map_scan_list){0};
-  struct stat out;
-  if (stat(options->out, &out) == 0 && is_pose_file(&out, options))
+  if (is_pose_file(options->out, options))
     return refuse_output(options, report);
   struct dirent **entries;
   const int count = scandir(options->scans, &entries, is_shown_file, by_name);
@@ -123,7 +118,7 @@ bool map_list_scans(const gpcl_map_options *options, map_scan_list *scans, gpcl_
   if (count < 0 && errno != ENOTDIR)
     return IO_FAIL(report, "%s: cannot open: %s", options->scans, strerror(errno));
   if (count < 0) {
-    done = add_scan(scans, strdup(options->scans), options, report);
+    done = add_scan(scans, options->scans, options, report);
   } else {
     done = list_folder(options, entries, count, scans, report);
     for (int i = 0; i < count; i++)

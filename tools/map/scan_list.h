@@ -5,6 +5,8 @@
 #include "io/report.h"
 #include "types.h"
 
+#include <limits.h>
+
 typedef struct map_scan {
   char *path;
   uint64_t bytes;
@@ -14,7 +16,8 @@ typedef struct map_scan_list {
   map_scan *list;
   size_t count;
   uint64_t bytes;
-  size_t skipped; /* other files in the folder */
+  size_t skipped; /* other files in the folder, but for the poses and the calibration */
+  char first_skipped[NAME_MAX + 1];
 } map_scan_list;
 
 /* Fails if there is no scan, or the map would replace an input. Free the list even so. */
