@@ -22,7 +22,7 @@ from gpcl._binding import c
 from gpcl.dask import _workers, build_map
 
 SCANS = 12
-COMMAND = Path(os.environ.get("GPCL_COMMAND", ROOT / "build-test/bin/gpcl"))
+COMMAND = os.environ.get("GPCL_COMMAND", "")
 WORKER_LIMIT = 400 << 20
 
 
@@ -75,8 +75,8 @@ def files_in(folder: str) -> dict[str, bytes]:
     ],
 )
 def test_bytes_are_the_commands(client: Any, out: str, options: dict[str, Any], words: str) -> None:
-    if not COMMAND.exists():
-        pytest.skip("the command is not built; run test/run, or set GPCL_COMMAND")
+    if not COMMAND:
+        pytest.skip("GPCL_COMMAND is not set, as test/python/run sets it")
     Path("command").mkdir()
     line = f"map scans command/{out} --leaf 0.2 --poses poses.txt {words}"
     subprocess.run([COMMAND, *line.split()], check=True)
