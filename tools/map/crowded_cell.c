@@ -2,7 +2,8 @@
  * spill: one for the largest magnitudes, one for the sums, and one or more for each vote.
  *
  * The arithmetic must stay that of cuda_core/voxel/mean.h, and the tests hold the two to the same
- * bits: a real is scaled by a power of two, truncated, and summed as an integer. */
+ * bits: a real is scaled by a power of two, truncated, and summed as an integer. That header is
+ * private to the library, and counts a cell's points in 32 bits, which a map's cell may exceed. */
 #include "crowded_cell.h"
 
 #include "io/view.h"
