@@ -8,10 +8,12 @@
 #include <cstring>
 #include <random>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 using namespace tools_test;
 
@@ -285,13 +287,37 @@ TEST_F(Map, OfARealScanIsTheVoxelFiltersResult) {
 
 // ---- Scans and poses ----
 
-TEST_F(Map, KeepsCommentsButNoCoordinateSystemThatPosesHaveLeft) {
-  put("scans/a.pcd", "# surveyed\n# las.offset 1 2 3\n" + text_pcd(xyz_fields, {"1 2 3"}));
+TEST_F(Map, KeepsCommentsButNoCoordinateSystemThatThePointsHaveLeft) {
+  const std::string kept = "surveyed\nlas.global_encoding 1\nlas.record 7 mine x\nlas.data 1\n",
+                    system = "las.record 2112 LASF_Projection WKT\nlas.data UTM\n";
+  std::istringstream lines(system + kept);
+  std::string header;
+  for (std::string line; std::getline(lines, line);)
+    header += "# " + line + "\n";
+  put("scans/a.pcd", header + text_pcd(xyz_fields, {"1 2 3"}));
   put("poses.txt", identity);
-  positions("");
-  EXPECT_STREQ(Cloud(path("map.pcd")).comments, "surveyed\nlas.offset 1 2 3\n");
-  positions(posing());
-  EXPECT_STREQ(Cloud(path("map.pcd")).comments, "surveyed\n");
+  EXPECT_EQ(run_map("--leaf 1 --quiet").err, "");
+  EXPECT_EQ(Cloud(path("map.pcd")).comments, system + kept);
+  EXPECT_TRUE(contains(run_map("--leaf 1" + posing()).err, "left out the coordinate system"));
+  EXPECT_EQ(Cloud(path("map.pcd")).comments, kept);
+  EXPECT_TRUE(contains(run_map("--leaf 1 --tile 9 --tile-origin 1,0,0", "tiles").err,
+                       "left out the coordinate system"));
+  EXPECT_EQ(Cloud(path("tiles/tile_0_0.pcd")).comments, kept);
+}
+
+TEST_F(Map, WarnsOfScansWhoseLasHeadersDisagree) {
+  const auto warning = [&](const std::string &first, const std::string &second) {
+    put("scans/a.pcd", first + text_pcd(xyz_fields, {"1 2 3"}));
+    put("scans/b.pcd", second + text_pcd(xyz_fields, {"1 2 3"}));
+    return run_map("--leaf 1 --quiet").err;
+  };
+  const std::string system = "# las.record 2112 LASF_Projection WKT\n# las.data UTM 32\n";
+  EXPECT_EQ(warning(system + "# las.offset 1 2 3\n", "# las.offset 4 5 6\n" + system), "");
+  EXPECT_TRUE(contains(warning(system, system + "# las.data N\n"), "b.pcd: its LAS coordinate"));
+  EXPECT_TRUE(contains(warning(system, ""), "its LAS coordinate"));
+  EXPECT_TRUE(contains(warning("# las.scale 1 1 1\n", "# las.scale 1 1 0.1\n"), "its LAS scale"));
+  EXPECT_TRUE(contains(warning("# las.global_encoding 0\n", "# las.global_encoding 1\n"),
+                       "its LAS global encoding"));
 }
 
 TEST_F(Map, CropsEachScanInItsOwnFrame) {
@@ -357,7 +383,18 @@ TEST_F(Map, PairsPosesWithScansByTheNumbersInTheirNames) {
   put("scans/times.txt", "1 2 3\n");
   const std::string options = "--poses " + put("scans/poses.txt", poses);
   EXPECT_EQ(positions(options), expected);
-  EXPECT_TRUE(contains(run_map("--leaf 1 " + options).err, "skipped 2 other files"));
+  EXPECT_TRUE(contains(run_map("--leaf 1 --quiet " + options).err,
+                       "skipped 1 file of another kind, such as times.txt"));
+}
+
+TEST_F(Map, WarnsOfWhatMayMisleadEvenIfQuiet) {
+  put("scans/a.pcd",
+      text_pcd("FIELDS x y z extra_bytes\nSIZE 4 4 4 1\nTYPE F F F U\n", {"1 1 1 2"}));
+  const std::string quiet = "--leaf 1 --quiet ";
+  EXPECT_TRUE(contains(run_map(quiet).err, "averaged 'extra_bytes'"));
+  EXPECT_EQ(run_map(quiet + "--fields x,y,z --tile 10", "scans/tiles").err, "");
+  EXPECT_TRUE(contains(run_map(quiet, "map.pcd", "scans/tiles").err, "origin is not added"));
+  EXPECT_TRUE(contains(run_map(quiet, "scans/map.pcd").err, "lies among the scans"));
 }
 
 TEST_F(Map, MatchesFieldsByNameAndLosesNoneInSilence) {
@@ -373,8 +410,27 @@ TEST_F(Map, MatchesFieldsByNameAndLosesNoneInSilence) {
   expect_failure("--leaf 1", "b.pcd: has no field 'ring'");
   EXPECT_EQ(positions("--fields x,y,z"), (Numbers{1, 1, 1, 2, 3, 4}));
   expect_failure("--leaf 1 --fields rang", "no field 'rang'");
-  put("scans/0.pcd", text_pcd(xyz_fields, {}));
+  put("scans/0.pcd", text_pcd(xyz_fields, {"0 0 0"}));
   expect_failure("--leaf 1", "a.pcd: has a field 'ring'");
+}
+
+TEST_F(Map, TakesNoFieldsFromEmptyScans) {
+  put("scans/1.bin", "");
+  put("scans/3.pcd", text_pcd(xyz_fields, {}));
+  EXPECT_EQ(positions(""), Numbers{});
+  put("scans/2.pcd", text_pcd("FIELDS x y z ring\nSIZE 4 4 4 1\nTYPE F F F U\n", {"1 1 1 2"}));
+  put("poses.txt", identity + "1 0 0 5 0 1 0 0 0 0 1 0\n" + identity);
+  EXPECT_EQ(positions(posing()), (Numbers{6, 1, 1}));
+  EXPECT_EQ(Cloud(path("map.pcd")).values("ring"), Numbers{2});
+}
+
+TEST_F(Map, ParsesTextStraightIntoDoubles) {
+  put("scans/a.xyz", "1.1 2 3\n");
+  ASSERT_EQ(run_map("--leaf 1 --doubles").code, 0);
+  EXPECT_EQ(Cloud(path("map.pcd")).values("x"), Numbers{1.1});
+  put("scans/b.xyz", "500000.123 2 3\n");
+  ASSERT_EQ(run_map("--leaf 1").code, 0);
+  EXPECT_EQ(Cloud(path("map.pcd")).values("x"), (Numbers{1.1, 500000.123}));
 }
 
 // ---- Tiles ----
@@ -443,6 +499,18 @@ TEST_F(Map, TilesReplaceOnlyAnEarlierMapAndSurviveAStray) {
   put("scans/b.pcd", text_pcd(xyz_fields, {"0 1e30 0"}));
   expect_failure("--leaf 1 --tile 10", "too far out", 1, "tiles");
   EXPECT_EQ(list("tiles"), files);
+}
+
+TEST_F(Map, TilesReplaceNeitherTheirInputsNorAUsersCopy) {
+  put("scans/a.pcd", text_pcd(xyz_fields, {"-1 2 3", "25 2 3"}));
+  ASSERT_EQ(run_map("--leaf 1 --tile 10", "tiles").code, 0);
+  const Words files = list("tiles");
+  ASSERT_EQ(symlink(path("tiles/tile_20_0.pcd").c_str(), path("scans/b.pcd").c_str()), 0);
+  for (const char *scans : {"tiles", "tiles/tile_20_0.pcd", "scans"})
+    EXPECT_TRUE(contains(run_map("--leaf 1 --tile 50", "tiles/", scans).err, "holds the input"));
+  EXPECT_EQ(list("tiles"), files);
+  put("tiles/tile_20_0_edited.pcd", "mine");
+  expect_failure("--leaf 1 --tile 50", "holds tile_20_0_edited.pcd", 1, "tiles");
 }
 
 // ---- Failures ----

@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include "free_memory.h"
+#include "io/format_table.h"
 
 #include <libgen.h>
 #include <linux/magic.h>
@@ -146,18 +147,27 @@ static bool read_poses(map_job *job) {
 }
 
 gpcl_cloud_reader *map_open_scan(const map_job *job, size_t number, gpcl_io_report *report) {
-  const gpcl_read_options options = {job->options.columns, GPCL_POSITIONS_REAL};
+  /* Text would be read as float32 or float64 by its digits, which differ from scan to scan. */
+  const bool in_doubles =
+      job->options.doubles || (job->scans.count > 1 && io_is_text_table(job->scans.list->path));
+  const gpcl_read_options options = {job->options.columns,
+                                     in_doubles ? GPCL_POSITIONS_DOUBLES : GPCL_POSITIONS_REAL};
   return gpcl_open_reader(job->scans.list[number].path, &options, report);
 }
 
 static bool read_first_header(map_job *job) {
-  job->first_reader = map_open_scan(job, 0, &job->first_opening);
-  if (!job->first_reader)
-    return map_take_report(job, false, &job->first_opening);
-  job->first = *gpcl_reader_header(job->first_reader);
+  for (;; job->first_number++) {
+    job->first_reader = map_open_scan(job, job->first_number, &job->first_opening);
+    if (!job->first_reader)
+      return map_take_report(job, false, &job->first_opening);
+    job->first = *gpcl_reader_header(job->first_reader);
+    if (job->first.cloud.count > 0 || job->first_number + 1 == job->scans.count)
+      break;
+    gpcl_close_reader(job->first_reader);
+  }
   return map_make_layout(&job->layout, &job->first.cloud, &job->scans, &job->options,
                          job->report) ||
-         map_blame(job, job->scans.list->path);
+         map_blame(job, job->scans.list[job->first_number].path);
 }
 
 static bool is_in_memory(const char *folder) {
@@ -195,8 +205,8 @@ static void share_out_memory(map_job *job) {
   job->buffer_bytes = BUFFER_SHARE * share;
   job->spare_bytes = SPARE_SHARE * share;
   const gpcl_cloud *first = &job->first.cloud;
-  const double per_byte = first->count > 0 ? (double)first->count / (double)job->scans.list->bytes
-                                           : 1 / (double)first->stride;
+  const double per_byte =
+      (double)first->count / (double)MAX(job->scans.list[job->first_number].bytes, 1);
   job->bins = map_count_bins(job, (uint64_t)(per_byte * (double)job->scans.bytes),
                              map_work_capacity(job, job->layout.posed.stride));
   job->bins = MAX(job->bins, job->options.least_bins);
