@@ -1,7 +1,3 @@
-add_executable(ordered_bench ordered.cpp)
-gpcl_apply_conventions(ordered_bench)
-target_link_libraries(ordered_bench PRIVATE bench_support gpcl_io)
-
 find_path(GPCL_DRACO_INCLUDE_DIR draco/compression/encode.h)
 find_library(GPCL_DRACO_LIBRARY draco)
 find_path(GPCL_ZSTD_INCLUDE_DIR zstd.h)

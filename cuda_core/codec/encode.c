@@ -50,16 +50,6 @@ static gpcl_status code_points(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded)
   return gpcl_gpc_code_tree(encoder, coded);
 }
 
-size_t gpcl_gpc_measure_frame(gpcl_gpc_format *format, const gpcl_gpc_coded *coded) {
-  format->header_bytes = gpcl_gpc_write_header(format, NULL);
-  const size_t head = format->header_bytes +
-                      gpcl_gpc_write_index(format, &coded->plan, coded->tables, coded->sizes, NULL);
-  format->header.bytes = head + GPCL_GPC_CHECKSUM_BYTES;
-  for (uint32_t stream = 0; stream < coded->plan.streams.count; stream++)
-    format->header.bytes += coded->sizes[stream];
-  return head;
-}
-
 /* Sets the header's sizes, and gives each stream's offset in the frame. `*head` gets the size of
  * the header and the index. */
 static gpcl_status lay_out_streams(gpcl_gpc_encoder *encoder, const gpcl_gpc_coded *coded,

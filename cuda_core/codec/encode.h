@@ -35,13 +35,6 @@ typedef struct gpcl_gpc_encoder {
   uint64_t *sorted_cells;
 } gpcl_gpc_encoder;
 
-/* The streams as the entropy coder leaves them; with no points, there are none. */
-typedef struct gpcl_gpc_coded {
-  gpcl_gpc_plan plan;
-  const void *tables; /* as gpcl_gpc_write_index() takes them */
-  const uint32_t *sizes;
-} gpcl_gpc_coded;
-
 /* Codes all the points as they lie, for a layout that is a sequence. They must have no markers.
  * Makes every choice that depends on them, and sets `kept`. */
 gpcl_status gpcl_gpc_code_sequence(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded);
@@ -54,9 +47,6 @@ gpcl_status gpcl_gpc_code_tree(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded)
 
 /* Tries the layouts that lose the order, and leaves the encoder as the smallest one did. */
 gpcl_status gpcl_gpc_code_smallest(gpcl_gpc_encoder *encoder, gpcl_gpc_coded *coded);
-
-/* Sets the format's sizes, and returns that of the header and the index. */
-size_t gpcl_gpc_measure_frame(gpcl_gpc_format *format, const gpcl_gpc_coded *coded);
 
 /* Plans the streams for the header's count of points. */
 static inline gpcl_status gpcl_gpc_plan_frame(const gpcl_gpc_encoder *encoder,

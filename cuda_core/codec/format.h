@@ -126,6 +126,16 @@ uint64_t gpcl_gpc_fill_tables(const gpcl_gpc_format *format, const gpcl_gpc_plan
 size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan, const void *tables,
                             const uint32_t *sizes, uint8_t *bytes);
 
+/* The streams as the entropy coder leaves them; with no points, there are none. */
+typedef struct gpcl_gpc_coded {
+  gpcl_gpc_plan plan;
+  const void *tables; /* as gpcl_gpc_write_index() takes them */
+  const uint32_t *sizes;
+} gpcl_gpc_coded;
+
+/* Sets the format's sizes, and returns that of the header and the index. */
+size_t gpcl_gpc_measure_frame(gpcl_gpc_format *format, const gpcl_gpc_coded *coded);
+
 /* Gives each context's table, and where in the frame each stream starts and the last one ends. */
 gpcl_status gpcl_gpc_read_index(gpcl_error *error, const gpcl_gpc_format *format,
                                 const gpcl_gpc_plan *plan, const uint8_t *frame, void *tables,

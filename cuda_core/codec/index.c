@@ -86,6 +86,16 @@ size_t gpcl_gpc_write_index(gpcl_gpc_format *format, const gpcl_gpc_plan *plan, 
   return writer.bits / 8;
 }
 
+size_t gpcl_gpc_measure_frame(gpcl_gpc_format *format, const gpcl_gpc_coded *coded) {
+  format->header_bytes = gpcl_gpc_write_header(format, NULL);
+  const size_t head = format->header_bytes +
+                      gpcl_gpc_write_index(format, &coded->plan, coded->tables, coded->sizes, NULL);
+  format->header.bytes = head + GPCL_GPC_CHECKSUM_BYTES;
+  for (uint32_t stream = 0; stream < coded->plan.streams.count; stream++)
+    format->header.bytes += coded->sizes[stream];
+  return head;
+}
+
 gpcl_status gpcl_gpc_read_index(gpcl_error *error, const gpcl_gpc_format *format,
                                 const gpcl_gpc_plan *plan, const uint8_t *frame, void *tables,
                                 uint32_t *offsets) {

@@ -20,7 +20,8 @@ const std::pair<const char *, size_t> released_sizes[] = {{"voxel_grid", 104},
                                                           {"range", 24},
                                                           {"transform", 96},
                                                           {"remove_radius_outliers", 16},
-                                                          {"remove_statistical_outliers", 32}};
+                                                          {"remove_statistical_outliers", 32},
+                                                          {"encode", 104}};
 
 bool is_released_size(const gpcl_operation *operation, size_t size) {
   return std::any_of(std::begin(released_sizes), std::end(released_sizes), [&](const auto &each) {

@@ -42,7 +42,7 @@ def test_keep_order_gives_back_each_point_in_its_place(kind, step):
     points = numbered(7, 700)
     points[5, :3] = np.nan
     frame = gpcl.encode(kind.put(points), step, keep_order=True)
-    decoded = kind.get(gpcl.decode(frame, ["x", "y", "z", "intensity"], device=kind.device))
+    decoded = kind.get(gpcl.decode(frame, ["x", "y", "z", "intensity"], device=kind.place()))
     np.testing.assert_allclose(decoded, points, rtol=0, atol=step and BOUND)
 
 

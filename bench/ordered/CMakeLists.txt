@@ -1,0 +1,3 @@
+add_executable(ordered_bench main.cpp)
+gpcl_apply_conventions(ordered_bench)
+target_link_libraries(ordered_bench PRIVATE bench_support gpcl_io)
