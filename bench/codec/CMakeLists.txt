@@ -8,6 +8,7 @@ if(NOT GPCL_DRACO_INCLUDE_DIR OR NOT GPCL_DRACO_LIBRARY
   return()
 endif()
 
+set(CMAKE_CXX_STANDARD 17)
 add_executable(codec_bench
   best.cpp cells.cpp draco.cpp error_plot.cpp gpcc.cpp gpcl.cpp main.cpp tables.cpp zstd.cpp)
 gpcl_apply_conventions(codec_bench)

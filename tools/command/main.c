@@ -6,20 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&chain_command,
-                                          &clusters_command,
-                                          &normals_command,
-                                          &align_command,
-                                          &map_command,
-                                          &convert_command,
-                                          &encode_command,
-                                          &decode_command,
-                                          &octree_command,
-                                          &info_command,
-                                          &check_command,
-                                          &compare_command,
-                                          &run_command,
-                                          NULL};
+static const command *const commands[] = {&chain_command,   &clusters_command,
+                                          &normals_command, &align_command,
+                                          &map_command,     &convert_command,
+                                          &encode_command,  &decode_command,
+                                          &octree_command,  &info_command,
+                                          &check_command,   &compare_command,
+                                          &run_command,     NULL};
 
 /* Counts up from 0, the filters first, until it returns NULL. A filter's command is built in
  * `storage`. */
