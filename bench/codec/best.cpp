@@ -34,12 +34,12 @@ Positions meansOfLeaves(gpcl_context *context, const Positions &points, std::uin
   return means;
 }
 
-struct Result {
+struct Outcome {
   std::size_t bytes;
   double error; // millimetres
 };
 
-Result resultOf(gpcl_context *context, const Positions &scan, const Positions &coded, double step) {
+Outcome resultOf(gpcl_context *context, const Positions &scan, const Positions &coded, double step) {
   const Positions points = withoutDuplicates(coded, step);
   const CodecPtr codec = makeGpcl(context, points, step);
   const std::size_t bytes = codec->encode();
@@ -48,7 +48,7 @@ Result resultOf(gpcl_context *context, const Positions &scan, const Positions &c
 }
 
 // The uniform step that takes just under so many bytes, by bisection.
-Result uniformWithin(gpcl_context *context, const Positions &scan, std::size_t bytes) {
+Outcome uniformWithin(gpcl_context *context, const Positions &scan, std::size_t bytes) {
   double fine = 1e-4, coarse = 1;
   for (int round = 0; round < 12; ++round) {
     const double step = std::sqrt(fine * coarse);
@@ -112,7 +112,7 @@ void printVoxelsByDensity(const Input &input) {
   for (const std::uint32_t most : {2, 4, 8}) {
     const Positions means = meansOfLeaves(context.get(), scan, most);
     for (const double step : {0.01, 0.05, 0.2}) {
-      const Result result = resultOf(context.get(), scan, means, step);
+      const Outcome result = resultOf(context.get(), scan, means, step);
       table.add({std::to_string(most), millimetres(step)},
                 {{withCommas(result.bytes)},
                  {withDigits(result.error)},
