@@ -29,7 +29,8 @@ float valueOf(const gpcl_cloud &cloud, const gpcl_field *field, std::size_t i, f
 Points readPoints(const std::string &path) {
   gpcl_cloud_file file;
   gpcl_io_report report;
-  if (!gpcl_read_cloud(path.c_str(), &file, &report))
+  const gpcl_read_options as_floats = {nullptr, GPCL_POSITIONS_FLOATS};
+  if (!gpcl_read_cloud_with(path.c_str(), &as_floats, &file, &report))
     throw std::runtime_error(report.error);
   const gpcl_cloud &cloud = file.cloud;
   const gpcl_field *x = findFloat(cloud, "x"), *y = findFloat(cloud, "y");
