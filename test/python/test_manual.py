@@ -27,6 +27,8 @@ def scratch_folder(tmp_path, monkeypatch):
 def test_example_in_the_manual_prints_what_its_comments_say(block, capsys):
     if "import torch" in block:
         need_torch()
+    if "gpcl.dask" in block:
+        pytest.importorskip("distributed")
     # A fragment may use these names without defining them; a whole example imports what it needs.
     given = {"gpcl": gpcl, "points": cloud(1, 500, 3), "queries": cloud(2, 5, 3)}
     exec(block, {} if "import gpcl" in block else given)  # noqa: S102

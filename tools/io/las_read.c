@@ -14,6 +14,7 @@
 typedef struct las_reader {
   io_laszip laszip;
   unsigned parts;
+  size_t dimensions_size;
   io_las_attribute *attributes; /* they cover the extra bytes, in order */
   size_t attribute_count;
   size_t described_size;
@@ -124,9 +125,12 @@ static bool add_fields(las_reader *las, gpcl_cloud *cloud, gpcl_io_report *repor
   IO_TRY(undescribed == 0 || add_attribute(las, &rest, report));
   for (int axis = 0; axis < 3; axis++)
     IO_TRY(io_add_field(cloud, (const char[]){(char)('x' + axis), '\0'}, GPCL_FLOAT64, 1, report));
-  for (const io_las_dimension *each = io_las_dimensions; each->name; each++)
-    if (each->parts & las->parts)
-      IO_TRY(io_add_field(cloud, each->name, each->type, 1, report));
+  for (const io_las_dimension *each = io_las_dimensions; each->name; each++) {
+    if (!(each->parts & las->parts))
+      continue;
+    IO_TRY(io_add_field(cloud, each->name, each->type, 1, report));
+    las->dimensions_size += io_type_size(each->type);
+  }
   for (size_t i = 0; i < las->attribute_count; i++) {
     const io_las_attribute *each = &las->attributes[i];
     IO_TRY(io_add_field(cloud, each->name, each->type, each->count, report));
@@ -141,21 +145,30 @@ static unsigned char *put_scaled(double stored, double scale, double offset, uns
   return to + sizeof value;
 }
 
-static void unpack_point(const las_reader *las, unsigned char *to) {
+/* One dimension at a time, which is twice as quick as one point at a time. */
+static void unpack_dimensions(unsigned parts, const io_las_point *points, size_t count,
+                              unsigned char *first, size_t stride) {
+  for (const io_las_dimension *each = io_las_dimensions; each->name; each++) {
+    if (!(each->parts & parts))
+      continue;
+    const unsigned char *from = (const unsigned char *)points + each->offset;
+    const size_t size = io_type_size(each->type);
+    const int shift = each->first_bit, mask = each->bits ? (1 << each->bits) - 1 : UINT8_MAX;
+    for (size_t i = 0; size == 1 && i < count; i++)
+      first[i * stride] = (unsigned char)(from[i * sizeof *points] >> shift & mask);
+    for (size_t i = 0; size > 1 && i < count; i++)
+      io_copy_value(first + i * stride, from + i * sizeof *points, size);
+    first += size;
+  }
+}
+
+/* Of the point that LASzip has just read. Its dimensions lie between the two. */
+static void unpack_position_and_extras(const las_reader *las, unsigned char *to) {
   const io_las_header *header = las->laszip.header;
   const io_las_point *point = las->laszip.point;
   for (int axis = 0; axis < 3; axis++)
     to = put_scaled(point->position[axis], header->scale[axis], header->offset[axis], to);
-  for (const io_las_dimension *each = io_las_dimensions; each->name; each++) {
-    if (!(each->parts & las->parts))
-      continue;
-    const unsigned char *from = (const unsigned char *)point + each->offset;
-    if (each->bits)
-      *to = *from >> each->first_bit & ((1 << each->bits) - 1);
-    else
-      io_copy_value(to, from, io_type_size(each->type));
-    to += io_type_size(each->type);
-  }
+  to += las->dimensions_size;
   const unsigned char *from = point->extra_bytes;
   for (size_t i = 0; i < las->attribute_count; i++) {
     const io_las_attribute *each = &las->attributes[i];
@@ -221,11 +234,19 @@ static bool open_las(io_reader *reader) {
 #define DAMAGED_POINTS "the points are cut short or damaged"
 
 static bool read_points(io_reader *reader, unsigned char *points, size_t count) {
+  enum { RUN = 64 }; /* points, which stay in the first-level cache */
   const las_reader *las = reader->state;
-  for (size_t i = 0; i < count; i++) {
-    if (las->laszip.call->read_point(las->laszip.handle) != 0)
-      return io_fail_in_laszip(&las->laszip, DAMAGED_POINTS, reader->input.report);
-    unpack_point(las, points + i * reader->file.cloud.stride);
+  const size_t stride = reader->file.cloud.stride;
+  io_las_point run[RUN];
+  for (size_t first = 0; first < count; first += RUN) {
+    const size_t size = count - first < RUN ? count - first : RUN;
+    for (size_t i = 0; i < size; i++) {
+      if (las->laszip.call->read_point(las->laszip.handle) != 0)
+        return io_fail_in_laszip(&las->laszip, DAMAGED_POINTS, reader->input.report);
+      run[i] = *las->laszip.point;
+      unpack_position_and_extras(las, points + (first + i) * stride);
+    }
+    unpack_dimensions(las->parts, run, size, points + first * stride + 3 * sizeof(double), stride);
   }
   return true;
 }
