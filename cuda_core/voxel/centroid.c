@@ -114,7 +114,8 @@ static gpcl_status finish_fields(gpcl_call *call, const gpcl_source *source,
     if (field->merge == GPCL_MERGE_NORMAL)
       GPCL_TRY(GPCL_LAUNCH(call->engine, normalise_field, buckets, .centroids = job->plan.centroids,
                            .stride = job->plan.stride, .offset = (uint32_t)field->offset));
-  if (has_labels(cloud) && gpcl_runs_tuned(call->engine, GPCL_BACKEND_CPU))
+  if (has_labels(cloud) && gpcl_runs_tuned(call->engine, GPCL_BACKEND_CPU) &&
+      job->points->layout.stride >= GPCL_VOTE_WINDOW)
     return gpcl_vote_on_cpu(call->engine, source, job);
   for (const gpcl_field *field = cloud->fields; field < end; field++)
     if (field->merge == GPCL_MERGE_LABEL) {

@@ -50,14 +50,35 @@ static uint32_t count_votes(const voters *voxel, gpcl_element label) {
   return winner.label;
 }
 
-/* `size` is the label's, as a constant, so that the loads drop their tests of it. */
-GPCL_RULE void vote(const voters *voxel, gpcl_element label, uint16_t size, uint8_t *target) {
-  label.size = size;
-  const uint32_t first = gpcl_label_of(voxel->points, voxel->stride, label, voxel->entries[0]);
-  uint32_t differences = 0;
+/* Eight bytes of a voxel's points. Labels lie side by side, so one look serves several. */
+typedef struct window {
+  uint32_t offset;
+  uint64_t of_first;
+  uint64_t differences; /* the bits in which any other point differs from the first */
+} window;
+
+/* The window starts at `offset`, or earlier if it would pass the point's end. */
+static window look_at(const voters *voxel, uint32_t offset) {
+  window seen = {GPCL_MIN(offset, voxel->stride - GPCL_VOTE_WINDOW), 0, 0};
+  const uint8_t *bytes = voxel->points + seen.offset;
+  seen.of_first = gpcl_load(bytes + (size_t)voxel->entries[0] * voxel->stride, GPCL_VOTE_WINDOW);
   for (uint32_t i = 1; i < voxel->count; i++)
-    differences |= gpcl_label_of(voxel->points, voxel->stride, label, voxel->entries[i]) ^ first;
-  gpcl_store(target, size, differences == 0 ? first : count_votes(voxel, label));
+    seen.differences |= seen.of_first ^ gpcl_load(bytes + (size_t)voxel->entries[i] * voxel->stride,
+                                                  GPCL_VOTE_WINDOW);
+  return seen;
+}
+
+static void vote(const voters *voxel, const gpcl_value *labels, uint32_t count, uint8_t *centroid) {
+  window seen = look_at(voxel, labels->source.offset);
+  for (const gpcl_value *each = labels; each < labels + count; each++) {
+    const gpcl_element label = each->source;
+    if (label.offset < seen.offset || label.offset + label.size > seen.offset + GPCL_VOTE_WINDOW)
+      seen = look_at(voxel, label.offset);
+    const uint32_t shift = 8 * (label.offset - seen.offset);
+    const bool is_unanimous = seen.differences >> shift << (64 - 8 * label.size) == 0;
+    gpcl_store(centroid + each->target, label.size,
+               is_unanimous ? seen.of_first >> shift : count_votes(voxel, label));
+  }
 }
 
 static void vote_in_part(void *argument, size_t part, size_t first, size_t last) {
@@ -71,14 +92,7 @@ static void vote_in_part(void *argument, size_t part, size_t first, size_t last)
     const voters voxel = {points.data, points.layout.stride, table.order + begin, end - begin,
                           job.slots + 2 * (size_t)begin};
     uint8_t *centroid = job.cells->plan.centroids + (size_t)bucket * job.cells->plan.stride;
-    for (const gpcl_value *label = job.labels; label < job.labels + job.label_count; label++) {
-      if (label->source.size == 1)
-        vote(&voxel, label->source, 1, centroid + label->target);
-      else if (label->source.size == 2)
-        vote(&voxel, label->source, 2, centroid + label->target);
-      else
-        vote(&voxel, label->source, 4, centroid + label->target);
-    }
+    vote(&voxel, job.labels, job.label_count, centroid);
   }
 }
 
