@@ -41,8 +41,10 @@ def run_once(command: list[Any]) -> Cost:
     return Cost(wall, user + system, kilobytes * 1024 / 1e6)
 
 
-def median_cost(command: list[Any], runs: int) -> Cost:
-    return sorted(run_once(command) for _ in range(runs))[runs // 2]
+def median_costs(commands: list[list[Any]], runs: int) -> list[Cost]:
+    """The commands take turns, so that a machine whose speed drifts treats them alike."""
+    rounds = [[run_once(command) for command in commands] for _ in range(runs)]
+    return [sorted(costs)[runs // 2] for costs in zip(*rounds)]
 
 
 def digest(path: Path) -> str:
@@ -68,7 +70,7 @@ class Benchmark:
 
     def print_run(self, drive: Drive, options: str, runs: int) -> Cost:
         command = self.map_command(drive.scans, self.out, "--poses", drive.poses, *options.split())
-        cost = median_cost(command, runs)
+        (cost,) = median_costs([command], runs)
         print(f"| {drive.points / 1e6:.0f} M, `{options}` | {cost} | {digest(self.out)} |")
         return cost
 
@@ -107,8 +109,8 @@ class Benchmark:
         one_thread = "--memory", "1G", "--threads", 1, "--backend", "cpu"
         for source in pcd, las:
             name = source.suffix[1:].upper()
-            rival = median_cost(pipeline(str(source), voxels, {**writer, "filename": str(thin)}), runs)
-            ours = median_cost(self.map_command(source, thin, *one_thread), runs)
+            theirs = pipeline(str(source), voxels, {**writer, "filename": str(thin)})
+            rival, ours = median_costs([theirs, self.map_command(source, thin, *one_thread)], runs)
             print(f"| PDAL, {name} to LAS | {rival} | 1 |")
             print(f"| gpcl, {name} to LAS | {ours} | {rival.wall / ours.wall:.1f} |")
 
