@@ -39,7 +39,8 @@ struct Outcome {
   double error; // millimetres
 };
 
-Outcome resultOf(gpcl_context *context, const Positions &scan, const Positions &coded, double step) {
+Outcome resultOf(gpcl_context *context, const Positions &scan, const Positions &coded,
+                 double step) {
   const Positions points = withoutDuplicates(coded, step);
   const CodecPtr codec = makeGpcl(context, points, step);
   const std::size_t bytes = codec->encode();
